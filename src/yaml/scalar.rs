@@ -1,0 +1,70 @@
+//! Which strings may stand unquoted. Kubernetes tools read YAML 1.1, where `no` is a boolean.
+
+use std::fmt::Write;
+
+fn is_keyword(text: &str) -> bool {
+    const KEYWORDS: [&str; 9] = ["y", "n", "yes", "no", "on", "off", "true", "false", "null"];
+    text.len() <= 5 && KEYWORDS.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+fn is_duration(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_digit())
+        && text.ends_with(['s', 'm', 'h'])
+        && (text.bytes()).all(|b| b.is_ascii_digit() || b"smh".contains(&b))
+}
+
+/// Whether every reader takes the unquoted `text` for that string.
+pub fn is_safe_unquoted(text: &str) -> bool {
+    if !text.starts_with(|c: char| c.is_ascii_alphabetic()) && !text.starts_with("./") {
+        return is_duration(text);
+    }
+    let is_safe =
+        |b: u8| b.is_ascii_alphanumeric() || matches!(b, b'-'..=b'/' | b'_' | b':' | b'@');
+    text.bytes().all(is_safe) && !text.ends_with(':') && !is_keyword(text)
+}
+
+/// Whether some reader may take the unquoted `text` for a number, a boolean or a date.
+pub fn may_be_typed(text: &str) -> bool {
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    if !unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.') {
+        return is_keyword(text);
+    }
+    (unsigned.bytes()).all(|b| b.is_ascii_alphanumeric() || b"._:+-".contains(&b))
+        && !text.ends_with(':')
+        && !text.starts_with("...")
+        && !is_duration(text)
+}
+
+/// Characters that a reader rejects, drops or takes for a line break.
+fn needs_escape(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// Whether a `|` block gives `text` back with no indentation or keep indicator.
+pub fn fits_literal_block(text: &str) -> bool {
+    text.contains('\n')
+        && !text.starts_with([' ', '\n'])
+        && !text.ends_with("\n\n")
+        && !text.ends_with(' ')
+        && !text.contains(" \n")
+        && !text.chars().any(|c| c != '\n' && needs_escape(c))
+}
+
+/// Writes a double-quoted string that is valid in both YAML and JSON.
+pub fn write_quoted(out: &mut String, text: &str) {
+    out.push('"');
+    let mut copied = 0;
+    for (at, c) in text.match_indices(|c: char| c == '"' || c == '\\' || needs_escape(c)) {
+        out.push_str(&text[copied..at]);
+        copied = at + c.len();
+        match c {
+            "\"" => out.push_str("\\\""),
+            "\\" => out.push_str("\\\\"),
+            "\n" => out.push_str("\\n"),
+            "\t" => out.push_str("\\t"),
+            _ => c.chars().for_each(|c| _ = write!(out, "\\u{:04x}", u32::from(c))),
+        }
+    }
+    out.push_str(&text[copied..]);
+    out.push('"');
+}

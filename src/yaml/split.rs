@@ -1,0 +1,185 @@
+//! Cuts a text into list entries or documents by byte offset, so that each can pass unchanged.
+
+use super::node::Node;
+use super::read::{ReadError, Reader, Shape, Token};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum ListStyle {
+    /// Dashes in the given column.
+    Block(usize),
+    /// Brackets and commas, as in JSON.
+    Flow,
+}
+
+pub struct Split<'a, T> {
+    /// The document without the list.
+    pub rest: Node,
+    pub style: ListStyle,
+    pub entries: Vec<Entry<'a, T>>,
+}
+
+pub struct Entry<'a, T> {
+    /// With its dash and the comments that lead it. Empty if the list as a whole was an alias.
+    pub text: &'a str,
+    pub value: T,
+    /// The tree, kept only where `text` cannot be read on its own.
+    pub tree: Option<Node>,
+    /// The entries whose anchors this one uses; `None` stands for an anchor outside the list.
+    pub borrows_from: Vec<Option<usize>>,
+}
+
+/// Reads a document and cuts up the list under its top-level `key`. Only one entry's tree is in
+/// memory at a time: `summarize` takes from it what is worth keeping.
+pub fn split<'a, T>(
+    text: &'a str,
+    key: &str,
+    summarize: impl Fn(&Node) -> T,
+) -> Result<Split<'a, T>, ReadError> {
+    let mut style = ListStyle::Block(0);
+    let mut entries = Vec::new();
+    let rest = Reader::new(text).only_document(|reader, root| {
+        let Shape::Map { flow: is_json } = root.shape else {
+            return reader.node(root);
+        };
+        style = if is_json { ListStyle::Flow } else { style };
+        reader.map(|reader, name, first| match first.shape {
+            Shape::List { flow } if name == key => {
+                let list_style = if flow { ListStyle::Flow } else { dash_column(text, &first) };
+                entries = read_list(reader, text, first, list_style, &summarize)?;
+                style = if entries.is_empty() { style } else { list_style };
+                Ok(Node::Null)
+            }
+            _ => reader.node(first),
+        })
+    })?;
+    let mut rest = rest.unwrap_or_default();
+    if let Node::List(aliased) = &rest[key] {
+        entries.extend(aliased.iter().map(|node| Entry {
+            text: "",
+            value: summarize(node),
+            tree: Some(node.clone()),
+            borrows_from: vec![None],
+        }));
+        rest.remove(key);
+    }
+    Ok(Split { rest, style, entries })
+}
+
+fn read_list<'a, T>(
+    reader: &mut Reader<'a>,
+    text: &'a str,
+    list: Token,
+    style: ListStyle,
+    summarize: &impl Fn(&Node) -> T,
+) -> Result<Vec<Entry<'a, T>>, ReadError> {
+    let mut entries: Vec<Entry<'a, T>> = Vec::new();
+    let mut starts: Vec<usize> = Vec::new();
+    let mut previous_end = match style {
+        ListStyle::Flow => list.bytes.end,
+        ListStyle::Block(_) => line_start(text, list.bytes.start),
+    };
+    let end = reader.each_child(|reader, first| {
+        let start = match style {
+            ListStyle::Flow => skip_separators(text, previous_end),
+            ListStyle::Block(column) => entry_start(text, first.bytes.start, column, previous_end),
+        };
+        reader.anchors_used.clear();
+        reader.saw_tag = false;
+        let node = reader.node(first)?;
+        previous_end = reader.content_end.max(start);
+        let borrowed = reader.anchors_used.iter().filter(|&&offset| offset < start);
+        let lender = |&offset: &usize| starts.partition_point(|&s| s <= offset).checked_sub(1);
+        let mut borrows_from: Vec<Option<usize>> = borrowed.map(lender).collect();
+        borrows_from.dedup();
+        starts.push(start);
+        entries.push(Entry {
+            text: &text[start..previous_end],
+            value: summarize(&node),
+            tree: (reader.saw_tag || !borrows_from.is_empty()).then_some(node),
+            borrows_from,
+        });
+        Ok(())
+    })?;
+    if let ListStyle::Block(_) = style {
+        // A block entry runs up to the next, so that comments after it stay with it.
+        let list_end = match end.bytes.start {
+            at if at >= text.len() => text.len(),
+            at => line_start(text, at).max(previous_end),
+        };
+        let ends = starts.iter().skip(1).copied().chain([list_end]);
+        for ((entry, &start), end) in entries.iter_mut().zip(&starts).zip(ends) {
+            entry.text = &text[start..end.max(start)];
+        }
+    }
+    Ok(entries)
+}
+
+/// The parser starts a list that is not indented just after its first dash, so look at the line.
+fn dash_column(text: &str, list: &Token) -> ListStyle {
+    let line = &text[line_start(text, list.bytes.start)..];
+    let indent = line.len() - line.trim_start_matches(' ').len();
+    ListStyle::Block(if line[indent..].starts_with('-') { indent } else { list.column })
+}
+
+fn line_start(text: &str, at: usize) -> usize {
+    let is_break = |b: &u8| matches!(b, b'\n' | b'\r');
+    text.as_bytes()[..at].iter().rposition(is_break).map_or(0, |found| found + 1)
+}
+
+/// The start of the line with the entry's dash, or of the comments right above it.
+fn entry_start(text: &str, content: usize, column: usize, floor: usize) -> usize {
+    let leads_with = |line: usize, mark: u8| {
+        let mut head = text.as_bytes()[line..].iter().take(column + 1);
+        head.find(|&&b| b != b' ') == Some(&mark)
+    };
+    let line_above = |line: usize| {
+        let line_break = if text[..line].ends_with("\r\n") { 2 } else { 1 };
+        Some(line_start(text, line.checked_sub(line_break)?)).filter(|&above| above >= floor)
+    };
+    let mut line = line_start(text, content);
+    while let Some(above) = line_above(line).filter(|_| !leads_with(line, b'-')) {
+        line = above;
+    }
+    while let Some(above) = line_above(line).filter(|&above| leads_with(above, b'#')) {
+        line = above;
+    }
+    line
+}
+
+/// Past the comma, white space and comments between two entries of a flow list.
+fn skip_separators(text: &str, from: usize) -> usize {
+    let mut rest = &text[from..];
+    loop {
+        rest = rest.trim_start_matches([' ', '\t', '\r', '\n', ',']);
+        if !rest.starts_with('#') {
+            return text.len() - rest.len();
+        }
+        rest = rest.trim_start_matches(|c: char| c != '\n' && c != '\r');
+    }
+}
+
+/// The documents of a file that are not empty, each with its text but without `---` or `...`.
+pub fn documents(text: &str) -> Result<Vec<(&str, Node)>, ReadError> {
+    let mut reader = Reader::new(text);
+    let mut found = Vec::new();
+    let mut start = 0;
+    loop {
+        let token = reader.next()?;
+        match token.shape {
+            Shape::StreamEnd => return Ok(found),
+            Shape::DocumentStart if text[token.bytes.clone()].starts_with("---") => {
+                let rest = text[token.bytes.end..].trim_start_matches([' ', '\r']);
+                start = text.len() - rest.strip_prefix('\n').unwrap_or(rest).len();
+            }
+            Shape::DocumentStart | Shape::End => {}
+            _ => {
+                let node = reader.node(token)?;
+                let end = reader.next()?.bytes;
+                if !node.is_null() {
+                    found.push((&text[start..end.start.max(start)], node));
+                }
+                start = end.end;
+            }
+        }
+    }
+}
