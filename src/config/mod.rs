@@ -1,0 +1,21 @@
+//! The function config: its types, both of its forms, and the clusters that it names.
+
+mod cluster;
+mod decode;
+mod discover;
+mod document;
+mod read;
+mod repository;
+pub mod schema;
+mod short_form;
+mod source;
+pub mod types;
+
+pub use cluster::{Cluster, Kubeconfig};
+pub use document::{Document, is_config};
+pub use read::{Fleet, clusters_named_among, read};
+pub use repository::Repository;
+pub use source::Usage;
+
+pub const API_VERSION: &str = "fn.kpt.dev/v1alpha1";
+pub const KIND: &str = "ClusterBootstrap";
