@@ -1,0 +1,71 @@
+//! Whole folders of manifests, each applied where it lies.
+
+mod root_sync;
+mod staged;
+
+use std::collections::{HashMap, HashSet};
+
+use self::staged::Folder;
+use crate::config::Cluster;
+use crate::config::types::Packages;
+use crate::krm::Package;
+use crate::model::flux::{self, Adjustments, Health};
+use crate::model::{Content, Plan, Step, SyncedFolder};
+use crate::yaml::map;
+
+pub fn plan(section: &Packages, cluster: &Cluster, package: &Package<'_>, plan: &mut Plan) {
+    let folders = section
+        .staged
+        .as_ref()
+        .map_or(Vec::new(), |staged| staged::folders(staged, cluster, package, plan));
+    // The first step that creates each namespace.
+    let mut creators: HashMap<&str, String> = HashMap::new();
+    creators.extend(plan.flux_step.clone().map(|step| (flux::NAMESPACE, step)));
+    for folder in &folders {
+        for namespace in folder.created_namespaces() {
+            creators.entry(namespace).or_insert_with(|| folder.name.clone());
+        }
+    }
+    for folder in &folders {
+        add_step(folder, &creators, plan);
+    }
+    if let Some(root_sync) = &section.root_sync {
+        // What lies in another repository cannot be seen, so any of those may be Config Sync.
+        let unseen = folders
+            .iter()
+            .filter(|folder| folder.items.is_empty())
+            .map(|folder| folder.name.clone());
+        let after: Vec<String> = match creators.get(root_sync::NAMESPACE) {
+            Some(creator) => vec![creator.clone()],
+            None => unseen.collect(),
+        };
+        root_sync::plan(root_sync, &after, cluster, plan);
+    }
+}
+
+fn add_step(folder: &Folder<'_>, creators: &HashMap<&str, String>, plan: &mut Plan) {
+    let own: HashSet<&str> = folder.created_namespaces().collect();
+    let used = folder.items.iter().map(|item| item.identity.namespace.as_str());
+    let mut after = folder.after.clone();
+    after.extend(
+        used.filter(|namespace| !own.contains(namespace))
+            .filter_map(|namespace| creators.get(namespace))
+            .cloned(),
+    );
+    if folder.source.is_none() {
+        plan.synced_folders
+            .push(SyncedFolder { path: folder.path.clone(), uses_cluster_key: false });
+    }
+    let content = Content::Folder {
+        source: folder.source.clone(),
+        path: folder.path.clone(),
+        is_sealed: folder.items.iter().any(|item| item.is_sealed),
+    };
+    let keep_namespaces = flux::annotation_patch(map! {"kind" => "Namespace"}, flux::NEVER_PRUNE);
+    plan.add(Step {
+        before: folder.before.clone(),
+        health: Health::AllObjects,
+        adjustments: Adjustments { patches: vec![keep_namespaces], images: Vec::new() },
+        ..Step::new(&folder.name, &folder.field, &after, content)
+    });
+}
