@@ -1,0 +1,60 @@
+//! Warnings about the user's Secrets in the folders that we have synced.
+
+use super::sealer::hub_recipients;
+use super::sops;
+use super::sources::Sources;
+use crate::config::Cluster;
+use crate::krm::{Finding, path};
+use crate::model::SyncedFolder;
+
+/// `own_keys` are the public halves of the cluster's key, the oldest first.
+pub fn check(
+    cluster: &Cluster,
+    folders: &[SyncedFolder],
+    own_keys: &[String],
+    sources: &Sources<'_>,
+    findings: &mut Vec<Finding>,
+) {
+    for folder in folders {
+        let items = sources.sealer.package.below(&folder.path);
+        for item in items.filter(|item| item.is_secret() && item.owner.is_none()) {
+            let (object, file) = (item.object(), path::for_shell(&item.path));
+            let warn = |cause: String, remedy: String| {
+                Finding::warning("", cause, remedy).in_file(&item.path)
+            };
+            let has_values = sops::entries(&object).next().is_some();
+            if !item.is_sealed && has_values && !sources.files.contains(&item.path) {
+                let cause = format!("{} is in clear, in a folder that gets synced", item.identity);
+                findings.push(warn(
+                    cause,
+                    format!("run `{} {file}` before you commit", encrypt_command(cluster, folder)),
+                ));
+            }
+            let Some(newest) =
+                own_keys.last().filter(|_| item.is_sealed && folder.uses_cluster_key)
+            else {
+                continue;
+            };
+            if !sops::recipients(&object).iter().any(|key| own_keys.iter().any(|own| own == key)) {
+                let cause = format!(
+                    "{} is not sealed to the key of {}, which cannot open it",
+                    item.identity, cluster.name
+                );
+                findings
+                    .push(warn(cause, format!("run `sops rotate -i --add-age {newest} {file}`")));
+            }
+        }
+    }
+}
+
+fn encrypt_command(cluster: &Cluster, folder: &SyncedFolder) -> String {
+    if folder.uses_cluster_key {
+        return format!("sops --config {} encrypt -i", cluster.sops_config_file());
+    }
+    let recipients = Some(hub_recipients(cluster).join(",")).filter(|keys| !keys.is_empty());
+    format!(
+        "sops encrypt -i --encrypted-regex '{}' --age {}",
+        sops::VALUES_REGEX,
+        recipients.as_deref().unwrap_or("RECIPIENT")
+    )
+}
