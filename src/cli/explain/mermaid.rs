@@ -1,0 +1,47 @@
+//! The steps as a Mermaid flowchart. Nodes are numbered, and labels hold only checked names, so no
+//! text of a config can add to the picture.
+
+use super::{dependencies, own_kustomizations};
+use crate::config::Cluster;
+use crate::model::Plan;
+
+/// A name, and the names that it comes after.
+type Vertex<'p> = (&'p str, Vec<&'p str>);
+
+pub fn draw(plans: &[(&Cluster, Plan)]) -> String {
+    let mut lines = vec!["flowchart TB".to_owned()];
+    for (number, (cluster, plan)) in plans.iter().enumerate() {
+        let steps = plan
+            .steps
+            .iter()
+            .map(|step| (step.name.as_str(), step.after.iter().map(String::as_str).collect()));
+        let own = own_kustomizations(plan)
+            .map(|object| (object["metadata"]["name"].text(), dependencies(object).collect()));
+        let own: Vec<Vertex<'_>> = own.collect();
+        let (hub_id, own_id) = (format!("hub{number}"), format!("own{number}"));
+        lines.extend(subgraph(
+            &hub_id,
+            &format!("The hub bootstraps {}", cluster.name),
+            &steps.collect::<Vec<_>>(),
+        ));
+        if !own.is_empty() {
+            lines.extend(subgraph(&own_id, &format!("{} syncs itself", cluster.name), &own));
+            lines.push(format!("  {hub_id} --> {own_id}"));
+        }
+    }
+    lines.into_iter().map(|line| line + "\n").collect()
+}
+
+fn subgraph(id: &str, title: &str, vertices: &[Vertex<'_>]) -> Vec<String> {
+    let mut lines = vec![format!("  subgraph {id}[\"{title}\"]"), "    direction LR".to_owned()];
+    lines.extend(
+        vertices.iter().enumerate().map(|(at, (name, _))| format!("    {id}_{at}[\"{name}\"]")),
+    );
+    for (at, (_, after)) in vertices.iter().enumerate() {
+        let earlier =
+            after.iter().filter_map(|name| vertices.iter().position(|(other, _)| other == name));
+        lines.extend(earlier.map(|from| format!("    {id}_{from} --> {id}_{at}")));
+    }
+    lines.push("  end".to_owned());
+    lines
+}

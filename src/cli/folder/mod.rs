@@ -1,0 +1,112 @@
+//! A folder on disk as a host: what kpt does around a function, for teams without kpt.
+
+mod edits;
+mod ignore;
+mod scan;
+mod write;
+
+use std::collections::BTreeMap;
+
+pub use self::edits::{Edit, edits};
+use self::scan::File;
+pub use self::scan::Folder;
+pub use self::write::{check_targets, write};
+use super::progress::Progress;
+use crate::config::{self, is_config};
+use crate::krm::{Finding, Format, Header, Host, Item, Package, annotation, path};
+use crate::parallel;
+use crate::yaml::{self, Entry, Node};
+
+/// A config and its file, from the folder of its package.
+pub type Config = (String, Node);
+
+impl Folder {
+    /// The configs of each package. A package is the nearest folder that has a Kptfile or was
+    /// rendered before, so that a render from further up never moves its files.
+    pub fn configs(&self) -> BTreeMap<&str, Vec<Config>> {
+        let mut packages: BTreeMap<&str, Vec<Config>> = BTreeMap::new();
+        for file in self.files.iter().filter(|file| file.text.contains(config::KIND)) {
+            let root = path::ancestors(&file.path)
+                .find(|folder| self.is_package(folder))
+                .unwrap_or_default();
+            let documents = yaml::documents(&file.text).unwrap_or_default().into_iter();
+            let configs = documents.filter(|(_, node)| is_config(&Header::of(node)));
+            let relative = path::below(&file.path, root).unwrap_or_default();
+            configs.for_each(|(_, node)| {
+                packages.entry(root).or_default().push((relative.to_owned(), node))
+            });
+        }
+        // A config that is a kustomize plugin is kustomize's to run, where there are others.
+        let is_plugin = |(_, node): &Config| annotation::get(node, annotation::FUNCTION).is_some();
+        for configs in packages.values_mut().filter(|configs| !configs.iter().all(is_plugin)) {
+            configs.retain(|config| !is_plugin(config));
+        }
+        packages
+    }
+
+    fn is_package(&self, folder: &str) -> bool {
+        let is_listing =
+            |file: &File| yaml::parse(&file.text).is_ok_and(|node| Header::of(&node).is_listing);
+        self.file(&path::join(folder, "Kptfile")).is_some()
+            || self.file(&path::join(folder, "kustomization.yaml")).is_some_and(is_listing)
+    }
+
+    /// The items below `root`. A file that is not KRM is passed over, unless it looks like ours.
+    pub fn package(
+        &self,
+        root: &str,
+        progress: &Progress,
+        findings: &mut Vec<Finding>,
+    ) -> Package<'_> {
+        let files: Vec<(&str, &File)> = self
+            .files
+            .iter()
+            .filter_map(|file| Some((path::below(&file.path, root)?, file)))
+            .collect();
+        let total = files.len();
+        let parsed = parallel::map(files, |(relative, file)| {
+            progress.advance("Reading files", total);
+            (relative, file, items_of(relative, &file.text))
+        });
+        let mut unread: Vec<&str> =
+            self.unread.iter().filter_map(|file| path::below(file, root)).collect();
+        let mut items = Vec::with_capacity(total);
+        for (relative, file, result) in parsed {
+            match result {
+                Ok(found) if !found.is_empty() => items.extend(found),
+                Err(cause)
+                    if file.text.contains(config::KIND)
+                        || file.text.contains(annotation::PREFIX) =>
+                {
+                    findings.push(
+                        Finding::error("", cause, "mend the file, or list it in .krmignore")
+                            .in_file(relative),
+                    );
+                }
+                _ => unread.push(relative),
+            }
+        }
+        let mut package = Package::new(items, Host::Files, Format::Document);
+        package.unread_files = unread.into_iter().map(str::to_owned).collect();
+        package
+    }
+}
+
+fn items_of<'t>(file: &str, text: &'t str) -> Result<Vec<Item<'t>>, String> {
+    let documents =
+        yaml::documents(text).map_err(|error| format!("this is no valid YAML: {error}"))?;
+    let item = |(index, (text, node)): (usize, (&'t str, Node))| {
+        let header = Header {
+            path: file.to_owned(),
+            index,
+            package_path: String::new(),
+            ..Header::of(&node)
+        };
+        // kustomize asks for neither field in its own file.
+        if !(header.is_krm || (path::is_kustomization(file) && node.is_map())) {
+            return Err(format!("document {} has no apiVersion or no kind", index + 1));
+        }
+        Ok(Item(Entry { text, value: header, tree: None, borrows_from: Vec::new() }))
+    };
+    documents.into_iter().enumerate().map(item).collect()
+}
