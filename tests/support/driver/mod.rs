@@ -1,0 +1,146 @@
+//! Plays Flux's kustomize-controller on the test servers, with the real flux, sops and kubectl.
+//! It knows Flux's API and none of the product's names.
+//!
+//! It is stricter than Flux in one way: nothing is retried, and the order is the least lucky one
+//! that `dependsOn` allows. It is laxer in another: an object is healthy once it exists, except
+//! for a Kustomization, which must reconcile. HelmReleases are applied and never acted on.
+
+mod apply;
+mod build;
+mod inputs;
+mod kustomization;
+mod objects;
+mod pass;
+mod report;
+mod schedule;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::flux_manifests::ARTIFACT_URL;
+use super::keys::AgeKey;
+use super::servers::{ApiServer, Servers};
+use build::BuildInputs;
+use kustomization::{Key, Kustomization};
+use pass::Pass;
+pub use report::Report;
+
+pub struct Driver<'a> {
+    servers: &'a Servers,
+    surroundings: Surroundings,
+    builds: BTreeMap<Key, (BuildInputs, Vec<Value>)>,
+    applied: BTreeMap<Key, Applied>,
+    last_seen_ready: BTreeSet<Key>,
+}
+
+/// What a real controller would get from the network, its flags or a cloud's identity service.
+#[derive(Default)]
+struct Surroundings {
+    git_folders: BTreeMap<String, PathBuf>,
+    flux_artifact_urls: BTreeSet<String>,
+    kubeconfigs_by_config_map: BTreeMap<String, String>,
+    hub_controller_keys: Vec<String>,
+}
+
+/// A Kustomization's last successful apply. Its objects are the inventory.
+struct Applied {
+    kustomization: Kustomization,
+    target: inputs::Target,
+    objects: Vec<Value>,
+    may_have_drifted: bool,
+}
+
+impl<'a> Driver<'a> {
+    pub fn new(servers: &'a Servers) -> Self {
+        Self {
+            servers,
+            surroundings: Surroundings::default(),
+            builds: BTreeMap::new(),
+            applied: BTreeMap::new(),
+            last_seen_ready: BTreeSet::new(),
+        }
+        .with_flux_mirror(ARTIFACT_URL)
+    }
+
+    /// The folder's files, as they are at each run, stand for every ref of this URL.
+    pub fn with_git(mut self, url: &str, folder: &Path) -> Self {
+        self.surroundings
+            .git_folders
+            .insert(url.into(), folder.into());
+        self
+    }
+
+    /// Another OCI URL that serves Flux's manifests.
+    pub fn with_flux_mirror(mut self, url: &str) -> Self {
+        self.surroundings.flux_artifact_urls.insert(url.into());
+        self
+    }
+
+    /// Where a `kubeConfig.configMapRef` of this name leads. The ConfigMap must exist too.
+    pub fn with_workload_identity(mut self, config_map: &str, kubeconfig: &str) -> Self {
+        self.surroundings
+            .kubeconfigs_by_config_map
+            .insert(config_map.into(), kubeconfig.into());
+        self
+    }
+
+    /// The key that the hub's controller uses when `decryption` has no `secretRef`.
+    pub fn with_controller_key(mut self, key: &AgeKey) -> Self {
+        self.surroundings
+            .hub_controller_keys
+            .push(key.identity.clone());
+        self
+    }
+
+    /// Every Kustomization of the hub and then of the cluster, also those that appear meanwhile.
+    /// One whose result is the same as last time is not applied again.
+    pub fn reconcile(&mut self) -> Report {
+        self.run(&[&self.servers.hub, &self.servers.cluster])
+    }
+
+    /// The cluster's Kustomizations run only if a health check waits for them.
+    pub fn reconcile_hub(&mut self) -> Report {
+        self.run(&[&self.servers.hub])
+    }
+
+    /// As if the hub were gone.
+    pub fn reconcile_cluster(&mut self) -> Report {
+        self.run(&[&self.servers.cluster])
+    }
+
+    /// Lets the interval pass: the next run applies everything, and so undoes changes made by hand.
+    pub fn let_interval_pass(&mut self) -> &mut Self {
+        self.applied
+            .values_mut()
+            .for_each(|applied| applied.may_have_drifted = true);
+        self
+    }
+
+    fn run(&mut self, hosts: &[&'a ApiServer]) -> Report {
+        let mut pass = Pass::new(self);
+        for host in hosts {
+            pass.reconcile_all(host);
+        }
+        let mut report = pass.into_report();
+        report.contested = self.contested_objects();
+        report
+    }
+
+    fn contested_objects(&self) -> BTreeMap<String, Vec<String>> {
+        let mut owners = BTreeMap::<_, Vec<_>>::new();
+        for (key, applied) in &self.applied {
+            for object in applied
+                .objects
+                .iter()
+                .filter(|object| objects::is_enforced(object))
+            {
+                let name = format!("{}:{}", applied.target.server, objects::id(object));
+                owners.entry(name).or_default().push(key.to_string());
+            }
+        }
+        owners.retain(|_, owners| owners.len() > 1);
+        owners
+    }
+}

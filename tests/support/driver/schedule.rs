@@ -1,0 +1,60 @@
+//! Picks, among the Kustomizations that may run, the one most likely to show a missing `dependsOn`.
+
+use std::cmp::Reverse;
+
+use serde_json::Value;
+
+use super::inputs::Target;
+use super::kustomization::Kustomization;
+use super::objects::{self, is_among};
+use crate::support::servers::kubectl::is_foundation;
+
+/// A Kustomization that is built, and whose dependencies are ready.
+pub struct Candidate {
+    pub kustomization: Kustomization,
+    pub target: Target,
+    pub objects: Vec<Value>,
+    /// How many Kustomizations had finished when its last dependency did.
+    pub unblocked_at: usize,
+    pub has_dependents: bool,
+}
+
+/// Holds back what another candidate needs. Otherwise runs down one chain of dependencies as far
+/// as it goes, so that its end runs before anything that it forgot to name.
+pub fn least_lucky(mut candidates: Vec<Candidate>) -> Option<Candidate> {
+    let chosen = (0..candidates.len()).min_by_key(|index| {
+        let candidate = &candidates[*index];
+        (
+            candidates.iter().any(|other| supplies(candidate, other)),
+            Reverse(candidate.unblocked_at),
+            !candidate.has_dependents,
+            candidate.objects.iter().any(is_foundation),
+            Reverse(&candidate.kustomization.key),
+        )
+    })?;
+    Some(candidates.swap_remove(chosen))
+}
+
+fn supplies(supplier: &Candidate, consumer: &Candidate) -> bool {
+    supplier.target.server == consumer.target.server
+        && supplier
+            .objects
+            .iter()
+            .filter(|object| is_foundation(object) && !is_among(object, &consumer.objects))
+            .any(|foundation| {
+                consumer
+                    .objects
+                    .iter()
+                    .any(|object| rests_on(object, foundation))
+            })
+}
+
+fn rests_on(object: &Value, foundation: &Value) -> bool {
+    if foundation["kind"] == "Namespace" {
+        object["metadata"]["namespace"] == foundation["metadata"]["name"]
+    } else {
+        let definition = &foundation["spec"];
+        definition["group"] == objects::group(object)
+            && definition["names"]["kind"] == object["kind"]
+    }
+}

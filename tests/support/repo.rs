@@ -1,0 +1,138 @@
+//! A temporary folder that stands for a user's repository or package.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::command::Cmd;
+use super::files::{self, Snapshot};
+use super::tools::{BINARY, checkout, tool};
+use super::yaml;
+
+/// Paths are relative to its root, which is also where its commands run.
+pub struct Repo {
+    folder: TempDir,
+}
+
+impl Repo {
+    pub fn empty() -> Self {
+        // kpt names a package after its folder, and the default name starts with a dot.
+        Self {
+            folder: TempDir::with_prefix("repo-").unwrap(),
+        }
+    }
+
+    pub fn root(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.root().join(path)
+    }
+
+    pub fn exists(&self, path: &str) -> bool {
+        self.path(path).exists()
+    }
+
+    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) -> &Self {
+        files::write(&self.path(path), content);
+        self
+    }
+
+    #[track_caller]
+    pub fn read(&self, path: &str) -> String {
+        files::read(&self.path(path))
+    }
+
+    /// Edits a file, which must hold `old`.
+    #[track_caller]
+    pub fn replace(&self, path: &str, old: &str, new: &str) -> &Self {
+        let content = self.read(path);
+        assert!(content.contains(old), "no {old:?} in {path}:\n{content}");
+        self.write(path, content.replace(old, new))
+    }
+
+    /// Removes a file or a folder.
+    #[track_caller]
+    pub fn remove(&self, path: &str) -> &Self {
+        let path = self.path(path);
+        let removed = if path.is_dir() {
+            fs::remove_dir_all(path)
+        } else {
+            fs::remove_file(path)
+        };
+        removed.unwrap();
+        self
+    }
+
+    pub fn copy_folder(&self, from: impl AsRef<Path>, to: &str) -> &Self {
+        Snapshot::of(from.as_ref()).write_to(&self.path(to));
+        self
+    }
+
+    pub fn copy_testdata(&self, name: &str, to: &str) -> &Self {
+        self.copy_folder(checkout("testdata").join(name), to)
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot::of(self.root())
+    }
+
+    #[track_caller]
+    pub fn documents(&self, path: &str) -> Vec<Value> {
+        yaml::documents(&self.read(path))
+    }
+
+    #[track_caller]
+    pub fn document(&self, path: &str) -> Value {
+        yaml::document(&self.read(path))
+    }
+
+    /// Commits everything to the branch `main`, as `kpt pkg get` needs.
+    pub fn commit(&self) -> &Self {
+        let git = || {
+            self.tool("git")
+                .args(["-c", "user.name=test", "-c", "user.email=test@example.com"])
+        };
+        git().args(["init", "--initial-branch=main"]).succeeds();
+        git().args(["add", "--all"]).succeeds();
+        git()
+            .args(["commit", "--allow-empty", "--message=Update"])
+            .succeeds();
+        self
+    }
+
+    #[track_caller]
+    pub fn tool(&self, name: &str) -> Cmd {
+        tool(name).cwd(self.root())
+    }
+
+    pub fn render(&self, package: &str) -> Cmd {
+        self.tool(BINARY).args(["render", package])
+    }
+
+    pub fn kpt_render(&self, package: &str) -> Cmd {
+        self.tool("kpt").args([
+            "fn",
+            "render",
+            package,
+            "--allow-exec",
+            "--truncate-output=false",
+        ])
+    }
+
+    /// The short form: `settings` are `key=value`.
+    pub fn kpt_eval(&self, package: &str, settings: &[&str]) -> Cmd {
+        self.tool("kpt")
+            .args(["fn", "eval", package, "--truncate-output=false"])
+            .args(["--exec", "bootstrap-cluster", "--"])
+            .args(settings)
+    }
+
+    pub fn kustomize_build(&self, folder: &str) -> Cmd {
+        self.tool("kustomize")
+            .args(["build", "--enable-alpha-plugins", "--enable-exec", folder])
+    }
+}

@@ -1,0 +1,68 @@
+//! A background process that cannot outlive the test that started it.
+
+use std::fs::File;
+use std::net::TcpListener;
+use std::path::{Path, PathBuf};
+use std::process::{self, Child, Stdio};
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use crate::support::files;
+use crate::support::tools::{locate, tool};
+
+/// The shell becomes the program, and leaves behind a child that kills that pid when stdin closes.
+/// The kernel closes it even if the test process is killed.
+const WATCHDOG: &str = r#"exec 3<&0; (read -r _ <&3; kill -KILL $$) & exec "$@" </dev/null 3<&-"#;
+
+pub struct Daemon {
+    child: Child,
+    log: PathBuf,
+}
+
+impl Daemon {
+    pub fn start(program: &str, folder: &Path, args: &[String]) -> Self {
+        let log = folder.join(format!("{program}.log"));
+        let log_file = File::create(&log).unwrap();
+        let child = tool("sh")
+            .args(["-c", WATCHDOG, "sh"])
+            .arg(locate(program))
+            .args(args)
+            .cwd(folder)
+            // Trades memory for a faster start.
+            .env("GOGC", "400")
+            .into_command()
+            .stdin(Stdio::piped())
+            .stdout(log_file.try_clone().unwrap())
+            .stderr(log_file)
+            .spawn()
+            .unwrap();
+        Self { child, log }
+    }
+
+    pub fn has_exited(&mut self) -> bool {
+        self.child.try_wait().unwrap().is_some()
+    }
+
+    pub fn log(&self) -> String {
+        files::read(&self.log)
+    }
+}
+
+impl Drop for Daemon {
+    fn drop(&mut self) {
+        drop(self.child.stdin.take());
+        self.child.wait().ok();
+    }
+}
+
+/// From below Linux's ephemeral range, or an outgoing connection could take it before the server.
+pub fn free_port() -> u16 {
+    static HANDED_OUT: AtomicU32 = AtomicU32::new(0);
+    const FIRST: u32 = 12_000;
+    const COUNT: u32 = 20_000;
+    // Test binaries that run side by side start far apart.
+    let start = process::id() % 100 * (COUNT / 100);
+    (0..COUNT)
+        .map(|_| (FIRST + (start + HANDED_OUT.fetch_add(1, Ordering::Relaxed)) % COUNT) as u16)
+        .find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok())
+        .expect("no free port on loopback")
+}
