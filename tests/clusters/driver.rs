@@ -12,14 +12,8 @@ const URL: &str = "https://git.example.com/test.git";
 const HUB_NAMESPACE: &str = "flux-system";
 
 fn driver_for<'a>(servers: &'a Servers, repo: &Repo) -> Driver<'a> {
-    servers.hub.put_secret(
-        HUB_NAMESPACE,
-        "kubeconfig",
-        &[("value", &servers.cluster.kubeconfig)],
-    );
-    servers
-        .hub
-        .apply_objects(&[source("git", json!({"url": URL}))]);
+    servers.hub.put_secret(HUB_NAMESPACE, "kubeconfig", &[("value", &servers.cluster.kubeconfig)]);
+    servers.hub.apply_objects(&[source("git", json!({"url": URL}))]);
     Driver::new(servers).with_git(URL, repo.root())
 }
 
@@ -81,9 +75,7 @@ fn only_depends_on_orders_kustomizations() {
             json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": supplier}});
         write(&repo, supplier, &[namespace]);
         write(&repo, consumer, &[config_map(supplier, "settings")]);
-        servers
-            .hub
-            .apply_objects(&[supplier, consumer].map(|name| kustomization(name, json!({}))));
+        servers.hub.apply_objects(&[supplier, consumer].map(|name| kustomization(name, json!({}))));
     }
     driver
         .reconcile()
@@ -92,9 +84,7 @@ fn only_depends_on_orders_kustomizations() {
 
     repo.replace("a/objects.yaml", r#""a""#, r#""new""#);
     write(&repo, "b", &[config_map("new", "settings")]);
-    servers
-        .hub
-        .apply_objects(&[kustomization("b", json!({"dependsOn": [{"name": "a"}]}))]);
+    servers.hub.apply_objects(&[kustomization("b", json!({"dependsOn": [{"name": "a"}]}))]);
     driver.reconcile().assert_ok();
     assert!(servers.cluster.has("configmap", "new", "settings"));
     assert!(driver.reconcile().assert_ok().applied.is_empty());
@@ -106,11 +96,7 @@ fn pruning_and_deletion_spare_what_flux_spares() {
     let mut driver = driver_for(&servers, &repo);
     let object = |name| config_map("default", name);
     let protected = with_switch(object("protected"), "prune", "disabled");
-    write(
-        &repo,
-        "pruning",
-        &[object("kept"), object("dropped"), protected],
-    );
+    write(&repo, "pruning", &[object("kept"), object("dropped"), protected]);
     write(&repo, "hoarding", &[object("hoarded")]);
     write(&repo, "orphaning", &[object("orphan")]);
     let children = [
@@ -119,17 +105,12 @@ fn pruning_and_deletion_spare_what_flux_spares() {
         kustomization("orphaning", json!({"deletionPolicy": "Orphan"})),
     ];
     write(&repo, "root", &children);
-    servers
-        .hub
-        .apply_objects(&[kustomization("root", json!({"kubeConfig": null}))]);
+    servers.hub.apply_objects(&[kustomization("root", json!({"kubeConfig": null}))]);
     driver.reconcile().assert_ok();
 
     write(&repo, "pruning", &[object("kept")]);
     write(&repo, "hoarding", &[]);
-    assert_eq!(
-        driver.reconcile().assert_ok().deleted,
-        ["cluster:ConfigMap/default/dropped"]
-    );
+    assert_eq!(driver.reconcile().assert_ok().deleted, ["cluster:ConfigMap/default/dropped"]);
 
     write(&repo, "root", &[]);
     driver.reconcile().assert_ok();
@@ -156,16 +137,9 @@ fn two_owners_are_reported_unless_one_only_creates() {
     let owners = &driver.reconcile().contested["cluster:ConfigMap/default/shared"];
     assert_eq!(*owners, [on_hub("first"), on_hub("second")]);
 
-    write(
-        &repo,
-        "second",
-        &[with_switch(shared("second"), "ssa", "IfNotPresent")],
-    );
+    write(&repo, "second", &[with_switch(shared("second"), "ssa", "IfNotPresent")]);
     driver.let_interval_pass().reconcile().assert_ok();
-    assert_eq!(
-        servers.cluster.get("configmap", "default", "shared")["data"]["from"],
-        "first"
-    );
+    assert_eq!(servers.cluster.get("configmap", "default", "shared")["data"]["from"], "first");
 }
 
 #[test]
@@ -184,29 +158,16 @@ fn secrets_are_decrypted_then_substituted_and_recreated_by_force() {
         "decryption": {"provider": "sops"},
         "postBuild": {"substituteFrom": [{"kind": "Secret", "name": "variables"}]},
     });
-    servers
-        .hub
-        .apply_objects(&[kustomization("sealed", settings.clone())]);
-    servers
-        .hub
-        .put_secret(HUB_NAMESPACE, "variables", &[("user", "old")]);
+    servers.hub.apply_objects(&[kustomization("sealed", settings.clone())]);
+    servers.hub.put_secret(HUB_NAMESPACE, "variables", &[("user", "old")]);
     driver.reconcile().assert_ok();
     let arrived = |key| servers.cluster.secret_text("default", "login", key);
-    assert_eq!(
-        ["quoted", "lines", "user"].map(arrived),
-        ["\"a #b\"", "1\n2\n", "old"]
-    );
+    assert_eq!(["quoted", "lines", "user"].map(arrived), ["\"a #b\"", "1\n2\n", "old"]);
 
-    servers
-        .hub
-        .put_secret(HUB_NAMESPACE, "variables", &[("user", "new")]);
-    driver
-        .reconcile()
-        .assert_failed(&on_hub("sealed"), "immutable");
+    servers.hub.put_secret(HUB_NAMESPACE, "variables", &[("user", "new")]);
+    driver.reconcile().assert_failed(&on_hub("sealed"), "immutable");
     settings["force"] = true.into();
-    servers
-        .hub
-        .apply_objects(&[kustomization("sealed", settings)]);
+    servers.hub.apply_objects(&[kustomization("sealed", settings)]);
     driver.reconcile().assert_ok();
     assert_eq!(arrived("user"), "new");
 }
@@ -226,21 +187,9 @@ fn each_mistake_fails_its_own_kustomization() {
     let from = |name| json!({"sourceRef": {"kind": "GitRepository", "name": name}});
     let absent = json!({"apiVersion": "v1", "kind": "Secret", "namespace": "default", "name": "x"});
     let mistakes = [
-        (
-            "no-dependency",
-            json!({"dependsOn": [{"name": "x"}]}),
-            "dependency missing",
-        ),
-        (
-            "failed-dependency",
-            json!({"dependsOn": [{"name": "no-path"}]}),
-            "not ready",
-        ),
-        (
-            "no-source",
-            from("x"),
-            "GitRepository flux-system/x not found",
-        ),
+        ("no-dependency", json!({"dependsOn": [{"name": "x"}]}), "dependency missing"),
+        ("failed-dependency", json!({"dependsOn": [{"name": "no-path"}]}), "not ready"),
+        ("no-source", from("x"), "GitRepository flux-system/x not found"),
         ("wrong-url", from("wrong-url"), "unknown URL"),
         ("no-auth", from("no-auth"), "Secret flux-system/x not found"),
         ("no-path", json!({}), "path no-path not found"),
@@ -267,11 +216,7 @@ fn each_mistake_fails_its_own_kustomization() {
         ("sealed", json!({}), "there is no decryption"),
         ("misspelt", json!({}), ".date: field not declared"),
         ("homeless", json!({}), "namespace-not-specified"),
-        (
-            "no-rights",
-            json!({"path": "good", "serviceAccountName": "x"}),
-            "forbidden",
-        ),
+        ("no-rights", json!({"path": "good", "serviceAccountName": "x"}), "forbidden"),
         (
             "unhealthy",
             json!({"path": "good", "healthChecks": [absent]}),
@@ -279,18 +224,11 @@ fn each_mistake_fails_its_own_kustomization() {
         ),
     ];
     let mut objects = vec![
-        source(
-            "wrong-url",
-            json!({"url": "https://git.example.com/other.git"}),
-        ),
+        source("wrong-url", json!({"url": "https://git.example.com/other.git"})),
         source("no-auth", json!({"url": URL, "secretRef": {"name": "x"}})),
         kustomization("suspended", json!({"suspend": true})),
     ];
-    objects.extend(
-        mistakes
-            .iter()
-            .map(|(name, spec, _)| kustomization(name, spec.clone())),
-    );
+    objects.extend(mistakes.iter().map(|(name, spec, _)| kustomization(name, spec.clone())));
     servers.hub.apply_objects(&objects);
 
     let report = driver.reconcile();

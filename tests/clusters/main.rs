@@ -3,4 +3,9 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod bootstrap;
 mod driver;
+mod lifecycle;
+mod osm;
+mod schema;
+mod sections;

@@ -24,10 +24,7 @@ pub struct Output {
 impl Cmd {
     /// A program in the caller's own environment, as cargo needs. For the rest, see `tools::tool`.
     pub fn ambient(program: impl AsRef<OsStr>) -> Self {
-        Self {
-            command: Command::new(program),
-            stdin: Vec::new(),
-        }
+        Self { command: Command::new(program), stdin: Vec::new() }
     }
 
     pub fn arg(mut self, arg: impl AsRef<OsStr>) -> Self {
@@ -98,11 +95,7 @@ impl Cmd {
     #[track_caller]
     pub fn fails(self) -> Output {
         let output = self.run();
-        assert!(
-            !output.success(),
-            "should have failed: {}",
-            output.transcript()
-        );
+        assert!(!output.success(), "should have failed: {}", output.transcript());
         output
     }
 
@@ -114,13 +107,8 @@ impl Cmd {
     }
 
     fn command_line(&self) -> String {
-        let words = [self.command.get_program()]
-            .into_iter()
-            .chain(self.command.get_args());
-        words
-            .map(OsStr::to_string_lossy)
-            .collect::<Vec<_>>()
-            .join(" ")
+        let words = [self.command.get_program()].into_iter().chain(self.command.get_args());
+        words.map(OsStr::to_string_lossy).collect::<Vec<_>>().join(" ")
     }
 }
 
@@ -131,21 +119,12 @@ impl Output {
 
     #[track_caller]
     pub fn assert_stderr_has(&self, text: &str) -> &Self {
-        assert!(
-            self.stderr.contains(text),
-            "no {text:?} on stderr: {}",
-            self.transcript()
-        );
+        assert!(self.stderr.contains(text), "no {text:?} on stderr: {}", self.transcript());
         self
     }
 
     fn transcript(&self) -> String {
-        let Self {
-            code,
-            stdout,
-            stderr,
-            command_line,
-        } = self;
+        let Self { code, stdout, stderr, command_line } = self;
         format!("`{command_line}`, exit code {code:?}\n--- stdout\n{stdout}\n--- stderr\n{stderr}")
     }
 }

@@ -42,9 +42,7 @@ impl Snapshot {
     /// The files that only one side has, or that differ.
     pub fn changed_since(&self, earlier: &Self) -> Vec<String> {
         let paths: BTreeSet<_> = self.0.keys().chain(earlier.0.keys()).collect();
-        let changed = paths
-            .into_iter()
-            .filter(|path| self.0.get(*path) != earlier.0.get(*path));
+        let changed = paths.into_iter().filter(|path| self.0.get(*path) != earlier.0.get(*path));
         changed.cloned().collect()
     }
 
@@ -61,11 +59,7 @@ impl Snapshot {
 impl fmt::Debug for Snapshot {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().try_for_each(|(path, content)| {
-            write!(
-                formatter,
-                "\n==> {path}\n{}",
-                String::from_utf8_lossy(content)
-            )
+            write!(formatter, "\n==> {path}\n{}", String::from_utf8_lossy(content))
         })
     }
 }

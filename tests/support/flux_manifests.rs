@@ -13,10 +13,7 @@ const VERSION_LABEL: &str = "app.kubernetes.io/version";
 
 static EXPORT: LazyLock<String> = LazyLock::new(|| {
     let extras = "--components-extra=image-reflector-controller,image-automation-controller";
-    tool("flux")
-        .args(["install", "--export", extras])
-        .succeeds()
-        .stdout
+    tool("flux").args(["install", "--export", extras]).succeeds().stdout
 });
 
 static OBJECTS: LazyLock<Vec<Value>> = LazyLock::new(|| yaml::documents(&EXPORT));
@@ -25,10 +22,7 @@ static OBJECTS: LazyLock<Vec<Value>> = LazyLock::new(|| yaml::documents(&EXPORT)
 /// another version label: enough to see an upgrade arrive, not to prove that release's manifests.
 pub fn for_version(version: &str) -> String {
     let own = text(&OBJECTS[0]["metadata"]["labels"][VERSION_LABEL]);
-    EXPORT.replace(
-        &format!("{VERSION_LABEL}: {own}"),
-        &format!("{VERSION_LABEL}: {version}"),
-    )
+    EXPORT.replace(&format!("{VERSION_LABEL}: {own}"), &format!("{VERSION_LABEL}: {version}"))
 }
 
 /// What a hub needs of Flux: its namespace, and the CRDs of sources, Kustomizations and charts.

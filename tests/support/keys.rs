@@ -24,19 +24,10 @@ impl AgeKey {
 
     /// The last key of a key file.
     pub fn parse(key_file: &str) -> Self {
-        let identity = key_file
-            .lines()
-            .rfind(|line| line.starts_with("AGE-SECRET-KEY-"));
+        let identity = key_file.lines().rfind(|line| line.starts_with("AGE-SECRET-KEY-"));
         let identity = identity.expect("no age key in the file").to_owned();
-        let recipient = tool("age-keygen")
-            .arg("-y")
-            .stdin(&identity)
-            .succeeds()
-            .stdout;
-        Self {
-            identity,
-            recipient: recipient.trim().to_owned(),
-        }
+        let recipient = tool("age-keygen").arg("-y").stdin(&identity).succeeds().stdout;
+        Self { identity, recipient: recipient.trim().to_owned() }
     }
 
     /// `sops`, holding this key and no other.
@@ -60,9 +51,7 @@ impl AgeKey {
     }
 
     fn decrypt_command(&self, sealed: &str) -> Cmd {
-        self.sops()
-            .args(["decrypt", "--filename-override", "secret.yaml"])
-            .stdin(sealed)
+        self.sops().args(["decrypt", "--filename-override", "secret.yaml"]).stdin(sealed)
     }
 }
 

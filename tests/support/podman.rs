@@ -14,9 +14,7 @@ use super::{files, yaml};
 pub const IMAGE: &str = "localhost/bootstrap-cluster:dev";
 
 static STATIC_BINARY: LazyLock<String> = LazyLock::new(|| {
-    let printed = Cmd::ambient(checkout("scripts/build-static"))
-        .succeeds()
-        .stdout;
+    let printed = Cmd::ambient(checkout("scripts/build-static")).succeeds().stdout;
     printed.trim().to_owned()
 });
 
@@ -28,9 +26,7 @@ pub struct Podman {
 impl Podman {
     /// Builds `IMAGE` with the scripts that a release uses.
     pub fn with_image() -> Self {
-        let podman = Self {
-            folder: TempDir::new().unwrap(),
-        };
+        let podman = Self { folder: TempDir::new().unwrap() };
         let program = locate("podman");
         let prefix = program.ancestors().nth(2).unwrap();
         podman.write_settings(prefix);
@@ -66,11 +62,7 @@ impl Podman {
 
     /// What `podman image inspect` says of `IMAGE`.
     pub fn inspect(&self) -> Value {
-        let printed = self
-            .command()
-            .args(["image", "inspect", IMAGE])
-            .succeeds()
-            .stdout;
+        let printed = self.command().args(["image", "inspect", IMAGE]).succeeds().stdout;
         yaml::document(&printed)[0].take()
     }
 

@@ -19,9 +19,7 @@ pub struct Repo {
 impl Repo {
     pub fn empty() -> Self {
         // kpt names a package after its folder, and the default name starts with a dot.
-        Self {
-            folder: TempDir::with_prefix("repo-").unwrap(),
-        }
+        Self { folder: TempDir::with_prefix("repo-").unwrap() }
     }
 
     pub fn root(&self) -> &Path {
@@ -58,11 +56,7 @@ impl Repo {
     #[track_caller]
     pub fn remove(&self, path: &str) -> &Self {
         let path = self.path(path);
-        let removed = if path.is_dir() {
-            fs::remove_dir_all(path)
-        } else {
-            fs::remove_file(path)
-        };
+        let removed = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
         removed.unwrap();
         self
     }
@@ -92,15 +86,11 @@ impl Repo {
 
     /// Commits everything to the branch `main`, as `kpt pkg get` needs.
     pub fn commit(&self) -> &Self {
-        let git = || {
-            self.tool("git")
-                .args(["-c", "user.name=test", "-c", "user.email=test@example.com"])
-        };
+        let git =
+            || self.tool("git").args(["-c", "user.name=test", "-c", "user.email=test@example.com"]);
         git().args(["init", "--initial-branch=main"]).succeeds();
         git().args(["add", "--all"]).succeeds();
-        git()
-            .args(["commit", "--allow-empty", "--message=Update"])
-            .succeeds();
+        git().args(["commit", "--allow-empty", "--message=Update"]).succeeds();
         self
     }
 
@@ -114,13 +104,7 @@ impl Repo {
     }
 
     pub fn kpt_render(&self, package: &str) -> Cmd {
-        self.tool("kpt").args([
-            "fn",
-            "render",
-            package,
-            "--allow-exec",
-            "--truncate-output=false",
-        ])
+        self.tool("kpt").args(["fn", "render", package, "--allow-exec", "--truncate-output=false"])
     }
 
     /// The short form: `settings` are `key=value`.
@@ -132,7 +116,6 @@ impl Repo {
     }
 
     pub fn kustomize_build(&self, folder: &str) -> Cmd {
-        self.tool("kustomize")
-            .args(["build", "--enable-alpha-plugins", "--enable-exec", folder])
+        self.tool("kustomize").args(["build", "--enable-alpha-plugins", "--enable-exec", folder])
     }
 }

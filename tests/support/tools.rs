@@ -8,16 +8,8 @@ use super::command::Cmd;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_bootstrap-cluster");
 
-const AMBIENT_SETTINGS: [&str; 8] = [
-    "CONTAINER",
-    "DOCKER_",
-    "FLUX_",
-    "GIT_",
-    "KPT_",
-    "KUBE",
-    "SOPS_",
-    "XDG_",
-];
+const AMBIENT_SETTINGS: [&str; 8] =
+    ["CONTAINER", "DOCKER_", "FLUX_", "GIT_", "KPT_", "KUBE", "SOPS_", "XDG_"];
 
 /// A path in this repository.
 pub fn checkout(path: impl AsRef<Path>) -> PathBuf {
@@ -53,9 +45,7 @@ pub fn tool(name: &str) -> Cmd {
         .map(|(variable, _)| variable)
         .filter(|variable| {
             let variable = variable.to_string_lossy();
-            AMBIENT_SETTINGS
-                .iter()
-                .any(|prefix| variable.starts_with(prefix))
+            AMBIENT_SETTINGS.iter().any(|prefix| variable.starts_with(prefix))
         })
         .fold(Cmd::ambient(locate(name)), Cmd::env_remove)
         .env("PATH", search_path(&[]))

@@ -22,10 +22,7 @@ pub fn document(text: &str) -> Value {
 
 /// A YAML stream of JSON documents, whose strings no YAML version misreads.
 pub fn stream(objects: &[Value]) -> String {
-    objects
-        .iter()
-        .map(|object| format!("---\n{}\n", flow(object)))
-        .collect()
+    objects.iter().map(|object| format!("---\n{}\n", flow(object))).collect()
 }
 
 /// JSON that YAML parsers accept too: they refuse or fold some characters that JSON leaves raw.

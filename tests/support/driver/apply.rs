@@ -13,11 +13,8 @@ use crate::support::servers::kubectl::Kubectl;
 const FIELD_MANAGER: &str = "kustomize-controller";
 
 pub fn apply(client: &Kubectl, kustomization: &Kustomization, wanted: &[Value]) -> Result<()> {
-    let create_only: Vec<_> = wanted
-        .iter()
-        .filter(|object| is_create_only(object))
-        .cloned()
-        .collect();
+    let create_only: Vec<_> =
+        wanted.iter().filter(|object| is_create_only(object)).cloned().collect();
     let present = client.get(&create_only)?;
     let due: Vec<_> = wanted
         .iter()
@@ -25,9 +22,9 @@ pub fn apply(client: &Kubectl, kustomization: &Kustomization, wanted: &[Value]) 
         .map(without_string_data)
         .collect();
     match client.apply(&due, FIELD_MANAGER) {
-        Err(error) if is_about_immutable_field(&error) => due
-            .iter()
-            .try_for_each(|object| apply_or_recreate(client, kustomization, object)),
+        Err(error) if is_about_immutable_field(&error) => {
+            due.iter().try_for_each(|object| apply_or_recreate(client, kustomization, object))
+        }
         outcome => outcome,
     }
 }
@@ -56,15 +53,10 @@ fn is_about_immutable_field(error: &anyhow::Error) -> bool {
 fn without_string_data(object: &Value) -> Value {
     let mut object = object.clone();
     // Anything but strings stays, for the server to refuse.
-    let only_strings = object["stringData"]
-        .as_object()
-        .is_some_and(|map| map.values().all(Value::is_string));
+    let only_strings =
+        object["stringData"].as_object().is_some_and(|map| map.values().all(Value::is_string));
     if objects::is_secret(&object) && only_strings {
-        let entries = object
-            .as_object_mut()
-            .unwrap()
-            .remove("stringData")
-            .unwrap();
+        let entries = object.as_object_mut().unwrap().remove("stringData").unwrap();
         for (key, value) in entries.as_object().unwrap() {
             object["data"][key] = BASE64_STANDARD.encode(value.as_str().unwrap()).into();
         }

@@ -35,10 +35,7 @@ pub fn build(host: &ApiServer, key: &Key, inputs: &BuildInputs) -> Result<Vec<Va
     let Some(age_keys) = &inputs.age_keys else {
         let built = flux_build(host, key, spec, &inputs.files, path)?;
         if let Some(sealed) = built.iter().find(|object| is_sealed(object)) {
-            bail!(
-                "{} is sealed, and there is no decryption",
-                objects::id(sealed)
-            );
+            bail!("{} is sealed, and there is no decryption", objects::id(sealed));
         }
         return Ok(built);
     };
@@ -68,10 +65,7 @@ fn flux_build(
     let root = scratch.path().join("source");
     fs::create_dir(&root)?;
     source.write_to(&root);
-    ensure!(
-        root.join(path).is_dir(),
-        "path {path} not found in the source"
-    );
+    ensure!(root.join(path).is_dir(), "path {path} not found in the source");
 
     let disguise = json!([{"op": "replace", "path": "/kind", "value": DISGUISED_SECRET}]);
     let mut patches = yaml::elements(&spec["patches"]).to_vec();
@@ -87,13 +81,7 @@ fn flux_build(
     let printed = host
         .admin
         .connect("flux")
-        .args([
-            "build",
-            "kustomization",
-            &key.name,
-            "--namespace",
-            &key.namespace,
-        ])
+        .args(["build", "kustomization", &key.name, "--namespace", &key.namespace])
         .arg("--kustomization-file")
         .arg(file)
         .arg("--path")
@@ -102,10 +90,7 @@ fn flux_build(
         .try_stdout()
         .context("build failed")?;
     let mut built = yaml::documents(&printed);
-    for secret in built
-        .iter_mut()
-        .filter(|object| object["kind"] == DISGUISED_SECRET)
-    {
+    for secret in built.iter_mut().filter(|object| object["kind"] == DISGUISED_SECRET) {
         secret["kind"] = "Secret".into();
     }
     Ok(built)
@@ -132,12 +117,7 @@ fn decrypt(object: Value, age_keys: &[String]) -> Result<Value> {
     let opened = tool("sops")
         .env("SOPS_AGE_KEY", age_keys.join("\n"))
         // The controller does not check the MAC either.
-        .args([
-            "decrypt",
-            "--ignore-mac",
-            "--filename-override",
-            "object.json",
-        ])
+        .args(["decrypt", "--ignore-mac", "--filename-override", "object.json"])
         .stdin(object.to_string())
         .try_stdout()
         .with_context(|| format!("cannot decrypt {}", objects::id(&object)))?;

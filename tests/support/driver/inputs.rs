@@ -33,11 +33,7 @@ pub struct Target {
 impl Target {
     pub fn client(&self, servers: &Servers) -> Result<Kubectl> {
         let client = servers.hub.client(&self.kubeconfig)?;
-        Ok(self
-            .service_account
-            .iter()
-            .cloned()
-            .fold(client, Kubectl::impersonating))
+        Ok(self.service_account.iter().cloned().fold(client, Kubectl::impersonating))
     }
 }
 
@@ -52,14 +48,10 @@ impl Inputs<'_> {
     pub fn target(&self, servers: &Servers) -> Result<Target> {
         let kubeconfig = self.kubeconfig()?;
         let url = self.host.client(&kubeconfig)?.url;
-        let server = [&servers.hub, &servers.cluster]
-            .into_iter()
-            .find(|server| server.url == url);
+        let server = [&servers.hub, &servers.cluster].into_iter().find(|server| server.url == url);
         let Kustomization { key, spec, .. } = self.kustomization;
         Ok(Target {
-            server: server
-                .with_context(|| format!("{url} is not a test server"))?
-                .name,
+            server: server.with_context(|| format!("{url} is not a test server"))?.name,
             kubeconfig,
             service_account: spec["serviceAccountName"]
                 .as_str()
@@ -70,14 +62,12 @@ impl Inputs<'_> {
     pub fn for_build(&self) -> Result<BuildInputs> {
         let spec = &self.kustomization.spec;
         let variables =
-            elements(&spec["postBuild"]["substituteFrom"])
-                .iter()
-                .map(
-                    |from| match self.beside_kustomization(text(&from["kind"]), from) {
-                        Err(_) if from["optional"] == true => Ok(Value::Null),
-                        found => Ok(found?["data"].clone()),
-                    },
-                );
+            elements(&spec["postBuild"]["substituteFrom"]).iter().map(|from| {
+                match self.beside_kustomization(text(&from["kind"]), from) {
+                    Err(_) if from["optional"] == true => Ok(Value::Null),
+                    found => Ok(found?["data"].clone()),
+                }
+            });
         Ok(BuildInputs {
             spec: spec.clone(),
             files: self.source_files()?,
@@ -90,22 +80,16 @@ impl Inputs<'_> {
         let setting = &self.kustomization.spec["kubeConfig"];
         if let Some(reference) = setting.get("secretRef") {
             let mut data = self.secret(reference)?;
-            let keys = reference["key"]
-                .as_str()
-                .map_or(vec!["value", "value.yaml"], |key| vec![key]);
+            let keys =
+                reference["key"].as_str().map_or(vec!["value", "value.yaml"], |key| vec![key]);
             let value = keys.iter().find_map(|key| data.remove(*key));
             let value =
                 value.with_context(|| format!("the kubeconfig Secret has no key {keys:?}"))?;
             Ok(String::from_utf8(value)?)
         } else if let Some(reference) = setting.get("configMapRef") {
             self.beside_kustomization("ConfigMap", reference)?;
-            let known = self
-                .surroundings
-                .kubeconfigs_by_config_map
-                .get(text(&reference["name"]));
-            known
-                .cloned()
-                .context("no workload identity is registered for the ConfigMap")
+            let known = self.surroundings.kubeconfigs_by_config_map.get(text(&reference["name"]));
+            known.cloned().context("no workload identity is registered for the ConfigMap")
         } else {
             Ok(self.host.kubeconfig.clone())
         }
@@ -130,9 +114,7 @@ impl Inputs<'_> {
     fn source_files(&self) -> Result<Snapshot> {
         let Kustomization { key, spec, .. } = self.kustomization;
         let kind = text(&spec["sourceRef"]["kind"]);
-        let Key {
-            namespace, name, ..
-        } = Key::new(key.server, &spec["sourceRef"], &key.namespace);
+        let Key { namespace, name, .. } = Key::new(key.server, &spec["sourceRef"], &key.namespace);
         let source = &self.find(kind, &namespace, &name)?["spec"];
         for field in ["secretRef", "certSecretRef", "proxySecretRef"] {
             if let Some(secret) = source[field]["name"].as_str() {
@@ -141,10 +123,7 @@ impl Inputs<'_> {
             }
         }
         for field in ["ignore", "include", "sparseCheckout"] {
-            ensure!(
-                source[field].is_null(),
-                "the driver does not implement {kind}'s {field}"
-            );
+            ensure!(source[field].is_null(), "the driver does not implement {kind}'s {field}");
         }
 
         let url = text(&source["url"]);
@@ -152,36 +131,25 @@ impl Inputs<'_> {
             Some(folder) if kind == "GitRepository" => {
                 let mut files = Snapshot::of(folder);
                 files.0.retain(|path, _| {
-                    !path
-                        .split('/')
-                        .any(|part| LEFT_OUT_OF_ARTIFACTS.contains(&part))
+                    !path.split('/').any(|part| LEFT_OUT_OF_ARTIFACTS.contains(&part))
                 });
                 Ok(files)
             }
             _ if kind == "OCIRepository" && self.surroundings.flux_artifact_urls.contains(url) => {
-                let tag = source["ref"]["tag"]
-                    .as_str()
-                    .context("the driver needs a ref.tag")?;
+                let tag = source["ref"]["tag"].as_str().context("the driver needs a ref.tag")?;
                 let manifests = flux_manifests::for_version(tag).into_bytes();
-                Ok(Snapshot(
-                    [("gotk-components.yaml".into(), manifests)].into(),
-                ))
+                Ok(Snapshot([("gotk-components.yaml".into(), manifests)].into()))
             }
             _ => bail!("{kind} {name}: unknown URL {url}"),
         }
     }
 
     fn secret(&self, reference: &Value) -> Result<BTreeMap<String, Vec<u8>>> {
-        self.beside_kustomization("Secret", reference)
-            .map(secret_data)
+        self.beside_kustomization("Secret", reference).map(secret_data)
     }
 
     fn beside_kustomization(&self, kind: &str, reference: &Value) -> Result<&Value> {
-        self.find(
-            kind,
-            &self.kustomization.key.namespace,
-            text(&reference["name"]),
-        )
+        self.find(kind, &self.kustomization.key.namespace, text(&reference["name"]))
     }
 
     fn find(&self, kind: &str, namespace: &str, name: &str) -> Result<&Value> {

@@ -18,31 +18,19 @@ impl Key {
     /// From an object's `metadata`, or a reference that may leave out the namespace.
     pub fn new(server: &'static str, reference: &Value, default_namespace: &str) -> Self {
         let namespace = reference["namespace"].as_str().unwrap_or(default_namespace);
-        Self {
-            server,
-            namespace: namespace.into(),
-            name: text(&reference["name"]).into(),
-        }
+        Self { server, namespace: namespace.into(), name: text(&reference["name"]).into() }
     }
 
     /// The Kustomization that last applied this object, by its labels.
     pub fn owner_of(server: &'static str, object: &Value) -> Self {
         let label = |name| text(&object["metadata"]["labels"][objects::flux_key(name)]).to_owned();
-        Self {
-            server,
-            namespace: label("namespace"),
-            name: label("name"),
-        }
+        Self { server, namespace: label("namespace"), name: label("name") }
     }
 }
 
 impl fmt::Display for Key {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            formatter,
-            "{}:{}/{}",
-            self.server, self.namespace, self.name
-        )
+        write!(formatter, "{}:{}/{}", self.server, self.namespace, self.name)
     }
 }
 
@@ -69,9 +57,7 @@ impl Kustomization {
 
     pub fn dependencies(&self) -> Vec<Key> {
         let references = elements(&self.spec["dependsOn"]).iter();
-        references
-            .map(|other| Key::new(self.key.server, other, &self.key.namespace))
-            .collect()
+        references.map(|other| Key::new(self.key.server, other, &self.key.namespace)).collect()
     }
 
     pub fn takes_its_objects_along(&self) -> bool {

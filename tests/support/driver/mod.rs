@@ -66,9 +66,7 @@ impl<'a> Driver<'a> {
 
     /// The folder's files, as they are at each run, stand for every ref of this URL.
     pub fn with_git(mut self, url: &str, folder: &Path) -> Self {
-        self.surroundings
-            .git_folders
-            .insert(url.into(), folder.into());
+        self.surroundings.git_folders.insert(url.into(), folder.into());
         self
     }
 
@@ -80,17 +78,13 @@ impl<'a> Driver<'a> {
 
     /// Where a `kubeConfig.configMapRef` of this name leads. The ConfigMap must exist too.
     pub fn with_workload_identity(mut self, config_map: &str, kubeconfig: &str) -> Self {
-        self.surroundings
-            .kubeconfigs_by_config_map
-            .insert(config_map.into(), kubeconfig.into());
+        self.surroundings.kubeconfigs_by_config_map.insert(config_map.into(), kubeconfig.into());
         self
     }
 
     /// The key that the hub's controller uses when `decryption` has no `secretRef`.
     pub fn with_controller_key(mut self, key: &AgeKey) -> Self {
-        self.surroundings
-            .hub_controller_keys
-            .push(key.identity.clone());
+        self.surroundings.hub_controller_keys.push(key.identity.clone());
         self
     }
 
@@ -112,9 +106,7 @@ impl<'a> Driver<'a> {
 
     /// Lets the interval pass: the next run applies everything, and so undoes changes made by hand.
     pub fn let_interval_pass(&mut self) -> &mut Self {
-        self.applied
-            .values_mut()
-            .for_each(|applied| applied.may_have_drifted = true);
+        self.applied.values_mut().for_each(|applied| applied.may_have_drifted = true);
         self
     }
 
@@ -131,11 +123,7 @@ impl<'a> Driver<'a> {
     fn contested_objects(&self) -> BTreeMap<String, Vec<String>> {
         let mut owners = BTreeMap::<_, Vec<_>>::new();
         for (key, applied) in &self.applied {
-            for object in applied
-                .objects
-                .iter()
-                .filter(|object| objects::is_enforced(object))
-            {
+            for object in applied.objects.iter().filter(|object| objects::is_enforced(object)) {
                 let name = format!("{}:{}", applied.target.server, objects::id(object));
                 owners.entry(name).or_default().push(key.to_string());
             }

@@ -7,25 +7,15 @@ use crate::support::yaml::text;
 pub const FLUX_GROUP: &str = "kustomize.toolkit.fluxcd.io";
 
 pub fn group(object: &Value) -> &str {
-    text(&object["apiVersion"])
-        .split_once('/')
-        .map_or("", |(group, _)| group)
+    text(&object["apiVersion"]).split_once('/').map_or("", |(group, _)| group)
 }
 
 /// `Kind.group/namespace/name`, without the parts that it does not have.
 pub fn id(object: &Value) -> String {
     let kind = format!("{}.{}", text(&object["kind"]), group(object));
     let metadata = &object["metadata"];
-    let parts = [
-        kind.trim_end_matches('.'),
-        text(&metadata["namespace"]),
-        text(&metadata["name"]),
-    ];
-    parts
-        .into_iter()
-        .filter(|part| !part.is_empty())
-        .collect::<Vec<_>>()
-        .join("/")
+    let parts = [kind.trim_end_matches('.'), text(&metadata["namespace"]), text(&metadata["name"])];
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/")
 }
 
 pub fn is_among(object: &Value, others: &[Value]) -> bool {

@@ -75,10 +75,7 @@ impl<'d, 'a> Pass<'d, 'a> {
         if let Some(candidate) = schedule::least_lucky(candidates) {
             let key = candidate.kustomization.key.clone();
             self.started.insert(key.clone());
-            match self
-                .apply(&candidate)
-                .and_then(|()| self.check_health(&candidate))
-            {
+            match self.apply(&candidate).and_then(|()| self.check_health(&candidate)) {
                 Ok(()) => {
                     self.report.ready.push(key.to_string());
                     self.driver.last_seen_ready.insert(key.clone());
@@ -94,27 +91,16 @@ impl<'d, 'a> Pass<'d, 'a> {
         let unblocked: Vec<_> = waiting
             .iter()
             .filter(|one| {
-                one.is("suspend")
-                    || one
-                        .dependencies()
-                        .iter()
-                        .all(|key| self.ready.contains(key))
+                one.is("suspend") || one.dependencies().iter().all(|key| self.ready.contains(key))
             })
             .collect();
         // A parent goes first, or its children would run with their old spec on the new files.
         let has_parent_to_come = |one: &Kustomization| {
             one.parent != one.key && waiting.iter().any(|other| other.key == one.parent)
         };
-        let up_to_date: Vec<_> = unblocked
-            .iter()
-            .copied()
-            .filter(|one| !has_parent_to_come(one))
-            .collect();
-        if up_to_date.is_empty() {
-            unblocked
-        } else {
-            up_to_date
-        }
+        let up_to_date: Vec<_> =
+            unblocked.iter().copied().filter(|one| !has_parent_to_come(one)).collect();
+        if up_to_date.is_empty() { unblocked } else { up_to_date }
     }
 
     /// It keeps the status that it had.
@@ -135,50 +121,27 @@ impl<'d, 'a> Pass<'d, 'a> {
     ) -> Result<Candidate> {
         let key = &kustomization.key;
         let host_objects = self.objects_on(host);
-        let Driver {
-            servers,
-            surroundings,
-            builds,
-            ..
-        } = &mut *self.driver;
-        let inputs = Inputs {
-            kustomization,
-            host,
-            host_objects: &host_objects,
-            surroundings,
-        };
+        let Driver { servers, surroundings, builds, .. } = &mut *self.driver;
+        let inputs = Inputs { kustomization, host, host_objects: &host_objects, surroundings };
         let target = inputs.target(servers)?;
         let build_inputs = inputs.for_build()?;
-        if builds
-            .get(key)
-            .is_none_or(|(earlier, _)| *earlier != build_inputs)
-        {
+        if builds.get(key).is_none_or(|(earlier, _)| *earlier != build_inputs) {
             let built = build::build(host, key, &build_inputs)?;
             builds.insert(key.clone(), (build_inputs, built));
         }
         let dependencies = kustomization.dependencies();
-        let last_dependency = self
-            .ready
-            .iter()
-            .rposition(|other| dependencies.contains(other));
+        let last_dependency = self.ready.iter().rposition(|other| dependencies.contains(other));
         Ok(Candidate {
             kustomization: kustomization.clone(),
             target,
             objects: builds[key].1.clone(),
             unblocked_at: last_dependency.map_or(0, |position| position + 1),
-            has_dependents: waiting
-                .iter()
-                .any(|other| other.dependencies().contains(key)),
+            has_dependents: waiting.iter().any(|other| other.dependencies().contains(key)),
         })
     }
 
     fn apply(&mut self, candidate: &Candidate) -> Result<()> {
-        let Candidate {
-            kustomization,
-            target,
-            objects,
-            ..
-        } = candidate;
+        let Candidate { kustomization, target, objects, .. } = candidate;
         let key = &kustomization.key;
         let earlier = self.driver.applied.get(key);
         let unchanged = earlier.is_some_and(|earlier| {
@@ -206,19 +169,12 @@ impl<'d, 'a> Pass<'d, 'a> {
     fn prune(&mut self, owner: &Key, target: &Target, stale: &[Value]) -> Result<()> {
         self.server_objects.remove(target.server);
         let deleted = apply::prune(&target.client(self.driver.servers)?, owner, stale)?;
-        self.report
-            .deleted
-            .extend(deleted.iter().map(|id| format!("{}:{id}", target.server)));
+        self.report.deleted.extend(deleted.iter().map(|id| format!("{}:{id}", target.server)));
         Ok(())
     }
 
     fn check_health(&mut self, candidate: &Candidate) -> Result<()> {
-        let Candidate {
-            kustomization,
-            target,
-            objects,
-            ..
-        } = candidate;
+        let Candidate { kustomization, target, objects, .. } = candidate;
         // `wait` replaces `healthChecks`.
         let checked: Vec<_> = if kustomization.is("wait") {
             objects
@@ -227,17 +183,11 @@ impl<'d, 'a> Pass<'d, 'a> {
                 .cloned()
                 .collect()
         } else {
-            let named: Vec<_> = elements(&kustomization.spec["healthChecks"])
-                .iter()
-                .map(object_stub)
-                .collect();
+            let named: Vec<_> =
+                elements(&kustomization.spec["healthChecks"]).iter().map(object_stub).collect();
             let live = target.client(self.driver.servers)?.get(&named)?;
             for object in &named {
-                ensure!(
-                    is_among(object, &live),
-                    "health check: {} not found",
-                    objects::id(object)
-                );
+                ensure!(is_among(object, &live), "health check: {} not found", objects::id(object));
             }
             named
         };
@@ -256,10 +206,7 @@ impl<'d, 'a> Pass<'d, 'a> {
                 .failures
                 .get(&key.to_string())
                 .map_or("it cannot start", String::as_str);
-            ensure!(
-                self.ready.contains(&key),
-                "health check: {key} is not ready: {cause}"
-            );
+            ensure!(self.ready.contains(&key), "health check: {key} is not ready: {cause}");
         }
         Ok(())
     }
@@ -291,9 +238,7 @@ impl<'d, 'a> Pass<'d, 'a> {
     fn fail(&mut self, key: &Key, error: anyhow::Error) {
         self.started.insert(key.clone());
         self.driver.last_seen_ready.remove(key);
-        self.report
-            .failures
-            .insert(key.to_string(), format!("{error:#}"));
+        self.report.failures.insert(key.to_string(), format!("{error:#}"));
     }
 
     fn waiting(&mut self, host: &ApiServer) -> Vec<Kustomization> {
@@ -305,17 +250,12 @@ impl<'d, 'a> Pass<'d, 'a> {
     fn kustomizations(&mut self, host: &ApiServer) -> Vec<Kustomization> {
         let all = self.objects_on(host);
         let found = all.iter().filter(|object| is_kustomization(object));
-        found
-            .map(|object| Kustomization::new(host.name, object))
-            .collect()
+        found.map(|object| Kustomization::new(host.name, object)).collect()
     }
 
     fn objects_on(&mut self, host: &ApiServer) -> Rc<[Value]> {
         let read = || host.admin.list(inputs::RESOURCES).unwrap().into();
-        self.server_objects
-            .entry(host.name)
-            .or_insert_with(read)
-            .clone()
+        self.server_objects.entry(host.name).or_insert_with(read).clone()
     }
 }
 

@@ -21,23 +21,14 @@ impl Report {
     /// Nothing failed, and no object has two owners.
     #[track_caller]
     pub fn assert_ok(&self) -> &Self {
-        assert!(
-            self.failures.is_empty() && self.contested.is_empty(),
-            "{self:#?}"
-        );
+        assert!(self.failures.is_empty() && self.contested.is_empty(), "{self:#?}");
         self
     }
 
     #[track_caller]
     pub fn assert_failed(&self, kustomization: &str, cause: &str) -> &Self {
-        let failed = self
-            .failures
-            .get(kustomization)
-            .is_some_and(|error| error.contains(cause));
-        assert!(
-            failed,
-            "{kustomization} should have failed with {cause:?}: {self:#?}"
-        );
+        let failed = self.failures.get(kustomization).is_some_and(|error| error.contains(cause));
+        assert!(failed, "{kustomization} should have failed with {cause:?}: {self:#?}");
         self
     }
 }

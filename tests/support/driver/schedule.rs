@@ -41,12 +41,7 @@ fn supplies(supplier: &Candidate, consumer: &Candidate) -> bool {
             .objects
             .iter()
             .filter(|object| is_foundation(object) && !is_among(object, &consumer.objects))
-            .any(|foundation| {
-                consumer
-                    .objects
-                    .iter()
-                    .any(|object| rests_on(object, foundation))
-            })
+            .any(|foundation| consumer.objects.iter().any(|object| rests_on(object, foundation)))
 }
 
 fn rests_on(object: &Value, foundation: &Value) -> bool {

@@ -69,27 +69,14 @@ impl ApiServer {
         let daemon = Daemon::start("kube-apiserver", &folder, &args);
         let kubeconfig = kubeconfig(&url, &ca, &ca.issue_client("admin", &["system:masters"]));
         let admin = Kubectl::new(&kubeconfig, parent).unwrap();
-        Self {
-            name,
-            url,
-            ca,
-            kubeconfig,
-            admin,
-            folder: parent.to_owned(),
-            daemon,
-        }
+        Self { name, url, ca, kubeconfig, admin, folder: parent.to_owned(), daemon }
     }
 
     pub(super) fn wait_until_ready(&mut self) {
         let started = Instant::now();
         while !self.is_ready() {
             let hopeless = self.daemon.has_exited() || started.elapsed() > START_TIMEOUT;
-            assert!(
-                !hopeless,
-                "the {} did not start:\n{}",
-                self.name,
-                self.daemon.log()
-            );
+            assert!(!hopeless, "the {} did not start:\n{}", self.name, self.daemon.log());
             thread::sleep(Duration::from_millis(250));
         }
     }
@@ -97,10 +84,7 @@ impl ApiServer {
     fn is_ready(&self) -> bool {
         // The socket first, as it is cheaper than starting kubectl.
         TcpStream::connect(self.url.trim_start_matches("https://")).is_ok()
-            && self
-                .kubectl(&["get", "--raw=/readyz", "--request-timeout=10s"])
-                .run()
-                .success()
+            && self.kubectl(&["get", "--raw=/readyz", "--request-timeout=10s"]).run().success()
     }
 
     /// Has no default namespace.
@@ -133,10 +117,8 @@ impl ApiServer {
     /// Creates or replaces a Secret.
     #[track_caller]
     pub fn put_secret(&self, namespace: &str, name: &str, entries: &[(&str, &str)]) {
-        let data: BTreeMap<_, _> = entries
-            .iter()
-            .map(|(key, value)| (*key, BASE64_STANDARD.encode(value)))
-            .collect();
+        let data: BTreeMap<_, _> =
+            entries.iter().map(|(key, value)| (*key, BASE64_STANDARD.encode(value))).collect();
         let metadata = json!({"name": name, "namespace": namespace});
         self.apply_objects(&[
             json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "data": data}),
@@ -170,15 +152,7 @@ impl ApiServer {
     /// `None` also for an object that is being deleted. `namespace` is "" for a cluster-wide one.
     #[track_caller]
     pub fn find(&self, resource: &str, namespace: &str, name: &str) -> Option<Value> {
-        let get = [
-            "get",
-            resource,
-            name,
-            "--namespace",
-            namespace,
-            "--ignore-not-found",
-            "-ojson",
-        ];
+        let get = ["get", resource, name, "--namespace", namespace, "--ignore-not-found", "-ojson"];
         match self.kubectl(&get).try_stdout() {
             Ok(printed) if printed.is_empty() => None,
             Ok(printed) => Some(serde_json::from_str::<Value>(&printed).unwrap())
@@ -214,12 +188,7 @@ impl ApiServer {
 pub fn secret_data(secret: &Value) -> BTreeMap<String, Vec<u8>> {
     let entries = secret["data"].as_object().into_iter().flatten();
     entries
-        .map(|(key, value)| {
-            (
-                key.clone(),
-                BASE64_STANDARD.decode(yaml::text(value)).unwrap(),
-            )
-        })
+        .map(|(key, value)| (key.clone(), BASE64_STANDARD.decode(yaml::text(value)).unwrap()))
         .collect()
 }
 

@@ -21,11 +21,7 @@ impl Certificate {
     /// Kubernetes reads the user from the common name, and groups from the organizations.
     pub fn issue_client(&self, user: &str, groups: &[&str]) -> Self {
         let groups: String = groups.iter().map(|group| format!("/O={group}")).collect();
-        create(
-            &format!("{groups}/CN={user}"),
-            &["extendedKeyUsage=clientAuth"],
-            Some(self),
-        )
+        create(&format!("{groups}/CN={user}"), &["extendedKeyUsage=clientAuth"], Some(self))
     }
 
     pub fn issue_for_loopback(&self) -> Self {
@@ -40,37 +36,15 @@ fn create(subject: &str, extensions: &[&str], issuer: Option<&Certificate>) -> C
     let mut openssl = tool("openssl")
         .cwd(&folder)
         // The default config would make every certificate an authority.
-        .args([
-            "req",
-            "-config",
-            "/dev/null",
-            "-x509",
-            "-days",
-            "2",
-            "-subj",
-            subject,
-        ])
-        .args([
-            "-newkey",
-            "ec",
-            "-pkeyopt",
-            "ec_paramgen_curve:P-256",
-            "-noenc",
-        ])
+        .args(["req", "-config", "/dev/null", "-x509", "-days", "2", "-subj", subject])
+        .args(["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-noenc"])
         .args(["-keyout", "key", "-out", "cert"])
-        .args(
-            extensions
-                .iter()
-                .flat_map(|extension| ["-addext", extension]),
-        );
+        .args(extensions.iter().flat_map(|extension| ["-addext", extension]));
     if let Some(issuer) = issuer {
         files::write(&file("ca-cert"), &issuer.cert);
         files::write(&file("ca-key"), &issuer.key);
         openssl = openssl.args(["-CA", "ca-cert", "-CAkey", "ca-key"]);
     }
     openssl.succeeds();
-    Certificate {
-        cert: files::read(&file("cert")),
-        key: files::read(&file("key")),
-    }
+    Certificate { cert: files::read(&file("cert")), key: files::read(&file("key")) }
 }

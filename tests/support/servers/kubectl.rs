@@ -31,13 +31,8 @@ impl Kubectl {
             bail!("the kubeconfig must have one cluster");
         };
         let url = text(&cluster["cluster"]["server"]).to_owned();
-        let port = url
-            .strip_prefix("https://127.0.0.1:")
-            .map(str::parse::<u16>);
-        ensure!(
-            matches!(port, Some(Ok(_))),
-            "the kubeconfig's server {url} is not on loopback"
-        );
+        let port = url.strip_prefix("https://127.0.0.1:").map(str::parse::<u16>);
+        ensure!(matches!(port, Some(Ok(_))), "the kubeconfig's server {url} is not on loopback");
         let cluster_name = cluster["name"].clone();
         let current = config["current-context"].clone();
         let mut contexts = config["contexts"].as_array_mut().into_iter().flatten();
@@ -49,19 +44,11 @@ impl Kubectl {
 
         let kubeconfig = NamedTempFile::new_in(folder)?;
         files::write(kubeconfig.path(), config.to_string());
-        Ok(Self {
-            url,
-            kubeconfig,
-            cache: folder.join("cache"),
-            impersonated_user: None,
-        })
+        Ok(Self { url, kubeconfig, cache: folder.join("cache"), impersonated_user: None })
     }
 
     pub fn impersonating(self, user: String) -> Self {
-        Self {
-            impersonated_user: Some(user),
-            ..self
-        }
+        Self { impersonated_user: Some(user), ..self }
     }
 
     /// kubectl, or another program that takes its connection flags.
@@ -71,11 +58,7 @@ impl Kubectl {
             .arg(self.kubeconfig.path())
             .arg("--cache-dir")
             .arg(&self.cache)
-            .args(
-                self.impersonated_user
-                    .iter()
-                    .map(|user| format!("--as={user}")),
-            )
+            .args(self.impersonated_user.iter().map(|user| format!("--as={user}")))
     }
 
     pub fn command(&self) -> Cmd {
@@ -87,13 +70,7 @@ impl Kubectl {
         let (foundations, rest): (Vec<_>, Vec<_>) =
             objects.iter().cloned().partition(is_foundation);
         let manager = format!("--field-manager={field_manager}");
-        let apply = [
-            "apply",
-            "--server-side",
-            "--force-conflicts",
-            "--validate=strict",
-            &manager,
-        ];
+        let apply = ["apply", "--server-side", "--force-conflicts", "--validate=strict", &manager];
         self.run_on(&apply, &foundations)?;
         self.wait_until_served(&foundations)?;
         self.run_on(&apply, &rest).map(drop)
@@ -118,9 +95,7 @@ impl Kubectl {
 
     /// Every object of these comma-separated resources; none if the server lacks one of them.
     pub fn list(&self, resources: &str) -> Result<Vec<Value>> {
-        let list = self
-            .command()
-            .args(["get", resources, "--all-namespaces", "--output=json"]);
+        let list = self.command().args(["get", resources, "--all-namespaces", "--output=json"]);
         match list.try_stdout() {
             Err(error) if error.to_string().contains("doesn't have a resource type") => {
                 Ok(Vec::new())
@@ -130,8 +105,7 @@ impl Kubectl {
     }
 
     pub fn delete(&self, objects: &[Value]) -> Result<()> {
-        self.run_on(&["delete", "--ignore-not-found", "--wait=false"], objects)
-            .map(drop)
+        self.run_on(&["delete", "--ignore-not-found", "--wait=false"], objects).map(drop)
     }
 
     fn run_on(&self, args: &[&str], objects: &[Value]) -> Result<String> {
@@ -140,11 +114,7 @@ impl Kubectl {
         }
         // Not a List, which kubectl would validate itself, slowly, instead of asking the server.
         let stream: String = objects.iter().map(|object| format!("{object}\n")).collect();
-        self.command()
-            .args(args)
-            .arg("--filename=-")
-            .stdin(stream)
-            .try_stdout()
+        self.command().args(args).arg("--filename=-").stdin(stream).try_stdout()
     }
 
     /// Asking for the resources also renews kubectl's cache of them.
@@ -159,11 +129,7 @@ impl Kubectl {
                 return Ok(());
             }
             thread::sleep(Duration::from_millis(100));
-            let served = self
-                .command()
-                .args(["api-resources", "--output=name"])
-                .run()
-                .stdout;
+            let served = self.command().args(["api-resources", "--output=name"]).run().stdout;
             awaited.retain(|name| !served.lines().any(|line| line == *name));
         }
         bail!("the server does not serve {awaited:?}")
@@ -172,10 +138,7 @@ impl Kubectl {
 
 /// Whether other objects may need this one before they can be applied.
 pub fn is_foundation(object: &Value) -> bool {
-    matches!(
-        text(&object["kind"]),
-        "CustomResourceDefinition" | "Namespace"
-    )
+    matches!(text(&object["kind"]), "CustomResourceDefinition" | "Namespace")
 }
 
 fn parse_objects(printed: &str) -> Result<Vec<Value>> {
@@ -183,9 +146,5 @@ fn parse_objects(printed: &str) -> Result<Vec<Value>> {
         return Ok(Vec::new());
     }
     let parsed: Value = serde_json::from_str(printed)?;
-    Ok(if parsed["kind"] == "List" {
-        elements(&parsed["items"]).to_vec()
-    } else {
-        vec![parsed]
-    })
+    Ok(if parsed["kind"] == "List" { elements(&parsed["items"]).to_vec() } else { vec![parsed] })
 }

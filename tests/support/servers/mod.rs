@@ -49,20 +49,10 @@ impl Servers {
         hub.wait_until_ready();
         hub.apply_objects(&hub_objects);
         cluster.wait_until_ready();
-        Self {
-            hub,
-            cluster,
-            _etcd: etcd,
-            _folder: folder,
-            _slot: slot,
-        }
+        Self { hub, cluster, _etcd: etcd, _folder: folder, _slot: slot }
     }
 
     pub fn named(&self, name: &str) -> &ApiServer {
-        if name == self.hub.name {
-            &self.hub
-        } else {
-            &self.cluster
-        }
+        if name == self.hub.name { &self.hub } else { &self.cluster }
     }
 }

@@ -12,9 +12,7 @@ impl Slot {
     pub fn wait_for_one() -> Self {
         let cores = thread::available_parallelism().map_or(1, usize::from);
         let limit = (cores / 2).clamp(2, 4);
-        *RELEASED
-            .wait_while(TAKEN.lock().unwrap(), |taken| *taken >= limit)
-            .unwrap() += 1;
+        *RELEASED.wait_while(TAKEN.lock().unwrap(), |taken| *taken >= limit).unwrap() += 1;
         Self(())
     }
 }
