@@ -9,11 +9,15 @@ const LONGEST_NAME: usize = 63;
 
 /// A name made of other names. One that is too long is cut and ends in a hash of the whole.
 pub fn derived_name(name: String) -> String {
-    if name.len() <= LONGEST_NAME {
+    cut_to(LONGEST_NAME, name)
+}
+
+pub fn cut_to(longest: usize, name: String) -> String {
+    if name.len() <= longest {
         return name;
     }
     let hash = hex::encode(&Sha256::digest(&name)[..4]);
-    let head: String = name.chars().take(LONGEST_NAME - 1 - hash.len()).collect();
+    let head: String = name.chars().take(longest - 1 - hash.len()).collect();
     format!("{}-{hash}", head.trim_end_matches(['-', '.']))
 }
 

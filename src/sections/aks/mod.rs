@@ -55,8 +55,9 @@ fn azure_step(
     cluster: &Cluster,
 ) -> Step {
     let metadata = cluster.hub_metadata(&k8s::derived_name(format!("{}-{suffix}", cluster.name)));
-    // Flux takes an object without a status for ready, and a new one has none.
-    let current = "status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')";
+    // Flux takes an object without a status for ready, and knows no generation in a condition.
+    let current = "status.conditions.exists(c, c.type == 'Ready' && c.status == 'True' \
+        && c.observedGeneration == metadata.generation)";
     Step {
         target: Target::Hub,
         health: Health::Expression { api_version: API_VERSION, kind, current },

@@ -60,7 +60,8 @@ pub fn step(
     let health = Health::Expression {
         api_version: API_VERSION,
         kind: "Application",
-        current: "status.health.status == 'Healthy'",
+        // One that cannot reach its repository has no resources, and so is healthy.
+        current: "status.health.status == 'Healthy' && status.sync.status != 'Unknown'",
     };
     Step { health, ..Step::applying("application", FIELD, after, vec![object]) }
 }

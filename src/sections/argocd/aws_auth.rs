@@ -30,6 +30,15 @@ pub fn step(section: &AwsAuth, plan: &mut Plan) -> Step {
             role,
         ));
     }
+    for (position, _) in
+        section.users.iter().enumerate().filter(|(_, user)| user.arn.contains(":role/"))
+    {
+        plan.error(
+            format!("{FIELD}.users[{position}].arn"),
+            "this ARN names a role",
+            "move it to `roles`",
+        );
+    }
     let users = section.users.iter().map(|user| mapping("userarn", user.arn.to_string(), user));
     let as_text = |list: Node| (!list.is_null()).then(|| yaml::to_yaml(&list));
     let data =

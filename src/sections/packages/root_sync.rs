@@ -7,6 +7,8 @@ use crate::yaml::map;
 
 pub const NAMESPACE: &str = "config-management-system";
 const FIELD: &str = "packages.rootSync";
+/// The CRD takes a longer one, but Config Sync then syncs nothing.
+const LONGEST_NAME: usize = 38;
 
 pub fn plan(section: &RootSync, after: &[String], cluster: &Cluster, plan: &mut Plan) {
     let (usage, method) = match section.repo.is_ssh() {
@@ -39,7 +41,7 @@ pub fn plan(section: &RootSync, after: &[String], cluster: &Cluster, plan: &mut 
     let object = k8s::object(
         "configsync.gke.io/v1beta1",
         "RootSync",
-        k8s::meta(&cluster.name, NAMESPACE),
+        k8s::meta(&k8s::cut_to(LONGEST_NAME, cluster.name.clone()), NAMESPACE),
         spec,
     );
     let after = plan.add_secrets("root-sync-", after, Some(NAMESPACE), Vec::from_iter(secret));
