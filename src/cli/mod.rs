@@ -52,7 +52,7 @@ enum Command {
     },
     /// Print a config's steps in order, and what must already exist on the hub
     Explain {
-        /// The config's file
+        /// The config's file, or its package's folder
         config: PathBuf,
         /// Draw the steps as a Mermaid graph
         #[arg(long)]

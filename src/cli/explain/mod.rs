@@ -7,9 +7,9 @@ use std::fs::File;
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, ensure};
 
-use super::folder::Folder;
+use super::folder::{Config, Folder};
 use super::progress::Progress;
 use super::{process, text};
 use crate::config::{self, Cluster, Document};
@@ -21,32 +21,27 @@ use crate::{deliver, pipeline, sections};
 /// What makes a config depend on the items beside it.
 const NEEDS_ITEMS: [&str; 5] = ["discover", "nameFrom", "valuesFrom", "staged", "{package}"];
 
-pub fn run(file: &Path, as_mermaid: bool) -> Result<ExitCode> {
-    let name = file.display().to_string();
-    if file.is_dir() {
-        bail!("{name} is a folder; name the config's file");
+pub fn run(target: &Path, as_mermaid: bool) -> Result<ExitCode> {
+    let (folder, configs);
+    if target.is_dir() {
+        folder = Folder::read(target)?;
+        configs = folder.configs().remove("").with_context(|| {
+            format!(
+                "{} is no package with a ClusterBootstrap config; name the config's file",
+                target.display()
+            )
+        })?;
+    } else {
+        let source = read(target)?;
+        let needs_items = NEEDS_ITEMS.iter().any(|word| source.contains(word));
+        folder = if needs_items { Folder::read(&package_of(target)?)? } else { Folder::default() };
+        configs = configs_in(&source, &target.display().to_string())?;
     }
-    let bytes = File::open(file).and_then(|source| text::read_up_to(source, text::MOST_BYTES, 0));
-    let bytes = bytes
-        .with_context(|| format!("cannot read {name}"))?
-        .ok_or_else(|| anyhow!("{name} {}", text::TOO_LARGE))?;
-    let source =
-        text::decode(bytes).map_err(|cause| anyhow!("{name} {cause}; save it as UTF-8"))?;
-    let mut configs = yaml::documents(&source)
-        .map_err(|error| anyhow!("{name} is no valid YAML: {error}; mend it"))?;
-    if configs.iter().any(|(_, node)| node["kind"].text() == config::KIND) {
-        configs.retain(|(_, node)| node["kind"].text() == config::KIND);
-    } else if configs.is_empty() {
-        bail!("{name} is empty; write a ClusterBootstrap config in it");
-    }
-
-    let needs_items = NEEDS_ITEMS.iter().any(|word| source.contains(word));
-    let folder = if needs_items { Folder::read(&package_of(file)?)? } else { Folder::default() };
     let mut findings = Vec::new();
     let package = folder.package("", &Progress::start(), &mut findings);
     let documents =
-        configs.iter().filter_map(|(_, node)| Document::open(node, &name, &mut findings)).collect();
-    let fleet = config::read(documents, &package);
+        configs.iter().filter_map(|(file, node)| Document::open(node, file, &mut findings));
+    let fleet = config::read(documents.collect(), &package);
     let mut later = Vec::new();
     let mut plan = |cluster: &Cluster| {
         let mut plan = sections::plan(cluster, &package);
@@ -66,6 +61,27 @@ pub fn run(file: &Path, as_mermaid: bool) -> Result<ExitCode> {
         }])?;
     }
     Ok(code)
+}
+
+fn read(file: &Path) -> Result<String> {
+    let name = file.display();
+    let bytes = File::open(file)
+        .and_then(|source| text::read_up_to(source, text::MOST_BYTES, 0))
+        .with_context(|| format!("cannot read {name}"))?
+        .ok_or_else(|| anyhow!("{name} {}", text::TOO_LARGE))?;
+    text::decode(bytes).map_err(|cause| anyhow!("{name} {cause}; save it as UTF-8"))
+}
+
+/// The ClusterBootstraps of a file, or else all that it holds: a short form, or a mistake.
+fn configs_in(source: &str, file: &str) -> Result<Vec<Config>> {
+    let mut documents = yaml::documents(source)
+        .map_err(|error| anyhow!("{file} is no valid YAML: {error}; mend it"))?;
+    ensure!(!documents.is_empty(), "{file} is empty; write a ClusterBootstrap config in it");
+    let is_config = |(_, node): &(&str, Node)| node["kind"].text() == config::KIND;
+    if documents.iter().any(is_config) {
+        documents.retain(is_config);
+    }
+    Ok(documents.into_iter().map(|(_, node)| (file.to_owned(), node)).collect())
 }
 
 /// The nearest folder with a Kptfile inside the repository, or else the file's own.
