@@ -2,6 +2,8 @@
 
 mod emit;
 mod node;
+#[cfg(any(test, fuzzing))]
+pub mod oracle;
 mod read;
 mod scalar;
 mod split;

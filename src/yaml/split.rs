@@ -76,7 +76,7 @@ fn read_list<'a, T>(
     let mut starts: Vec<usize> = Vec::new();
     let mut previous_end = match style {
         ListStyle::Flow => list.bytes.end,
-        ListStyle::Block(_) => line_start(text, list.bytes.start),
+        ListStyle::Block(_) => 0,
     };
     let end = reader.each_child(|reader, first| {
         let start = match style {

@@ -1,1 +1,78 @@
+//! The quick, seeded version of the fuzzer, and the cases that it found.
 
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use super::oracle::{agree, check_documents, check_emitter, check_splitter};
+use super::{Node, parse, split};
+
+const SEEDS: [&str; 3] = [
+    include_str!("../../fuzz/seeds/block.txt"),
+    include_str!("../../fuzz/seeds/flow.txt"),
+    include_str!("../../fuzz/seeds/marked.txt"),
+];
+
+fn text() -> impl Strategy<Value = String> {
+    let piece = prop::sample::select(vec![
+        "a", "no", "Y", "null", "~", "1", ".10", "e3", "0x", "_", "m", "./", "-", "?", ":", ": ",
+        " #", " ", "\n", "\r", "\t", "'", "\"", "\\", "*", "&", "!", "|", ">", "%", "@", "`", ",",
+        "[", "}", "<<", "=", "---", "...", "é", "\u{85}", "\u{2028}", "\u{feff}", "\u{7f}", "😀",
+    ]);
+    prop::collection::vec(piece, 0..6).prop_map(|pieces| pieces.concat())
+}
+
+fn tree() -> impl Strategy<Value = Node> {
+    let leaf = prop_oneof![text().prop_map(Node::from), text().prop_map(Node::unquoted)];
+    leaf.prop_recursive(4, 24, 4, |inner| {
+        prop_oneof![
+            prop::collection::vec(inner.clone(), 0..4).prop_map(Node::List),
+            prop::collection::btree_map(text(), inner, 0..4).prop_map(Node::pairs),
+        ]
+    })
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn any_tree_reads_back_as_itself(node in tree()) {
+        check_emitter(&node);
+    }
+
+    #[test]
+    fn what_serde_yaml_writes_splits_into_the_same_items(values in prop::collection::vec(text(), 1..4)) {
+        // YAML 1.1 takes these two for line breaks, so the readers rightly differ on them.
+        let item = |value: &String| serde_json::json!({"kind": "A", "v": [value.replace(['\u{85}', '\u{2028}'], "")]});
+        let written = serde_yaml::to_string(&serde_json::json!({"items": values.iter().map(item).collect::<Vec<_>>()})).unwrap();
+        let read = split(&written, "items", Node::clone).unwrap().entries.into_iter().map(|entry| entry.value);
+        let expected: serde_yaml::Value = serde_yaml::from_str(&written).unwrap();
+        prop_assert!(agree(&Node::List(read.collect()), &expected["items"]), "{written}");
+        check_splitter(&written);
+    }
+
+    #[test]
+    fn a_damaged_list_is_refused_or_keeps_its_meaning(seed in 0..SEEDS.len(), edits in prop::collection::vec((0..200usize, 0..3usize, text()), 0..3)) {
+        let mut chars: Vec<char> = SEEDS[seed].chars().collect();
+        for (at, removed, inserted) in edits {
+            let at = at % chars.len();
+            chars.splice(at..chars.len().min(at + removed), inserted.chars());
+        }
+        let damaged = String::from_iter(chars) + "\n";
+        check_splitter(&damaged);
+        check_documents(&damaged);
+    }
+}
+
+#[test]
+fn numbers_stay_as_typed() {
+    let text = "mode: 0755\nsize: 1e3\nversion: 1.10\nflag: yes\nword: \"yes\"\n";
+    assert_eq!(super::to_yaml(&parse(text).unwrap()), text);
+}
+
+#[test]
+fn comments_go_with_the_item_that_they_lead() {
+    let text = "items:\n# first\n- kind: A\n  # inside\n# second\n- # third\n  kind: B\nend: x\n";
+    let entries = split(text, "items", |_| ()).unwrap().entries;
+    let texts: Vec<_> = entries.iter().map(|entry| entry.text).collect();
+    assert_eq!(texts, ["# first\n- kind: A\n  # inside\n", "# second\n- # third\n  kind: B\n"]);
+}
