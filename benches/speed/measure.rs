@@ -1,0 +1,89 @@
+//! Times whole processes, turn by turn, so that both sides of a comparison meet the same machine.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use crate::support::tools::tool;
+
+/// A command, and what has to be done before each run of it.
+pub struct Job {
+    words: Vec<String>,
+    folder: PathBuf,
+    input: Option<&'static str>,
+    prepare: Box<dyn Fn()>,
+}
+
+impl Job {
+    pub fn new(folder: &Path, words: &[&str]) -> Job {
+        let words = words.iter().map(ToString::to_string).collect();
+        Job { words, folder: folder.to_owned(), input: None, prepare: Box::new(|| {}) }
+    }
+
+    /// Reads stdin from a file of the job's folder.
+    pub fn reading(self, file: &'static str) -> Job {
+        Job { input: Some(file), ..self }
+    }
+
+    pub fn after(self, prepare: impl Fn() + 'static) -> Job {
+        Job { prepare: Box::new(prepare), ..self }
+    }
+
+    fn command(&self, wrapper: &[&str]) -> Command {
+        (self.prepare)();
+        let words: Vec<&str> =
+            wrapper.iter().copied().chain(self.words.iter().map(String::as_str)).collect();
+        let mut command = if words[0].starts_with('/') {
+            Command::new(words[0])
+        } else {
+            tool(words[0]).into_command()
+        };
+        let input = self
+            .input
+            .map_or(Stdio::null(), |file| File::open(self.folder.join(file)).unwrap().into());
+        let create = |file| File::create(self.folder.join(file)).unwrap();
+        command.args(&words[1..]).current_dir(&self.folder);
+        command.stdin(input).stdout(create("stdout")).stderr(create("stderr"));
+        command
+    }
+
+    fn finish(&self, mut command: Command) -> f64 {
+        let start = Instant::now();
+        let status = command.status().unwrap();
+        let seconds = start.elapsed().as_secs_f64();
+        assert!(status.success(), "{:?}: {}", self.words, self.read("stderr"));
+        seconds
+    }
+
+    fn read(&self, file: &str) -> String {
+        fs::read_to_string(self.folder.join(file)).unwrap()
+    }
+
+    /// Runs once, and gives stdout.
+    pub fn output(&self) -> String {
+        self.finish(self.command(&[]));
+        self.read("stdout")
+    }
+
+    /// Peak resident memory in bytes, by GNU time.
+    pub fn peak_memory(&self) -> f64 {
+        self.finish(self.command(&["time", "--format=%M", "--output=memory"]));
+        self.read("memory").trim().parse::<f64>().unwrap() * 1024.0
+    }
+}
+
+/// The median seconds of each job over `rounds` rounds, after one round to warm the caches.
+pub fn medians<const N: usize>(rounds: usize, jobs: [&Job; N]) -> [f64; N] {
+    let mut times = jobs.map(|_| Vec::new());
+    for _ in 0..=rounds {
+        for (job, times) in jobs.iter().zip(&mut times) {
+            times.push(job.finish(job.command(&[])));
+        }
+    }
+    times.map(|mut times| {
+        times.remove(0);
+        times.sort_by(f64::total_cmp);
+        times[times.len() / 2]
+    })
+}
