@@ -35,12 +35,14 @@ impl Chart<'_> {
             "version" => self.version,
             "sourceRef" => flux::source("HelmRepository", &name),
         };
+        // The HelmChart has to land on the same controller shard as its release.
+        let chart_metadata = map! {"labels" => Node::pairs(&cluster.spec.labels)};
         // A new cluster may have no nodes or network yet, so a failed install is tried for ever.
         let for_ever = map! {"retries" => Node::unquoted("-1".to_owned())};
         let release = map! {
             "interval" => DEFAULT_INTERVAL,
             "timeout" => TIMEOUT,
-            "chart" => map! {"spec" => chart},
+            "chart" => map! {"metadata" => chart_metadata.or_null(), "spec" => chart},
             "releaseName" => self.name,
             "targetNamespace" => self.name,
             "storageNamespace" => self.name,
