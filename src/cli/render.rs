@@ -73,7 +73,7 @@ fn plan_edits<'f>(folder: &'f Folder, progress: &Progress) -> (Vec<Edit<'f>>, Ve
         // A config that cannot be parsed is the likeliest cause, and reading the items reports it.
         folder.package("", progress, &mut findings);
     }
-    if packages.is_empty() && findings.is_empty() {
+    if packages.is_empty() && !has_error(&findings) {
         let remedy = "add one as the README shows, then run `bootstrap-cluster render DIR` again";
         findings.push(Finding::error(
             "",
@@ -84,13 +84,16 @@ fn plan_edits<'f>(folder: &'f Folder, progress: &Progress) -> (Vec<Edit<'f>>, Ve
     for (root, configs) in packages {
         let mut found = Vec::new();
         let package = folder.package(root, progress, &mut found);
+        // A file that was passed over may be why the run fails, so it is named even then.
+        let passed_over: Vec<Finding> =
+            found.extract_if(.., |finding| finding.severity == Severity::Warning).collect();
         let documents = configs
             .iter()
             .filter_map(|(file, config)| Document::open(config, file, &mut found))
             .collect();
         let changes = pipeline::run(&package, documents, &environment, &mut found);
         edits.extend(folder::edits(folder, root, &package, &changes));
-        for mut finding in found {
+        for mut finding in found.into_iter().chain(passed_over) {
             if !finding.file.is_empty() {
                 finding.file = path::join(root, &finding.file);
             }

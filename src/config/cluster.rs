@@ -72,21 +72,6 @@ impl Cluster {
         path::join(&self.expand(&self.config.fleet.path), folder)
     }
 
-    /// Refuses a folder of the package whose sync would bring our own files to the cluster.
-    pub fn check_folder(&self, folder: &str, field: &str, findings: &mut Vec<Finding>) {
-        let is_ours = [".", "hub", "bootstrap", "clusters", "profiles", "keys"].contains(&folder)
-            || path::below(folder, "bootstrap").is_some()
-            || path::below(folder, "clusters") == Some(&self.name);
-        if is_ours {
-            let cause = "this folder holds files that this function generates";
-            findings.push(Finding::error(
-                format!("{field}.path"),
-                cause,
-                "name a folder of your own manifests",
-            ));
-        }
-    }
-
     pub fn sops_config_file(&self) -> String {
         format!("profiles/{}/.sops.yaml", self.name)
     }

@@ -82,7 +82,8 @@ fn package_context(package: &Package<'_>) -> Option<String> {
 /// What `{package}` stands for.
 pub fn package_name(package: &Package<'_>) -> Option<String> {
     let kptfile = || package.in_file("Kptfile").next().map(|(_, item)| item.identity.name.clone());
-    package_context(package).or_else(kptfile).map(|name| path::join("", &name))
+    let context = package_context(package).filter(|name| name != PLACEHOLDER);
+    context.or_else(kptfile).map(|name| path::join("", &name))
 }
 
 pub fn name_from(from: NameFrom, package: &Package<'_>) -> Result<String, Finding> {

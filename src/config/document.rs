@@ -2,16 +2,24 @@
 
 use std::sync::Arc;
 
-use super::{API_VERSION, KIND, short_form};
-use crate::krm::{Finding, Header, Severity, annotation, did_you_mean, nearest};
+use super::{API_VERSION, KIND, schema, short_form};
+use crate::krm::{Finding, Header, Identity, Severity, annotation, did_you_mean, nearest};
 use crate::model::checked;
 use crate::yaml::Node;
 
 const HOW_TO_CONFIGURE: &str = "set `configPath: bootstrap.yaml` for this function in the Kptfile, \
     or run `kpt fn eval --exec bootstrap-cluster -- cluster=NAME fleet.url=URL hub.recipients=age1...`";
 
+/// A misspelt kind counts, so that it is reported and not passed over.
 pub fn is_config(item: &Header) -> bool {
-    item.identity.kind == KIND
+    let Identity { group, kind, .. } = &item.identity;
+    kind == KIND
+        || (API_VERSION.starts_with(&format!("{group}/")) && nearest(kind, [KIND]).is_some())
+}
+
+/// Whether a text is worth parsing in search of configs.
+pub fn is_mentioned_in(text: &str) -> bool {
+    text.contains(KIND) || text.contains(API_VERSION)
 }
 
 pub struct Document {
@@ -35,7 +43,7 @@ impl Document {
         let mut problems = Vec::new();
         let is_usable = match config["kind"].text() {
             KIND => {
-                check_envelope(config, &mut problems);
+                check_envelope(config, &mut document.spec, &mut problems);
                 true
             }
             "ConfigMap" if !config["data"].entries().is_empty() => {
@@ -101,7 +109,7 @@ impl Document {
     }
 }
 
-fn check_envelope(config: &Node, problems: &mut Vec<Finding>) {
+fn check_envelope(config: &Node, spec: &mut Node, problems: &mut Vec<Finding>) {
     if config["apiVersion"].text() != API_VERSION {
         problems.push(Finding::error(
             "apiVersion",
@@ -110,13 +118,19 @@ fn check_envelope(config: &Node, problems: &mut Vec<Finding>) {
         ));
     }
     let known = ["apiVersion", "kind", "metadata", "spec", "status"];
-    for (key, _) in config.entries().iter().filter(|(key, _)| !known.contains(&key.as_ref())) {
+    for (key, value) in config.entries().iter().filter(|(key, _)| !known.contains(&key.as_ref())) {
         let field = if key.bytes().all(|b| b.is_ascii_alphabetic()) { key } else { "<hidden>" };
         let remedy = match nearest(key, known) {
             Some(meant) => format!("did you mean `{meant}`?"),
             None => "indent it under `spec`, or remove it".to_owned(),
         };
         problems.push(Finding::error(field, "there is no such field", remedy));
+        // Read it where it belongs, so that it is not reported as missing too.
+        if spec.is_null() && nearest(key, ["spec"]).is_some() {
+            spec.clone_from(value);
+        } else if schema::fields_of(&[]).iter().any(|field| field == key) && spec[key].is_null() {
+            spec.set(key.clone(), value.clone());
+        }
     }
 }
 

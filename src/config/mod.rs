@@ -12,7 +12,7 @@ mod source;
 pub mod types;
 
 pub use cluster::{Cluster, Kubeconfig};
-pub use document::{Document, is_config};
+pub use document::{Document, is_config, is_mentioned_in};
 pub use read::{Fleet, clusters_named_among, read};
 pub use repository::Repository;
 pub use source::Usage;

@@ -42,6 +42,14 @@ impl<'a> Repository<'a> {
             let remedy = "add `auth: {seal: NAME}`, for a Secret with `identity` and `known_hosts`";
             findings.push(Finding::error(&auth_field, "an SSH URL needs a key", remedy));
         }
+        if url.starts_with("http://") && auth.is_some() {
+            let cause = "over plain HTTP the credentials travel in clear";
+            findings.push(Finding::warning(
+                format!("{field}.url"),
+                cause,
+                "use `https://` if you can",
+            ));
+        }
         let reference =
             if given.is_empty() { Node::pairs([("branch", "main")]) } else { Node::pairs(given) };
         Repository { url: url.to_string(), reference, auth, usage: Usage::for_git(url), auth_field }

@@ -1,5 +1,7 @@
 //! The config's JSON Schema and CRD, both from its types.
 
+use std::sync::LazyLock;
+
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
@@ -42,6 +44,13 @@ pub fn crd() -> Value {
             "versions": [{"name": version, "served": true, "storage": true, "schema": {"openAPIV3Schema": schema}}],
         },
     })
+}
+
+/// The fields of the map at `path` below `spec`, for hints about one that is misplaced.
+pub(super) fn fields_of(path: &[&str]) -> Vec<String> {
+    static SPEC: LazyLock<Value> = LazyLock::new(spec);
+    let map = path.iter().fold(&*SPEC, |schema, field| &schema["properties"][field]);
+    map["properties"].as_object().into_iter().flat_map(Map::keys).cloned().collect()
 }
 
 fn spec() -> Value {

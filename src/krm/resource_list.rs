@@ -26,7 +26,7 @@ impl<'a> ResourceList<'a> {
     pub fn read(text: &'a str) -> Result<Self, Finding> {
         let mut split = yaml::split(text, "items", Header::of).map_err(|error| {
             let cause = format!("stdin is no valid ResourceList: {error}");
-            Finding::error("", cause, format!("mend the input, or {HOW_TO_RUN}"))
+            Finding::error("", cause, "mend the input")
         })?;
         let api_version = check_envelope(&split.rest)?;
         if let Some(position) = split.entries.iter().position(|entry| !entry.value.is_krm) {

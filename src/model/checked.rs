@@ -76,6 +76,7 @@ checked! {
     Duration => rules::duration,
     RelativePath => rules::relative_path,
     GitRef => rules::git_ref,
+    Semver => rules::semver,
     Commit => rules::commit,
     Tag => rules::tag,
     Recipient => rules::recipient,

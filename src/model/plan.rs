@@ -36,6 +36,8 @@ pub struct SyncedFolder {
     pub path: String,
     /// Whether the cluster opens its Secrets with its own key.
     pub uses_cluster_key: bool,
+    /// The entry of the config that names it, unless it is one of ours.
+    pub named_by: Option<String>,
 }
 
 pub struct Plan {

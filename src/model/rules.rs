@@ -86,6 +86,12 @@ pub fn label_value(text: &str) -> Result<String, Flaw> {
 }
 
 pub fn line(text: &str) -> Result<String, Flaw> {
+    if text.contains(['“', '”', '‘', '’', '\u{a0}']) {
+        return flaw(
+            "this has a curly quote or a no-break space, as pasted text does",
+            "type it again",
+        );
+    }
     if text.contains("${") {
         return flaw(
             "Flux could take the `${` in this value for a variable",
@@ -130,10 +136,10 @@ pub fn duration(text: &str) -> Result<String, Flaw> {
 
 pub fn relative_path(text: &str) -> Result<String, Flaw> {
     let normal = path::join("", &line(text)?);
-    if text.starts_with('/') || normal.split('/').next() == Some("..") {
+    if text.starts_with(['/', '~']) || normal.split('/').next() == Some("..") {
         return flaw(
             "this path leaves the folder that it starts from",
-            "write a relative path without a leading `/` or `..`",
+            "write a relative path without a leading `/`, `~` or `..`",
         );
     }
     if normal.contains('\\') {
@@ -145,7 +151,18 @@ pub fn relative_path(text: &str) -> Result<String, Flaw> {
     Ok(if normal.is_empty() { ".".to_owned() } else { normal })
 }
 
+pub fn semver(text: &str) -> Result<String, Flaw> {
+    let is_range = line(text)?.contains(|c: char| c.is_ascii_digit() || c == '*') || text == "x";
+    require(is_range, text, "this is no range of versions", "write it like `1.x` or `>=1.2.0`")
+}
+
 pub fn git_ref(text: &str) -> Result<String, Flaw> {
+    if text.starts_with("refs/") {
+        return flaw(
+            "Flux puts `refs/heads/` or `refs/tags/` in front by itself",
+            "leave that out",
+        );
+    }
     let is_part =
         |part: &str| !part.is_empty() && !part.starts_with('.') && !part.ends_with(".lock");
     require(

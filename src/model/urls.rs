@@ -55,7 +55,16 @@ pub fn git(text: &str) -> Result<String, Flaw> {
         None => text.to_owned(),
     };
     let remedy = "write it like `https://host/org/repo.git` or `ssh://git@host/org/repo.git`";
-    check(&text, &["https", "http", "ssh"], remedy)
+    let url = check(&text, &["https", "http", "ssh"], remedy)?;
+    let is_github_page = url.starts_with("https://github.com/")
+        && matches!(url.split('/').nth(5), Some("tree" | "blob"));
+    if is_github_page || url.contains("/-/") {
+        return flaw(
+            "this is the address of a web page",
+            "use the clone URL, with `branch` and `path` beside it",
+        );
+    }
+    Ok(url)
 }
 
 pub fn oci(text: &str) -> Result<String, Flaw> {

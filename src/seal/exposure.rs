@@ -4,8 +4,9 @@ use super::sealer::hub_recipients;
 use super::sops;
 use super::sources::Sources;
 use crate::config::Cluster;
-use crate::krm::{Finding, path};
+use crate::krm::{Finding, Item, path};
 use crate::model::SyncedFolder;
+use crate::yaml::Node;
 
 /// `own_keys` are the public halves of the cluster's key, the oldest first.
 pub fn check(
@@ -16,8 +17,16 @@ pub fn check(
     findings: &mut Vec<Finding>,
 ) {
     for folder in folders {
-        let items = sources.sealer.package.below(&folder.path);
-        for item in items.filter(|item| item.is_secret() && item.owner.is_none()) {
+        let items = || sources.sealer.package.below(&folder.path);
+        findings.extend(items().filter(|item| lists_clear_secret(item)).map(|item| {
+            let cause = "this list holds a Secret in clear, in a folder that gets synced";
+            let remedy = format!(
+                "give each Secret a file, and run `{} FILE`",
+                encrypt_command(cluster, folder)
+            );
+            Finding::warning("", cause, remedy).in_file(&item.path)
+        }));
+        for item in items().filter(|item| item.is_secret() && item.owner.is_none()) {
             let (object, file) = (item.object(), path::for_shell(&item.path));
             let warn = |cause: String, remedy: String| {
                 Finding::warning("", cause, remedy).in_file(&item.path)
@@ -45,6 +54,15 @@ pub fn check(
             }
         }
     }
+}
+
+/// What `kubectl get secrets -o yaml` writes.
+fn lists_clear_secret(item: &Item<'_>) -> bool {
+    let is_clear = |object: &Node| {
+        object["kind"].text() == "Secret"
+            && sops::entries(object).any(|(.., value)| !sops::is_ciphertext(value))
+    };
+    item.identity.kind.ends_with("List") && item.object()["items"].items().iter().any(is_clear)
 }
 
 fn encrypt_command(cluster: &Cluster, folder: &SyncedFolder) -> String {

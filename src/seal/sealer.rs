@@ -68,7 +68,7 @@ impl<'p> Sealer<'p> {
             ));
         }
         if recipients.is_empty() {
-            let remedy = "add the hub's public key, from `age-keygen -y KEYFILE`, or use only `copy` sources and `cluster.key: none`";
+            let remedy = "add the `age1...` that `age-keygen -y HUBKEYFILE` prints, with no `#` before it, or use only `copy` sources and `cluster.key: none`";
             return Err(Finding::error(
                 RECIPIENTS_FIELD,
                 "there is something to seal, but no key to seal it to",

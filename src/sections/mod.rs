@@ -7,8 +7,8 @@ mod kubeconfigs;
 mod packages;
 
 use crate::config::Cluster;
-use crate::krm::Package;
-use crate::model::Plan;
+use crate::krm::{Finding, Host, Package, path};
+use crate::model::{Plan, SyncedFolder};
 
 pub fn plan(cluster: &Cluster, package: &Package<'_>) -> Plan {
     let mut plan = Plan::new(&cluster.name);
@@ -36,5 +36,30 @@ pub fn plan(cluster: &Cluster, package: &Package<'_>) -> Plan {
     if let Some(section) = &config.packages {
         packages::plan(section, cluster, package, &mut plan);
     }
+    let named =
+        plan.synced_folders.iter().filter_map(|folder| check_folder(folder, cluster, package));
+    plan.findings.extend(named);
     plan
+}
+
+/// A folder that the user names has to be there, and must not bring our own files to the cluster.
+fn check_folder(
+    folder: &SyncedFolder,
+    cluster: &Cluster,
+    package: &Package<'_>,
+) -> Option<Finding> {
+    let field = format!("{}.path", folder.named_by.as_ref()?);
+    let folder = folder.path.as_str();
+    let is_ours = [".", "hub", "bootstrap", "clusters", "profiles", "keys"].contains(&folder)
+        || path::below(folder, "bootstrap").is_some()
+        || path::below(folder, "clusters") == Some(&cluster.name);
+    if is_ours {
+        let cause = "this folder holds files that this function generates";
+        return Some(Finding::error(field, cause, "name a folder of your own manifests"));
+    }
+    let is_missing = package.host == Host::Files
+        && !package.items.is_empty()
+        && package.below(folder).next().is_none();
+    let cause = format!("no item lies in `{folder}`, and Flux fails on a missing folder");
+    is_missing.then(|| Finding::warning(field, cause, "check the path, unless .krmignore lists it"))
 }

@@ -63,6 +63,7 @@ struct Anchored {
 }
 
 pub(super) struct Reader<'a> {
+    text: &'a str,
     parser: Parser<'a, StrInput<'a>>,
     anchors: HashMap<usize, Anchored>,
     alias_budget: usize,
@@ -78,6 +79,7 @@ pub(super) struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(text: &'a str) -> Self {
         Reader {
+            text,
             parser: Parser::new_from_str(text),
             anchors: HashMap::new(),
             alias_budget: MAX_ALIAS_MIB << 20,
@@ -103,7 +105,13 @@ impl<'a> Reader<'a> {
             Some(Ok(next)) => next,
             Some(Err(error)) => {
                 self.line = error.marker().line();
-                let cause = error.info();
+                let mut cause = error.info();
+                // Text pasted from a web page has these in its indentation, and they cannot be seen.
+                let is_pasted =
+                    |line: &str| line.trim_start_matches([' ', '-']).starts_with('\u{a0}');
+                if let Some(line) = self.text.lines().position(is_pasted) {
+                    cause += &format!(" (line {} is indented with a no-break space)", line + 1);
+                }
                 // The parser looks ahead, so it may meet its own, higher limit first.
                 let is_nesting = matches!(error.kind(), ErrorKind::RecursionLimitExceeded);
                 return Err(if is_nesting { self.too_deep() } else { self.error(cause) });

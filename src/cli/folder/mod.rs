@@ -25,7 +25,7 @@ impl Folder {
     /// rendered before, so that a render from further up never moves its files.
     pub fn configs(&self) -> BTreeMap<&str, Vec<Config>> {
         let mut packages: BTreeMap<&str, Vec<Config>> = BTreeMap::new();
-        for file in self.files.iter().filter(|file| file.text.contains(config::KIND)) {
+        for file in self.files.iter().filter(|file| config::is_mentioned_in(&file.text)) {
             let root = path::ancestors(&file.path)
                 .find(|folder| self.is_package(folder))
                 .unwrap_or_default();
@@ -74,22 +74,35 @@ impl Folder {
         for (relative, file, result) in parsed {
             match result {
                 Ok(found) if !found.is_empty() => items.extend(found),
-                Err(cause)
-                    if file.text.contains(config::KIND)
-                        || file.text.contains(annotation::PREFIX) =>
-                {
-                    findings.push(
-                        Finding::error("", cause, "mend the file, or list it in .krmignore")
-                            .in_file(relative),
-                    );
+                Err(cause) if is_ours(&file.text) => {
+                    findings.push(Finding::error("", cause, "mend the file").in_file(relative));
                 }
-                _ => unread.push(relative),
+                result => {
+                    if let Some(cause) = result.err().filter(|_| is_broken_manifest(&file.text)) {
+                        let remedy = "it is passed over; mend it, or list it in .krmignore";
+                        findings.push(Finding::warning("", cause, remedy).in_file(relative));
+                    }
+                    unread.push(relative);
+                }
             }
         }
         let mut package = Package::new(items, Host::Files, Format::Document);
         package.unread_files = unread.into_iter().map(str::to_owned).collect();
         package
     }
+}
+
+fn is_ours(text: &str) -> bool {
+    let declares_config = |line: &str| {
+        line.contains("kind") && line.contains(config::KIND) && !line.trim_start().starts_with('#')
+    };
+    text.contains(annotation::PREFIX) || text.lines().any(declares_config)
+}
+
+/// Meant as a manifest, and not as a Helm template.
+fn is_broken_manifest(text: &str) -> bool {
+    let has = |field: &str| text.lines().any(|line| line.starts_with(field));
+    has("apiVersion:") && has("kind:") && !text.contains("{{")
 }
 
 fn items_of<'t>(file: &str, text: &'t str) -> Result<Vec<Item<'t>>, String> {

@@ -5,12 +5,15 @@ use serde::de::{Deserializer, IntoDeserializer, Visitor};
 use serde::forward_to_deserialize_any;
 
 use super::{Context, Stop};
+use crate::config::schema;
 use crate::krm::{Finding, Host, did_you_mean, nearest};
 use crate::model::checked;
 use crate::yaml::{Node, map};
 
 const SOURCE_REMEDY: &str = "a config never holds a secret: write `{copy: NAME}` for a Secret on \
     the hub, or `{seal: NAME}` for one in the package";
+
+const BLANK_REMEDY: &str = "give it a value, and mind that a `#` starts a comment";
 
 pub struct Value<'a> {
     node: &'a Node,
@@ -48,7 +51,7 @@ impl<'a> Value<'a> {
         let Some(text) = self.node.as_str() else {
             let remedy =
                 "write one value, in quotes if it has `: ` or `#` or starts with `{` or `[`";
-            self.refuse_shape("text", if self.node.is_null() { "give it a value" } else { remedy });
+            self.refuse_shape("text", if self.node.is_null() { BLANK_REMEDY } else { remedy });
             return None;
         };
         if is_private_key(text) {
@@ -84,8 +87,10 @@ impl<'a> Value<'a> {
     }
 
     fn refuse_unknown(&self, key: &str, value: &Node, fields: &'static [&'static str]) {
-        let meant = nearest(key, fields.iter().copied());
-        let remedy = match meant {
+        let meant =
+            nearest(key, fields.iter().copied()).map(str::to_owned).or_else(|| self.home_of(key));
+        let remedy = match &meant {
+            Some(meant) => format!("did you mean `{meant}`?"),
             None if fields.contains(&"seal") => SOURCE_REMEDY.to_owned(),
             _ => did_you_mean(key, fields.iter().copied()),
         };
@@ -103,8 +108,17 @@ impl<'a> Value<'a> {
             ));
         }
         if let Some(meant) = meant.filter(|meant| self.node[meant].is_null()) {
-            mistakes.spoil(self.path_to(meant));
+            mistakes.spoil(self.path_to(&meant));
         }
+    }
+
+    /// Where a field belongs that stands one level too high.
+    fn home_of(&self, key: &str) -> Option<String> {
+        let homes =
+            ["fleet", "hub", "cluster", "flux"].into_iter().filter(|_| self.path.is_empty());
+        let mut homes =
+            homes.filter(|home| schema::fields_of(&[home]).iter().any(|field| field == key));
+        homes.next().map(|home| format!("{home}.{key}"))
     }
 
     fn visit_list<'de, 'n, V: Visitor<'de>>(
@@ -194,6 +208,12 @@ impl<'de> Deserializer<'de> for Value<'_> {
         name: &'static str,
         visitor: V,
     ) -> Result<V::Value, Stop> {
+        // The line that age-keygen prints reads as a map.
+        if let [(label, key)] = self.node.entries()
+            && label.eq_ignore_ascii_case("public key")
+        {
+            return self.with(key, self.path.clone()).deserialize_newtype_struct(name, visitor);
+        }
         let rule = checked::rule_for(name).ok_or(Stop::Unsupported)?;
         let checked = self.exact_text().and_then(|text| {
             rule(text.trim()).inspect_err(|flaw| self.refuse(flaw.cause, flaw.remedy)).ok()
@@ -247,7 +267,10 @@ impl<'de> Deserializer<'de> for Value<'_> {
                     .deserialize_struct(name, fields, visitor);
             }
             _ if fields.contains(&"seal") => self.refuse_shape("a source", SOURCE_REMEDY),
-            _ => self.refuse_shape("a map", &format!("its fields are {}", fields.join(", "))),
+            _ => self.refuse_shape(
+                "a map",
+                &format!("leave it out, or write `{{}}` with any of {}", fields.join(", ")),
+            ),
         }
         for (key, value) in
             self.node.entries().iter().filter(|(key, _)| !fields.contains(&key.as_ref()))

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Source;
 use crate::model::checked::{
-    Commit, Duration, GitRef, GitUrl, Line, OciUrl, Registry, RelativePath, ShortName, Tag,
+    Commit, Duration, GitRef, GitUrl, OciUrl, Registry, RelativePath, Semver, ShortName, Tag,
 };
 use crate::model::graph::Vertex;
 
@@ -100,7 +100,7 @@ pub struct GitSource {
     /// A tag to follow.
     pub tag: Option<GitRef>,
     /// A range of tags to follow.
-    pub semver: Option<Line>,
+    pub semver: Option<Semver>,
     /// A commit to stay at.
     pub commit: Option<Commit>,
     /// Its credentials. Default keys: `username` and `password`.

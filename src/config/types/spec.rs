@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Aks, Argocd, ClusterSpec, Discover, Flux, FreeMap, KubeconfigEntry, Packages};
 use crate::model::checked::{
-    Commit, DataKey, GitRef, GitUrl, Line, Name, PartName, Recipient, RelativePath, ShortName,
+    Commit, DataKey, GitRef, GitUrl, Line, Name, PartName, Recipient, RelativePath, Semver,
+    ShortName,
 };
 
 #[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]
@@ -118,7 +119,7 @@ pub struct FleetRepository {
     /// A tag to follow.
     pub tag: Option<GitRef>,
     /// A range of tags to follow.
-    pub semver: Option<Line>,
+    pub semver: Option<Semver>,
     /// A commit to stay at.
     pub commit: Option<Commit>,
     /// Where this package sits in the repository. It may hold `{cluster}` and `{package}`.

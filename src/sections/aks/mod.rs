@@ -153,9 +153,13 @@ fn kustomization(
         plan.error(format!("{field}.targetNamespace"), "Azure has no such setting", remedy);
     }
     let folder = cluster.expand(&entry.path);
-    cluster.check_folder(&folder, field, &mut plan.findings);
+
     let path = flux::source_path(&cluster.in_repository(&folder));
-    plan.synced_folders.push(SyncedFolder { path: folder, uses_cluster_key: false });
+    plan.synced_folders.push(SyncedFolder {
+        path: folder,
+        uses_cluster_key: false,
+        named_by: Some(field.to_owned()),
+    });
     map! {
         "path" => path,
         "dependsOn" => Node::list(&entry.depends_on),

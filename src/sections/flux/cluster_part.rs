@@ -3,7 +3,7 @@
 use super::install;
 use crate::config::Cluster;
 use crate::config::types::{Flux, FluxOwner, Key, KeyMode, Profile};
-use crate::krm::{Finding, did_you_mean, path};
+use crate::krm::{Finding, did_you_mean};
 use crate::model::flux::{self, DEFAULT_INTERVAL, Decryption, Health, Kustomization, NAMESPACE};
 use crate::model::graph::{self, Vertex};
 use crate::model::{Body, Output, Plan, Secret, SyncedFolder, Target, k8s};
@@ -121,8 +121,11 @@ impl<'a> ClusterPart<'a> {
             self.add_own_flux(plan);
         }
         self.add_profile_files(plan);
-        plan.synced_folders
-            .push(SyncedFolder { path: self.folder(), uses_cluster_key: self.has_key() });
+        plan.synced_folders.push(SyncedFolder {
+            path: self.folder(),
+            uses_cluster_key: self.has_key(),
+            named_by: None,
+        });
         secrets
     }
 
@@ -216,11 +219,11 @@ impl<'a> ClusterPart<'a> {
         let (source, path) = match member.source.filter(|source| *source != FLEET) {
             Some(source) => (self.source_name(source, &member.field, plan), member.folder),
             None => {
-                self.cluster.check_folder(&member.folder, &member.field, &mut plan.findings);
                 let path = self.cluster.in_repository(&member.folder);
                 plan.synced_folders.push(SyncedFolder {
-                    path: path::join("", &member.folder),
+                    path: member.folder,
                     uses_cluster_key: self.has_key(),
+                    named_by: member.template.deletes_objects.then(|| member.field.clone()),
                 });
                 (self.names.fleet_source.to_owned(), path)
             }

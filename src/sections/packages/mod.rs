@@ -53,8 +53,11 @@ fn add_step(folder: &Folder<'_>, creators: &HashMap<&str, String>, plan: &mut Pl
             .cloned(),
     );
     if folder.source.is_none() {
-        plan.synced_folders
-            .push(SyncedFolder { path: folder.path.clone(), uses_cluster_key: false });
+        plan.synced_folders.push(SyncedFolder {
+            path: folder.path.clone(),
+            uses_cluster_key: false,
+            named_by: Some(folder.field.clone()),
+        });
     }
     let content = Content::Folder {
         source: folder.source.clone(),

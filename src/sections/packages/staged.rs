@@ -41,7 +41,6 @@ pub fn folders<'p>(
         Staged::Text(_) => annotated(cluster, package, plan),
     };
     for folder in folders.iter_mut().filter(|folder| folder.source.is_none()) {
-        cluster.check_folder(&folder.path, &folder.field, &mut plan.findings);
         let is_applied = |item: &&Item<'_>| !item.is_local_config && is_manifest(item);
         folder.items = package.below(&folder.path).filter(is_applied).collect();
         plan.findings.extend(check(folder, cluster, package));
@@ -108,14 +107,6 @@ fn check(folder: &Folder<'_>, cluster: &Cluster, package: &Package<'_>) -> Optio
             field,
             format!("the folder `{place}` gives no usable step"),
             "rename it",
-        ));
-    }
-    if package.host == Host::Files && all().next().is_none() {
-        let cause = format!("no item lies in `{place}`, and Flux fails on a missing folder");
-        return Some(Finding::warning(
-            format!("{field}.path"),
-            cause,
-            "check the path, unless .krmignore lists it",
         ));
     }
     let named: BTreeSet<&str> = all().filter_map(|item| item.nephio_cluster.as_deref()).collect();
