@@ -1,0 +1,142 @@
+apiVersion: source.toolkit.fluxcd.io/v1
+kind: OCIRepository
+metadata:
+  name: store-001-flux
+  namespace: flux-system
+  labels:
+    sharding.fluxcd.io/key: shard1
+  annotations:
+    bootstrap.fn.kpt.dev/cluster: store-001
+    bootstrap.fn.kpt.dev/id: hub/OCIRepository/flux
+spec:
+  interval: 1h
+  url: oci://ghcr.io/fluxcd/flux-manifests
+  ref:
+    tag: v2.8.8
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: store-001-flux
+  namespace: flux-system
+  labels:
+    sharding.fluxcd.io/key: shard1
+  annotations:
+    bootstrap.fn.kpt.dev/cluster: store-001
+    bootstrap.fn.kpt.dev/id: hub/Kustomization/flux
+spec:
+  interval: 10m
+  retryInterval: 1m
+  timeout: 5m
+  prune: false
+  deletionPolicy: Orphan
+  sourceRef:
+    kind: OCIRepository
+    name: store-001-flux
+  path: ./
+  kubeConfig:
+    secretRef:
+      name: store-001-kubeconfig
+      key: value
+  wait: true
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: store-001-secrets
+  namespace: flux-system
+  labels:
+    sharding.fluxcd.io/key: shard1
+  annotations:
+    bootstrap.fn.kpt.dev/key: generated
+    bootstrap.fn.kpt.dev/cluster: store-001
+    bootstrap.fn.kpt.dev/id: hub/Kustomization/secrets
+spec:
+  dependsOn:
+  - name: store-001-flux
+  interval: 10m
+  retryInterval: 1m
+  timeout: 5m
+  prune: true
+  deletionPolicy: Orphan
+  sourceRef:
+    kind: GitRepository
+    name: fleet-shard1
+    namespace: flux-system
+  path: ./fleet/bootstrap/store-001/secrets
+  kubeConfig:
+    secretRef:
+      name: store-001-kubeconfig
+      key: value
+  decryption:
+    provider: sops
+    secretRef:
+      name: sops-age
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: store-001-copy-fleet-git
+  namespace: flux-system
+  labels:
+    sharding.fluxcd.io/key: shard1
+  annotations:
+    bootstrap.fn.kpt.dev/cluster: store-001
+    bootstrap.fn.kpt.dev/id: hub/Kustomization/copy-fleet-git
+spec:
+  dependsOn:
+  - name: store-001-flux
+  interval: 10m
+  retryInterval: 1m
+  timeout: 5m
+  prune: true
+  deletionPolicy: Orphan
+  sourceRef:
+    kind: GitRepository
+    name: fleet-shard1
+    namespace: flux-system
+  path: ./fleet/bootstrap/store-001/copy-fleet-git
+  kubeConfig:
+    secretRef:
+      name: store-001-kubeconfig
+      key: value
+  postBuild:
+    substitute:
+      sq: "'"
+    substituteFrom:
+    - kind: Secret
+      name: fleet-git
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: store-001-sync
+  namespace: flux-system
+  labels:
+    sharding.fluxcd.io/key: shard1
+  annotations:
+    bootstrap.fn.kpt.dev/cluster: store-001
+    bootstrap.fn.kpt.dev/id: hub/Kustomization/sync
+spec:
+  dependsOn:
+  - name: store-001-secrets
+  - name: store-001-copy-fleet-git
+  interval: 10m
+  retryInterval: 1m
+  timeout: 5m
+  prune: true
+  deletionPolicy: Orphan
+  sourceRef:
+    kind: GitRepository
+    name: fleet-shard1
+    namespace: flux-system
+  path: ./fleet/bootstrap/store-001/sync
+  kubeConfig:
+    secretRef:
+      name: store-001-kubeconfig
+      key: value
+  healthChecks:
+  - apiVersion: kustomize.toolkit.fluxcd.io/v1
+    kind: Kustomization
+    name: fleet
+    namespace: flux-system

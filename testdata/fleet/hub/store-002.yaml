@@ -1,0 +1,142 @@
+apiVersion: source.toolkit.fluxcd.io/v1
+kind: OCIRepository
+metadata:
+  name: store-002-flux
+  namespace: flux-system
+  labels:
+    sharding.fluxcd.io/key: shard2
+  annotations:
+    bootstrap.fn.kpt.dev/cluster: store-002
+    bootstrap.fn.kpt.dev/id: hub/OCIRepository/flux
+spec:
+  interval: 1h
+  url: oci://ghcr.io/fluxcd/flux-manifests
+  ref:
+    tag: v2.8.8
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: store-002-flux
+  namespace: flux-system
+  labels:
+    sharding.fluxcd.io/key: shard2
+  annotations:
+    bootstrap.fn.kpt.dev/cluster: store-002
+    bootstrap.fn.kpt.dev/id: hub/Kustomization/flux
+spec:
+  interval: 10m
+  retryInterval: 1m
+  timeout: 5m
+  prune: false
+  deletionPolicy: Orphan
+  sourceRef:
+    kind: OCIRepository
+    name: store-002-flux
+  path: ./
+  kubeConfig:
+    secretRef:
+      name: store-002-kubeconfig
+      key: value
+  wait: true
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: store-002-secrets
+  namespace: flux-system
+  labels:
+    sharding.fluxcd.io/key: shard2
+  annotations:
+    bootstrap.fn.kpt.dev/key: generated
+    bootstrap.fn.kpt.dev/cluster: store-002
+    bootstrap.fn.kpt.dev/id: hub/Kustomization/secrets
+spec:
+  dependsOn:
+  - name: store-002-flux
+  interval: 10m
+  retryInterval: 1m
+  timeout: 5m
+  prune: true
+  deletionPolicy: Orphan
+  sourceRef:
+    kind: GitRepository
+    name: fleet-shard2
+    namespace: flux-system
+  path: ./fleet/bootstrap/store-002/secrets
+  kubeConfig:
+    secretRef:
+      name: store-002-kubeconfig
+      key: value
+  decryption:
+    provider: sops
+    secretRef:
+      name: sops-age
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: store-002-copy-fleet-git
+  namespace: flux-system
+  labels:
+    sharding.fluxcd.io/key: shard2
+  annotations:
+    bootstrap.fn.kpt.dev/cluster: store-002
+    bootstrap.fn.kpt.dev/id: hub/Kustomization/copy-fleet-git
+spec:
+  dependsOn:
+  - name: store-002-flux
+  interval: 10m
+  retryInterval: 1m
+  timeout: 5m
+  prune: true
+  deletionPolicy: Orphan
+  sourceRef:
+    kind: GitRepository
+    name: fleet-shard2
+    namespace: flux-system
+  path: ./fleet/bootstrap/store-002/copy-fleet-git
+  kubeConfig:
+    secretRef:
+      name: store-002-kubeconfig
+      key: value
+  postBuild:
+    substitute:
+      sq: "'"
+    substituteFrom:
+    - kind: Secret
+      name: fleet-git
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: store-002-sync
+  namespace: flux-system
+  labels:
+    sharding.fluxcd.io/key: shard2
+  annotations:
+    bootstrap.fn.kpt.dev/cluster: store-002
+    bootstrap.fn.kpt.dev/id: hub/Kustomization/sync
+spec:
+  dependsOn:
+  - name: store-002-secrets
+  - name: store-002-copy-fleet-git
+  interval: 10m
+  retryInterval: 1m
+  timeout: 5m
+  prune: true
+  deletionPolicy: Orphan
+  sourceRef:
+    kind: GitRepository
+    name: fleet-shard2
+    namespace: flux-system
+  path: ./fleet/bootstrap/store-002/sync
+  kubeConfig:
+    secretRef:
+      name: store-002-kubeconfig
+      key: value
+  healthChecks:
+  - apiVersion: kustomize.toolkit.fluxcd.io/v1
+    kind: Kustomization
+    name: fleet
+    namespace: flux-system
