@@ -8,6 +8,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use super::command::Cmd;
+use super::repo::Repo;
 use super::tools::{checkout, locate, search_path, tool};
 use super::{files, yaml};
 
@@ -58,6 +59,11 @@ impl Podman {
 
     pub fn command(&self) -> Cmd {
         self.configure(tool("podman"))
+    }
+
+    pub fn kpt_render(&self, repo: &Repo, package: &str) -> Cmd {
+        let flags = ["--image-pull-policy=never", "--truncate-output=false"];
+        self.configure(repo.tool("kpt")).args(["fn", "render", package]).args(flags)
     }
 
     /// What `podman image inspect` says of `IMAGE`.

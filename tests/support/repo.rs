@@ -8,6 +8,7 @@ use tempfile::TempDir;
 
 use super::command::Cmd;
 use super::files::{self, Snapshot};
+use super::keys::AgeKey;
 use super::tools::{BINARY, checkout, tool};
 use super::yaml;
 
@@ -70,6 +71,14 @@ impl Repo {
         self.copy_folder(checkout("testdata").join(name), to)
     }
 
+    /// The Porch blueprint, for a hub whose key the test holds.
+    pub fn copy_blueprint(&self, to: &str, hub_key: &AgeKey) -> &Self {
+        let config = format!("{to}/bootstrap.yaml");
+        let committed = self.copy_testdata("blueprint", to).document(&config);
+        let recipient = yaml::text(&committed["spec"]["hub"]["recipients"][0]);
+        self.replace(&config, recipient, &hub_key.recipient)
+    }
+
     pub fn snapshot(&self) -> Snapshot {
         Snapshot::of(self.root())
     }
@@ -105,6 +114,12 @@ impl Repo {
 
     pub fn kpt_render(&self, package: &str) -> Cmd {
         self.tool("kpt").args(["fn", "render", package, "--allow-exec", "--truncate-output=false"])
+    }
+
+    /// Commits `upstream`, and fetches its `folder` as `package`.
+    pub fn kpt_get(&self, upstream: &Repo, folder: &str, package: &str) -> Cmd {
+        let source = format!("file://{}/.git/{folder}@main", upstream.commit().root().display());
+        self.tool("kpt").args(["pkg", "get", &source, package])
     }
 
     /// The short form: `settings` are `key=value`.

@@ -1,0 +1,21 @@
+# Has Porch clone testdata/blueprint for the cluster edge-01. Apply it on the cluster that runs
+# Porch, in the namespace of both Repository objects and of the WorkloadCluster edge-01.
+apiVersion: config.porch.kpt.dev/v1alpha1
+kind: PackageVariant
+metadata:
+  name: edge-01-bootstrap
+  namespace: default
+spec:
+  upstream:
+    repo: blueprints
+    package: blueprint
+    revision: 1
+  downstream:
+    # A deployment repository, which the hub's Flux syncs.
+    repo: fleet
+    package: edge-01
+  injectors:
+  - group: infra.nephio.org
+    version: v1alpha1
+    kind: WorkloadCluster
+    name: edge-01
