@@ -1,0 +1,178 @@
+//! The blueprint's life under Porch, played with the kpt commands that Porch is built on.
+
+use crate::support::command::Cmd;
+use crate::support::keys::AgeKey;
+use crate::support::podman::{IMAGE, Podman};
+use crate::support::repo::Repo;
+use crate::support::tools::BINARY;
+use crate::support::yaml::{self, elements, text};
+
+const CONFIG: &str = "blueprint/bootstrap.yaml";
+
+/// A repository of blueprints, and the deployment repository that clones from it.
+struct Repositories {
+    blueprints: Repo,
+    fleet: Repo,
+    hub_key: AgeKey,
+}
+
+impl Repositories {
+    /// With the blueprint as it is committed, but for the hub's key.
+    fn with_image() -> Self {
+        let (blueprints, hub_key) = (Repo::empty(), AgeKey::generate());
+        blueprints.copy_blueprint("blueprint", &hub_key);
+        Self { blueprints, fleet: Repo::empty(), hub_key }
+    }
+
+    /// Quicker, where the container makes no difference.
+    fn with_binary() -> Self {
+        let repositories = Self::with_image();
+        let image = format!("image: {IMAGE}");
+        repositories.blueprints.replace("blueprint/Kptfile", &image, "exec: bootstrap-cluster");
+        repositories
+    }
+
+    fn named_by_package_context(self) -> Self {
+        self.blueprints.replace(CONFIG, "nameFrom: workloadCluster", "nameFrom: packageContext");
+        self.blueprints.remove("blueprint/workload-cluster.yaml");
+        self
+    }
+
+    fn clone_blueprint(&self, package: &str) {
+        self.fleet
+            .kpt_get(&self.blueprints, "blueprint", package)
+            .arg("--for-deployment")
+            .succeeds();
+    }
+
+    /// What a PackageVariant's injector does.
+    fn inject(&self, package: &str, cluster: &str) {
+        let file = format!("{package}/workload-cluster.yaml");
+        self.fleet.replace(&file, "clusterName: example", &format!("clusterName: {cluster}"));
+    }
+
+    fn cluster_key(&self, package: &str, cluster: &str) -> String {
+        let sealed =
+            self.fleet.read(&format!("{package}/bootstrap/{cluster}/secrets/fleet-age.yaml"));
+        text(&self.hub_key.decrypt(&sealed)["stringData"]["age.agekey"]).to_owned()
+    }
+
+    fn sync_path(&self, package: &str, cluster: &str) -> String {
+        let hub_part = self.fleet.documents(&format!("{package}/hub/{cluster}.yaml"));
+        let sync = yaml::find(&hub_part, "Kustomization", &format!("{cluster}-sync"));
+        text(&sync["spec"]["path"]).to_owned()
+    }
+}
+
+#[track_caller]
+fn assert_generates_nothing(repo: &Repo, package: &str) {
+    let before = repo.snapshot();
+    let output = repo.kpt_render(package).succeeds();
+    output.assert_stderr_has("Nothing is generated").assert_stderr_has("placeholder `example`");
+    assert_eq!(repo.snapshot().paths(), before.paths());
+}
+
+#[test]
+fn nothing_is_generated_while_the_name_is_the_placeholder() {
+    let by_injection = Repositories::with_binary();
+    assert_generates_nothing(&by_injection.blueprints, "blueprint");
+    // Porch renders a clone once before it injects.
+    by_injection.clone_blueprint("edge-01");
+    assert_generates_nothing(&by_injection.fleet, "edge-01");
+
+    let by_context = Repositories::with_binary().named_by_package_context();
+    assert_generates_nothing(&by_context.blueprints, "blueprint");
+}
+
+#[test]
+fn two_clones_render_with_the_image_unedited_and_never_share_a_key() {
+    let (podman, repositories) = (Podman::with_image(), Repositories::with_image());
+    podman.kpt_render(&repositories.blueprints, "blueprint").succeeds();
+
+    let keys = [("site-a", "edge-01"), ("site-b", "edge-02")].map(|(package, cluster)| {
+        repositories.clone_blueprint(package);
+        repositories.inject(package, cluster);
+        podman.kpt_render(&repositories.fleet, package).succeeds();
+        let expected = format!("./{package}/bootstrap/{cluster}/sync");
+        assert_eq!(repositories.sync_path(package, cluster), expected);
+        repositories.cluster_key(package, cluster)
+    });
+
+    assert_ne!(keys[0], keys[1]);
+}
+
+#[test]
+fn the_package_context_names_the_cluster_and_fills_the_path() {
+    let repositories = Repositories::with_binary().named_by_package_context();
+    repositories.blueprints.replace(CONFIG, "{package}", "sites/{cluster}");
+
+    repositories.clone_blueprint("edge-01");
+    repositories.fleet.kpt_render("edge-01").succeeds();
+
+    let path = repositories.sync_path("edge-01", "edge-01");
+    assert_eq!(path, "./sites/edge-01/bootstrap/edge-01/sync");
+}
+
+#[test]
+fn a_clone_of_a_rendered_clone_gets_a_key_of_its_own() {
+    let repositories = Repositories::with_binary().named_by_package_context();
+    let fleet = &repositories.fleet;
+    repositories.clone_blueprint("edge-01");
+    fleet.kpt_render("edge-01").succeeds();
+
+    fleet.kpt_get(fleet, "edge-01", "edge-02").arg("--for-deployment").succeeds();
+    fleet.kpt_render("edge-02").succeeds().assert_stderr_has("state: absent");
+
+    let [first, second] = ["edge-01", "edge-02"].map(|name| repositories.cluster_key(name, name));
+    assert_ne!(first, second);
+}
+
+#[test]
+fn a_path_is_never_built_from_the_placeholder() {
+    let repositories = Repositories::with_binary();
+    let fleet = &repositories.fleet;
+    // Outside a deployment repository the package context keeps the blueprint's name.
+    fleet.kpt_get(&repositories.blueprints, "blueprint", "site-a").succeeds();
+    repositories.inject("site-a", "edge-01");
+
+    fleet.kpt_render("site-a").succeeds();
+
+    assert_eq!(repositories.sync_path("site-a", "edge-01"), "./site-a/bootstrap/edge-01/sync");
+}
+
+#[test]
+fn an_update_brings_the_new_blueprint_and_keeps_the_sealed_key() {
+    let repositories = Repositories::with_binary();
+    let Repositories { blueprints, fleet, .. } = &repositories;
+    repositories.clone_blueprint("edge-01");
+    repositories.inject("edge-01", "edge-01");
+    fleet.kpt_render("edge-01").succeeds();
+    let key = repositories.cluster_key("edge-01", "edge-01");
+    fleet.commit();
+    blueprints.replace(CONFIG, "  hub:\n", "  flux: {version: v2.9.0}\n  hub:\n").commit();
+
+    fleet.tool("kpt").args(["pkg", "update", "edge-01"]).succeeds();
+    fleet.kpt_render("edge-01").succeeds();
+
+    let hub_part = fleet.documents("edge-01/hub/edge-01.yaml");
+    let artifact = yaml::find(&hub_part, "OCIRepository", "edge-01-flux");
+    assert_eq!(artifact["spec"]["ref"]["tag"], "v2.9.0");
+    assert_eq!(repositories.cluster_key("edge-01", "edge-01"), key);
+    // The update marks every item for later merges, and a render leaves those marks alone.
+    fleet.render("edge-01").arg("--check").succeeds();
+}
+
+#[test]
+fn the_function_needs_no_environment_and_no_arguments() {
+    let repositories = Repositories::with_binary();
+    repositories.clone_blueprint("edge-01");
+    repositories.inject("edge-01", "edge-01");
+    let source = ["fn", "source", "edge-01", "--fn-config", "edge-01/bootstrap.yaml"];
+    let input = repositories.fleet.tool("kpt").args(source).succeeds().stdout;
+
+    let output = Cmd::ambient(BINARY).env_clear().cwd("/").stdin(input).succeeds();
+
+    let list = yaml::document(&output.stdout);
+    let sealed = yaml::find(elements(&list["items"]), "Secret", "fleet-age");
+    assert!(repositories.hub_key.can_decrypt(&yaml::stream(std::slice::from_ref(sealed))));
+}
