@@ -70,18 +70,12 @@ fn cargo_installs_a_working_binary_from_a_git_url_and_from_the_crate_archive() {
 #[test]
 fn the_repository_is_a_kpt_package_that_renders_with_the_image() {
     let (podman, source, user) = (Podman::with_image(), published(), Repo::empty());
-    for package in ["whole", "trimmed"] {
-        user.kpt_get(&source, "", package).succeeds();
-    }
+    user.kpt_get(&source, "", "fleet").succeeds();
 
-    // kpt renders every subpackage, ignored or not, and most examples run the binary.
-    podman.kpt_render(&user, "whole").arg("--allow-exec").succeeds();
-    user.remove("trimmed/testdata");
-    podman.kpt_render(&user, "trimmed").succeeds();
+    // This runs each package in testdata too, as .krmignore does not hide subpackages.
+    podman.kpt_render(&user, "fleet").succeeds();
 
-    for package in ["whole", "trimmed"] {
-        let hub_part = user.documents(&format!("{package}/hub/my-cluster.yaml"));
-        let sync = yaml::find(&hub_part, "Kustomization", "my-cluster-sync");
-        assert_eq!(sync["spec"]["path"], format!("./{package}/bootstrap/my-cluster/sync"));
-    }
+    let hub_part = user.documents("fleet/hub/my-cluster.yaml");
+    let sync = yaml::find(&hub_part, "Kustomization", "my-cluster-sync");
+    assert_eq!(sync["spec"]["path"], "./fleet/bootstrap/my-cluster/sync");
 }

@@ -9,6 +9,7 @@ use tempfile::TempDir;
 use super::command::Cmd;
 use super::files::{self, Snapshot};
 use super::keys::AgeKey;
+use super::podman::IMAGE;
 use super::tools::{BINARY, checkout, tool};
 use super::yaml;
 
@@ -67,14 +68,22 @@ impl Repo {
         self
     }
 
+    /// Its Kptfiles run the binary in place of the image, so that kpt needs no podman.
     pub fn copy_testdata(&self, name: &str, to: &str) -> &Self {
-        self.copy_folder(checkout("testdata").join(name), to)
+        let mut package = Snapshot::of(&checkout("testdata").join(name));
+        for (_, content) in package.0.iter_mut().filter(|(path, _)| path.ends_with("Kptfile")) {
+            let kptfile = String::from_utf8_lossy(content);
+            *content =
+                kptfile.replace(&format!("image: {IMAGE}"), "exec: bootstrap-cluster").into();
+        }
+        package.write_to(&self.path(to));
+        self
     }
 
-    /// The Porch blueprint, for a hub whose key the test holds.
+    /// The Porch blueprint, still with the image, for a hub whose key the test holds.
     pub fn copy_blueprint(&self, to: &str, hub_key: &AgeKey) -> &Self {
         let config = format!("{to}/bootstrap.yaml");
-        let committed = self.copy_testdata("blueprint", to).document(&config);
+        let committed = self.copy_folder(checkout("testdata/blueprint"), to).document(&config);
         let recipient = yaml::text(&committed["spec"]["hub"]["recipients"][0]);
         self.replace(&config, recipient, &hub_key.recipient)
     }
