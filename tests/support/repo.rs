@@ -8,6 +8,8 @@ use tempfile::TempDir;
 
 use super::command::Cmd;
 use super::files::{self, Snapshot};
+use super::keys::AgeKey;
+use super::podman::IMAGE;
 use super::tools::{BINARY, checkout, tool};
 use super::yaml;
 
@@ -66,8 +68,24 @@ impl Repo {
         self
     }
 
+    /// Its Kptfiles run the binary in place of the image, so that kpt needs no podman.
     pub fn copy_testdata(&self, name: &str, to: &str) -> &Self {
-        self.copy_folder(checkout("testdata").join(name), to)
+        let mut package = Snapshot::of(&checkout("testdata").join(name));
+        for (_, content) in package.0.iter_mut().filter(|(path, _)| path.ends_with("Kptfile")) {
+            let kptfile = String::from_utf8_lossy(content);
+            *content =
+                kptfile.replace(&format!("image: {IMAGE}"), "exec: bootstrap-cluster").into();
+        }
+        package.write_to(&self.path(to));
+        self
+    }
+
+    /// The Porch blueprint, still with the image, for a hub whose key the test holds.
+    pub fn copy_blueprint(&self, to: &str, hub_key: &AgeKey) -> &Self {
+        let config = format!("{to}/bootstrap.yaml");
+        let committed = self.copy_folder(checkout("testdata/blueprint"), to).document(&config);
+        let recipient = yaml::text(&committed["spec"]["hub"]["recipients"][0]);
+        self.replace(&config, recipient, &hub_key.recipient)
     }
 
     pub fn snapshot(&self) -> Snapshot {
@@ -105,6 +123,12 @@ impl Repo {
 
     pub fn kpt_render(&self, package: &str) -> Cmd {
         self.tool("kpt").args(["fn", "render", package, "--allow-exec", "--truncate-output=false"])
+    }
+
+    /// Commits `upstream`, and fetches its `folder` as `package`.
+    pub fn kpt_get(&self, upstream: &Repo, folder: &str, package: &str) -> Cmd {
+        let source = format!("file://{}/.git/{folder}@main", upstream.commit().root().display());
+        self.tool("kpt").args(["pkg", "get", &source, package])
     }
 
     /// The short form: `settings` are `key=value`.
