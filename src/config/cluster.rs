@@ -72,6 +72,11 @@ impl Cluster {
         path::join(&self.expand(&self.config.fleet.path), folder)
     }
 
+    /// The folder of the cluster part.
+    pub fn own_folder(&self) -> String {
+        format!("clusters/{}", self.name)
+    }
+
     pub fn sops_config_file(&self) -> String {
         format!("profiles/{}/.sops.yaml", self.name)
     }

@@ -43,9 +43,7 @@ pub fn needs(cluster: &Cluster, plan: &Plan) -> Vec<Need> {
             cluster.name
         ))),
     }
-    if let Some(name) =
-        hub.key_secret().filter(|_| plan.steps.iter().any(hub::decrypts) || seals_hub_part(plan))
-    {
+    if let Some(name) = hub.key_secret().filter(|_| plan.steps.iter().any(hub::decrypts)) {
         let detail = "a key that ends in .agekey: the hub's age key".to_owned();
         needs.push(secret(name, detail, "--from-file=age.agekey=hub.agekey".to_owned()));
     }

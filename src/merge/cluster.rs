@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::notices;
 use super::user_listings::UserListings;
+use super::{hazards, notices};
 use crate::config::Cluster;
 use crate::krm::annotation::{self, is_bookkeeping};
 use crate::krm::{Finding, Found, Host, Identity, Item, NewItem, Package, Urgency, path};
@@ -77,6 +77,8 @@ pub fn compare(
     let mut obsolete: Vec<Found<'_>> =
         old.into_values().filter(|(_, item)| is_obsolete(item)).collect();
     obsolete.sort_by_key(|(_, item)| (&item.path, item.index));
+    findings.extend(hazards::folder_outlives_part(cluster, &obsolete, package));
+    findings.extend(hazards::folder_synced_twice(cluster, package));
     findings.extend(notices::about(cluster, &obsolete, &identities));
     update.dropped.extend(obsolete.iter().map(|(position, _)| position));
 

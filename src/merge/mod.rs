@@ -1,6 +1,7 @@
 //! Puts generated items in the place of their earlier selves, and touches nothing else.
 
 mod cluster;
+mod hazards;
 mod listing;
 mod notices;
 mod user_listings;
@@ -24,6 +25,7 @@ pub fn combine(
     let named: HashSet<&str> = clusters.iter().map(|cluster| cluster.name.as_str()).collect();
     let others: Vec<&str> = package.clusters().filter(|name| !named.contains(name)).collect();
     check_collisions(package, clusters, &updates, &others, findings);
+    findings.extend(hazards::shared_kubeconfigs(package, clusters, &others));
     findings.extend(forgotten(package, &others));
 
     let mut changes = Changes::none(package.items.len());

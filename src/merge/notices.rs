@@ -2,6 +2,7 @@
 
 use indexmap::IndexSet;
 
+use super::hazards::deletes_workloads;
 use crate::config::Cluster;
 use crate::krm::{Finding, Found, Identity, Item, annotation, shortened};
 use crate::model::{KEY_ID, Part};
@@ -77,7 +78,7 @@ fn detached(item: &Item<'_>, cluster: &Cluster) -> Finding {
     let object = item.object();
     let spec = &object["spec"];
     let subject = format!("{} is gone from {}", item.identity, cluster.name);
-    if spec["prune"].text() == "true" && spec["deletionPolicy"].is_null() {
+    if deletes_workloads(&object) {
         let cause =
             format!("{subject}, so its workloads from {} will be deleted", spec["path"].text());
         return Finding::warning(

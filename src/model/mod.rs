@@ -12,7 +12,7 @@ mod step;
 mod urls;
 
 pub use output::{Body, KEY_ID, Output, Part};
-pub use plan::{Layout, Plan, SyncedFolder};
+pub use plan::{Layout, Opener, Plan, SyncedFolder};
 pub use rules::parse_recipient;
 pub use secret::{Built, Input, KeyEntries, Needs, Origin, Plaintext, Recipe, Secret};
 pub use step::{Content, Manifest, Step, Target};

@@ -31,11 +31,18 @@ impl Layout {
     }
 }
 
+/// Who decrypts the sealed Secrets of a folder.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Opener {
+    Cluster,
+    Hub,
+    Nobody,
+}
+
 /// A folder of the package, with the user's manifests, that is applied to the cluster.
 pub struct SyncedFolder {
     pub path: String,
-    /// Whether the cluster opens its Secrets with its own key.
-    pub uses_cluster_key: bool,
+    pub opener: Opener,
     /// The entry of the config that names it, unless it is one of ours.
     pub named_by: Option<String>,
 }

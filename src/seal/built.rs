@@ -3,9 +3,10 @@
 
 use sha2::{Digest, Sha256};
 
+use super::inspect::decoded;
 use super::sealer::{self, SET_KEY};
 use super::sops::{self, Value};
-use super::sources::{Source, Sources, decoded};
+use super::sources::{Source, Sources};
 use crate::config::Cluster;
 use crate::krm::{Finding, annotation, path};
 use crate::model::{Input, Plaintext, Recipe, Secret};
@@ -176,7 +177,7 @@ impl<'s> Ingredient<'s> {
             Some(values) => values,
             None => {
                 opened = sources.sealer.open(&self.source.sealed).map_err(|reason| {
-                    let remedy = format!("{SET_KEY}, or run `sops decrypt -i {file}` and render again before you commit, which seals it");
+                    let remedy = format!("{SET_KEY}, or run in the package's folder `sops decrypt -i {file}` and render again before you commit, which seals it");
                     refuse(format!("the kubeconfig has to be built from {file}, but {reason}"), remedy)
                 })?;
                 &opened

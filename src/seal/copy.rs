@@ -1,7 +1,8 @@
 //! A cluster's copy of a source's ciphertext. It takes no key, as the MAC covers only the values.
 
+use super::inspect::has_key;
 use super::sops;
-use super::sources::{Sources, has_key};
+use super::sources::Sources;
 use crate::config::Cluster;
 use crate::krm::{Finding, annotation};
 use crate::model::{Origin, Secret};

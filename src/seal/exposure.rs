@@ -5,7 +5,7 @@ use super::sops;
 use super::sources::Sources;
 use crate::config::Cluster;
 use crate::krm::{Finding, Item, path};
-use crate::model::SyncedFolder;
+use crate::model::{Opener, SyncedFolder};
 use crate::yaml::Node;
 
 /// `own_keys` are the public halves of the cluster's key, the oldest first.
@@ -36,11 +36,24 @@ pub fn check(
                 let cause = format!("{} is in clear, in a folder that gets synced", item.identity);
                 findings.push(warn(
                     cause,
-                    format!("run `{} {file}` before you commit", encrypt_command(cluster, folder)),
+                    format!(
+                        "before you commit, run in the package's folder `{} {file}`",
+                        encrypt_command(cluster, folder)
+                    ),
+                ));
+            }
+            if item.is_sealed && folder.opener == Opener::Nobody {
+                let cause = format!(
+                    "{} is sealed, and {} has no key to open it",
+                    item.identity, cluster.name
+                );
+                findings.push(warn(
+                    cause,
+                    "deliver it through `secrets`, or use `flux` with a `cluster.key`".to_owned(),
                 ));
             }
             let Some(newest) =
-                own_keys.last().filter(|_| item.is_sealed && folder.uses_cluster_key)
+                own_keys.last().filter(|_| item.is_sealed && folder.opener == Opener::Cluster)
             else {
                 continue;
             };
@@ -49,8 +62,12 @@ pub fn check(
                     "{} is not sealed to the key of {}, which cannot open it",
                     item.identity, cluster.name
                 );
-                findings
-                    .push(warn(cause, format!("run `sops rotate -i --add-age {newest} {file}`")));
+                findings.push(warn(
+                    cause,
+                    format!(
+                        "run in the package's folder `sops rotate -i --add-age {newest} {file}`"
+                    ),
+                ));
             }
         }
     }
@@ -66,7 +83,7 @@ fn lists_clear_secret(item: &Item<'_>) -> bool {
 }
 
 fn encrypt_command(cluster: &Cluster, folder: &SyncedFolder) -> String {
-    if folder.uses_cluster_key {
+    if folder.opener == Opener::Cluster {
         return format!("sops --config {} encrypt -i", cluster.sops_config_file());
     }
     let recipients = Some(hub_recipients(cluster).join(",")).filter(|keys| !keys.is_empty());

@@ -3,6 +3,7 @@
 mod built;
 mod copy;
 mod exposure;
+mod inspect;
 mod key;
 mod key_order;
 mod keyring;

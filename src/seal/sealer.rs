@@ -112,7 +112,7 @@ impl<'p> Sealer<'p> {
             let cause =
                 format!("the recipients changed, so {file} has to be sealed anew, but {reason}");
             let remedy =
-                format!("set SOPS_AGE_KEY_FILE to a key that opens it now, or run `{command}`");
+                format!("set SOPS_AGE_KEY_FILE to a key that opens it now, or run in the package's folder `{command}`");
             Finding::error(RECIPIENTS_FIELD, cause, remedy)
         })?;
         self.seal(shell, &mut values, recipients, RECIPIENTS_FIELD, file)

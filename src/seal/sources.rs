@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use indexmap::{IndexMap, IndexSet};
 
-use super::sealer::{self, RECIPIENTS_FIELD, Sealer};
+use super::inspect::{advice, check_sealed, clear_values, has_key};
+use super::sealer::{self, Sealer};
 use super::sops::{self, Value};
 use crate::config::Cluster;
-use crate::krm::{Finding, Found, NewItem, Urgency, annotation, path};
-use crate::model::{Origin, Output, Plaintext, checked};
+use crate::krm::{Finding, Found, Host, Item, NewItem, Urgency, annotation};
+use crate::model::{Origin, Output};
 use crate::yaml::Node;
 
 /// Annotations in which other tools keep a copy of the whole object.
@@ -71,7 +71,9 @@ impl<'p> Sources<'p> {
         findings: &mut Vec<Finding>,
     ) -> Self {
         let mut uses: IndexMap<SourceId, Use<'c>> = IndexMap::new();
+        let mut all = Vec::new();
         for (cluster, outputs) in clusters {
+            all.push(cluster);
             for (name, field) in outputs.iter().flat_map(named_by) {
                 let first = || Use { cluster, field, recipients: IndexSet::new() };
                 uses.entry(source_id(cluster, name))
@@ -94,7 +96,61 @@ impl<'p> Sources<'p> {
             }
             findings.extend(found.into_iter().map(|finding| usage.cluster.locate(finding)));
         }
+        sources.reseal_unused(&all, findings);
         sources
+    }
+
+    /// A source that we sealed follows the hub's keys even while nothing uses it, if it is clear
+    /// which keys those are: the run has all the package's clusters, and they agree.
+    fn reseal_unused(&mut self, clusters: &[&Cluster], findings: &mut Vec<Finding>) {
+        let package = self.sealer.package;
+        let is_unused = |item: &Item<'_>| {
+            item.is_sealed
+                && item.owner.is_none()
+                && package.is_own(item)
+                && !self.files.contains(&item.path)
+        };
+        let unused: Vec<Found<'_>> = package
+            .items
+            .iter()
+            .enumerate()
+            .filter(|(_, item)| is_unused(item) && item.0.text.contains(annotation::SEALED))
+            .collect();
+        let Some(first) =
+            clusters.first().filter(|_| !unused.is_empty() && package.host == Host::Files)
+        else {
+            return;
+        };
+        let recipients = sealer::hub_recipients(first);
+        let names: HashSet<&str> = clusters.iter().map(|cluster| cluster.name.as_str()).collect();
+        if package.clusters().any(|name| !names.contains(name))
+            || clusters.iter().any(|cluster| sealer::hub_recipients(cluster) != recipients)
+        {
+            return;
+        }
+        for found in unused {
+            findings.extend(
+                self.follow_recipients(found, &recipients).err().map(|error| first.locate(error)),
+            );
+        }
+    }
+
+    fn follow_recipients(
+        &mut self,
+        found @ (_, item): Found<'_>,
+        recipients: &[&str],
+    ) -> Result<Node, Finding> {
+        let object = item.object();
+        let sealed = self.sealer.carry_over(
+            &object,
+            sealer::shell_of(object.clone()),
+            recipients,
+            &item.place(),
+        )?;
+        if sealed["sops"] != object["sops"] {
+            self.rewrite(found, &sealed);
+        }
+        Ok(sealed)
     }
 
     pub(super) fn get(&self, cluster: &Cluster, name: &str) -> Option<&Source> {
@@ -144,16 +200,7 @@ impl<'p> Sources<'p> {
             );
             return Ok(Source { sealed: object, file, fresh: None });
         }
-        let sealed = self.sealer.carry_over(
-            &object,
-            sealer::shell_of(object.clone()),
-            &recipients,
-            &file,
-        )?;
-        if sealed["sops"] != object["sops"] {
-            self.rewrite(found, &sealed);
-        }
-        Ok(Source { sealed, file, fresh: None })
+        Ok(Source { sealed: self.follow_recipients(found, &recipients)?, file, fresh: None })
     }
 
     fn shell_for_sealing(
@@ -202,101 +249,4 @@ impl<'p> Sources<'p> {
         };
         self.rewritten.push((position, new));
     }
-}
-
-/// Whether any map in `node` has the key `wanted`.
-pub fn has_key(node: &Node, wanted: &str) -> bool {
-    node.entries().iter().any(|(key, value)| key == wanted || has_key(value, wanted))
-        || node.items().iter().any(|item| has_key(item, wanted))
-}
-
-/// The bytes that a value stands for, unless it is broken base64.
-pub fn decoded(value: &Value) -> Option<Plaintext> {
-    if value.section != "data" {
-        return Some(Plaintext::new(value.text.expose()));
-    }
-    let joined: Vec<u8> =
-        value.text.expose().iter().copied().filter(|b| !b"\r\n".contains(b)).collect();
-    BASE64_STANDARD.decode(joined).ok().map(Plaintext::new)
-}
-
-fn clear_values(secret: &Node, field: &str, file: &str) -> Result<Vec<Value>, Finding> {
-    let refuse = |cause: &str, remedy: &str| Finding::error(field, cause, remedy).in_file(file);
-    let is_misshapen = |section: &&str| !secret[section].is_null() && !secret[section].is_map();
-    if sops::entries(secret).next().is_none() || sops::SECTIONS.iter().any(is_misshapen) {
-        return Err(refuse(
-            "the Secret has no map of values",
-            "put `key: value` pairs under `stringData`",
-        ));
-    }
-    let read = |(section, key, node): (&'static str, &str, &Node)| {
-        checked::data_key(key)
-            .map_err(|flaw| refuse("the Secret has a key that Kubernetes refuses", flaw.remedy))?;
-        let value = Value { section, key: key.to_owned(), text: Plaintext::new(node.text()) };
-        if sops::is_ciphertext(node) {
-            Err(refuse(
-                &format!("`{key}` is ciphertext, but the Secret has no `sops` block"),
-                "restore the file from Git",
-            ))
-        } else if node.as_str().is_none() {
-            Err(refuse(&format!("`{key}` is empty or no text"), "put its value in quotes"))
-        } else if decoded(&value).is_none() {
-            Err(refuse(&format!("`data.{key}` is no base64"), "move it to `stringData`"))
-        } else {
-            Ok(value)
-        }
-    };
-    sops::entries(secret).map(read).collect()
-}
-
-fn check_sealed(secret: &Node, field: &str, file: &str) -> Result<(), Finding> {
-    for (_, key, value) in sops::entries(secret).filter(|(.., value)| value.as_str() != Some("")) {
-        let (cause, remedy) = match sops::is_ciphertext(value) {
-            false => (
-                "is in clear",
-                "add values with `sops edit`, and encrypt all of `data` and `stringData`",
-            ),
-            true if !value.text().ends_with(",type:str]") => {
-                ("is no string, so Kubernetes would refuse it", "quote it with `sops edit`")
-            }
-            true => continue,
-        };
-        return Err(Finding::error(
-            field,
-            format!("in this sealed Secret, `{key}` {cause}"),
-            remedy,
-        )
-        .in_file(file));
-    }
-    Ok(())
-}
-
-/// Warnings about a source that the user sealed, and that is therefore never edited.
-fn advice(
-    secret: &Node,
-    recipients: &[&str],
-    field: &str,
-    file: &str,
-) -> impl Iterator<Item = Finding> {
-    let has_age = !sops::recipients(secret).is_empty();
-    let rekey = sealer::rekey_command(secret, recipients, file)
-        .filter(|_| has_age && !recipients.is_empty());
-    let rekey = rekey.map(|command| {
-        let cause = format!("you sealed {} to other keys than these", described(secret));
-        Finding::warning(
-            RECIPIENTS_FIELD,
-            cause,
-            format!("if the hub's key is not among them or one is retired, run `{command}`"),
-        )
-    });
-    let whole_mac = (secret["sops"]["mac_only_encrypted"].text() != "true").then(|| {
-        let cause = format!("the MAC of {} covers its name, so sops opens its copies only with --ignore-mac (Flux does not mind)", described(secret));
-        let remedy = format!("encrypt {} again with `mac_only_encrypted: true` in .sops.yaml", path::for_shell(file));
-        Finding::warning(field, cause, remedy)
-    });
-    rekey.into_iter().chain(whole_mac)
-}
-
-fn described(secret: &Node) -> String {
-    format!("the Secret {}", secret["metadata"]["name"].text())
 }

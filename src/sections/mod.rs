@@ -52,7 +52,7 @@ fn check_folder(
     let folder = folder.path.as_str();
     let is_ours = [".", "hub", "bootstrap", "clusters", "profiles", "keys"].contains(&folder)
         || path::below(folder, "bootstrap").is_some()
-        || path::below(folder, "clusters") == Some(&cluster.name);
+        || folder == cluster.own_folder();
     if is_ours {
         let cause = "this folder holds files that this function generates";
         return Some(Finding::error(field, cause, "name a folder of your own manifests"));

@@ -20,7 +20,7 @@ pub struct Folder {
     pub(super) root: PathBuf,
     /// Sorted by path.
     pub(super) files: Vec<File>,
-    /// Files that are ignored, links, or no text.
+    /// All other files.
     pub(super) unread: Vec<String>,
     /// Temporary files of a run that was killed.
     pub(super) leftovers: Vec<String>,
@@ -83,8 +83,12 @@ impl Folder {
                 self.walk(&file, ignore)?;
             } else if name.ends_with(TEMPORARY_ENDING) {
                 self.leftovers.push(file);
-            } else if may_be_krm(name) {
-                match if kind.is_file() && ignore.is_some() { self.text_of(&file)? } else { None } {
+            } else if !kind.is_dir() {
+                match if may_be_krm(name) && kind.is_file() && ignore.is_some() {
+                    self.text_of(&file)?
+                } else {
+                    None
+                } {
                     Some(text) => self.files.push(File { path: file, text }),
                     None => self.unread.push(file),
                 }

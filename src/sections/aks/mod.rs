@@ -4,7 +4,7 @@ use crate::config::types::{Aks, KustomizationEntry};
 use crate::config::{Cluster, Repository};
 use crate::model::flux::{self, Health};
 use crate::model::graph::{self, Vertex};
-use crate::model::{Plan, Step, SyncedFolder, Target, checked, k8s};
+use crate::model::{Opener, Plan, Step, SyncedFolder, Target, checked, k8s};
 use crate::yaml::{Node, map};
 
 const API_VERSION: &str = "kubernetesconfiguration.azure.com/v1api20241101";
@@ -157,7 +157,7 @@ fn kustomization(
     let path = flux::source_path(&cluster.in_repository(&folder));
     plan.synced_folders.push(SyncedFolder {
         path: folder,
-        uses_cluster_key: false,
+        opener: Opener::Nobody,
         named_by: Some(field.to_owned()),
     });
     map! {

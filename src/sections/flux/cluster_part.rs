@@ -6,7 +6,7 @@ use crate::config::types::{Flux, FluxOwner, Key, KeyMode, Profile};
 use crate::krm::{Finding, did_you_mean};
 use crate::model::flux::{self, DEFAULT_INTERVAL, Decryption, Health, Kustomization, NAMESPACE};
 use crate::model::graph::{self, Vertex};
-use crate::model::{Body, Output, Plan, Secret, SyncedFolder, Target, k8s};
+use crate::model::{Body, Opener, Output, Plan, Secret, SyncedFolder, Target, k8s};
 use crate::yaml::{Node, map};
 
 /// In the order in which they run.
@@ -68,8 +68,8 @@ pub struct ClusterPart<'a> {
 }
 
 impl<'a> ClusterPart<'a> {
-    fn folder(&self) -> String {
-        format!("clusters/{}", self.cluster.name)
+    fn opener(&self) -> Opener {
+        if self.has_key() { Opener::Cluster } else { Opener::Nobody }
     }
 
     fn has_key(&self) -> bool {
@@ -91,7 +91,7 @@ impl<'a> ClusterPart<'a> {
         Node::from(Kustomization {
             metadata: k8s::meta(self.names.root, NAMESPACE),
             source: flux::source("GitRepository", self.names.root),
-            path: self.cluster.in_repository(&self.folder()),
+            path: self.cluster.in_repository(&self.cluster.own_folder()),
             health: Health::Applied,
             ..self.template()
         })
@@ -101,7 +101,7 @@ impl<'a> ClusterPart<'a> {
     pub fn add_object(&self, file_stem: &str, field: &str, object: Node, plan: &mut Plan) {
         plan.outputs.push(Output {
             id: format!("cluster/{}/{}", object["kind"].text(), object["metadata"]["name"].text()),
-            path: format!("{}/{}", self.folder(), k8s::file_for(file_stem)),
+            path: format!("{}/{}", self.cluster.own_folder(), k8s::file_for(file_stem)),
             target: Some(Target::Cluster),
             field: field.to_owned(),
             body: Body::Object(object),
@@ -122,8 +122,8 @@ impl<'a> ClusterPart<'a> {
         }
         self.add_profile_files(plan);
         plan.synced_folders.push(SyncedFolder {
-            path: self.folder(),
-            uses_cluster_key: self.has_key(),
+            path: self.cluster.own_folder(),
+            opener: self.opener(),
             named_by: None,
         });
         secrets
@@ -222,7 +222,7 @@ impl<'a> ClusterPart<'a> {
                 let path = self.cluster.in_repository(&member.folder);
                 plan.synced_folders.push(SyncedFolder {
                     path: member.folder,
-                    uses_cluster_key: self.has_key(),
+                    opener: self.opener(),
                     named_by: member.template.deletes_objects.then(|| member.field.clone()),
                 });
                 (self.names.fleet_source.to_owned(), path)

@@ -4,7 +4,7 @@ use super::cluster_part::{ClusterPart, Names};
 use super::{install, key, other_secrets, sync_step};
 use crate::config::types::{Flux, Osm, Source};
 use crate::config::{Cluster, Repository, Usage};
-use crate::krm::path;
+use crate::krm::{Finding, path};
 use crate::model::flux::{self, NAMESPACE};
 use crate::model::{
     Body, Content, KeyEntries, Layout, Origin, Output, Plan, Secret, Step, Target, k8s,
@@ -41,6 +41,12 @@ pub fn plan(osm: &Osm, section: &Flux, fleet: &Repository<'_>, cluster: &Cluster
         labels: vec![("cluster", name.clone())],
         namespace_step: "ns",
     };
+    let last_step = format!("{}fluxctrl", plan.layout.step_prefix);
+    if k8s::derived_name(last_step.clone()) != last_step {
+        let cause =
+            "the name of the step `fluxctrl` has to be cut, so OSM will not see that it is done";
+        plan.findings.push(Finding::warning("cluster.name", cause, "use at most 48 characters"));
+    }
     plan.provisioned_by =
         (!osm.imported).then(|| (name.clone(), osm.cluster_namespace.to_string()));
     let names = Names {

@@ -10,7 +10,7 @@ use crate::config::Cluster;
 use crate::config::types::Packages;
 use crate::krm::Package;
 use crate::model::flux::{self, Adjustments, Health};
-use crate::model::{Content, Plan, Step, SyncedFolder};
+use crate::model::{Content, Opener, Plan, Step, SyncedFolder};
 use crate::yaml::map;
 
 pub fn plan(section: &Packages, cluster: &Cluster, package: &Package<'_>, plan: &mut Plan) {
@@ -55,7 +55,7 @@ fn add_step(folder: &Folder<'_>, creators: &HashMap<&str, String>, plan: &mut Pl
     if folder.source.is_none() {
         plan.synced_folders.push(SyncedFolder {
             path: folder.path.clone(),
-            uses_cluster_key: false,
+            opener: Opener::Hub,
             named_by: Some(folder.field.clone()),
         });
     }
