@@ -71,18 +71,18 @@ fn openshift_patches() -> Vec<Node> {
     let container = map! {"name" => "manager", "securityContext" => removed(&["seccompProfile"])};
     let pod =
         map! {"securityContext" => removed(&["fsGroup"]), "containers" => Node::list([container])};
-    let warnings = ["pod-security.kubernetes.io/warn", "pod-security.kubernetes.io/warn-version"];
+    // kustomize turns a null label into the text "null", and `remove` fails on a missing one.
+    let unlabel = ["warn", "warn-version"].map(|label| {
+        let path = format!("/metadata/labels/pod-security.kubernetes.io~1{label}");
+        format!("- {{op: add, path: {path}, value: unset}}\n- {{op: remove, path: {path}}}\n")
+    });
     vec![
         flux::merge_patch(
             map! {"kind" => "Deployment"},
             Node::Null,
             map! {"template" => map! {"spec" => pod}},
         ),
-        flux::merge_patch(
-            map! {"kind" => "Namespace"},
-            map! {"labels" => removed(&warnings)},
-            Node::Null,
-        ),
+        map! {"target" => map! {"kind" => "Namespace"}, "patch" => unlabel.concat()},
     ]
 }
 
