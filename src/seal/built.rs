@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 use super::inspect::decoded;
 use super::sealer::{self, SET_KEY};
 use super::sops::{self, Value};
-use super::sources::{Source, Sources};
+use super::sources::{Arrived, Source, Sources};
 use crate::config::Cluster;
 use crate::krm::{Finding, annotation, path};
 use crate::model::{Input, Plaintext, Recipe, Secret};
@@ -43,6 +43,31 @@ impl Record {
         }
     }
 
+    /// The inputs' digests, if `old` was built from just these inputs and settings.
+    fn unchanged_inputs(
+        &self,
+        old: &Node,
+        ingredients: &[Ingredient<'_>],
+        recipients: &[&str],
+        sources: &Sources<'_>,
+    ) -> Option<Vec<(String, String)>> {
+        let last = Record::read(old);
+        // `sops rotate` gives unchanged inputs new ciphertext, and without a key that is all we see.
+        let was_rekeyed = last.recipients != self.recipients
+            && sealer::rekey_command(old, recipients, "").is_none();
+        let if_same = |(ingredient, (sealed, clear)): (&Ingredient<'_>, (String, String))| {
+            let has_same_values =
+                |values: Vec<Plaintext>| digest(values.iter().map(Plaintext::expose)) == clear;
+            let is_same = ingredient.sealed_digest() == sealed
+                || ingredient.open(sources).map_or(was_rekeyed, has_same_values);
+            is_same.then(|| (ingredient.sealed_digest(), clear))
+        };
+        if last.settings != self.settings || last.inputs.len() != ingredients.len() {
+            return None;
+        }
+        ingredients.iter().zip(last.inputs).map(if_same).collect()
+    }
+
     fn shell_of(&self, secret: &Secret, derived: Option<(&'static str, &str)>) -> Node {
         let inputs = self.inputs.iter().flat_map(|(sealed, clear)| [sealed, clear]);
         let words: Vec<&str> = [&self.settings, &self.recipients]
@@ -74,45 +99,42 @@ pub fn object(
     sources: &Sources<'_>,
 ) -> Result<Node, Vec<Finding>> {
     let sealer = sources.sealer;
-    let ingredients =
-        all(recipe.inputs.iter().map(|input| Ingredient::find(input, cluster, sources)))?;
     let mut recipients = sealer::hub_recipients(cluster);
     recipients.sort_unstable();
+    let is_whole = |old: &Node| {
+        old["sops"].is_map() && sops::entries(old).all(|(.., value)| sops::is_ciphertext(value))
+    };
+    let item = sealer.package.generated_for(&cluster.name).find(|(_, item)| item.id() == id);
+    let old = item.map(|(_, item)| (item.object(), item.place())).filter(|(old, _)| is_whole(old));
+    let carry_over = |shell: Node| {
+        old.as_ref().map(|(old, file)| sealer.carry_over(old, shell, &recipients, file))
+    };
+    // While the recipients are being changed by hand, that is what the user has to hear of.
+    let or_rekey_error = |errors: Vec<Finding>| match carry_over(Node::Null) {
+        Some(Err(error)) => vec![error],
+        _ => errors,
+    };
+
+    let ingredients = recipe.inputs.iter().map(|input| Ingredient::find(input, cluster, sources));
+    let ingredients = all(ingredients).map_err(or_rekey_error)?;
     let mut record = Record {
         settings: digest([recipe.settings.as_bytes()]),
         recipients: digest(recipients.iter().map(|key| key.as_bytes())),
         inputs: Vec::new(),
     };
-
-    let mut generated = sealer.package.generated_for(&cluster.name).map(|(_, item)| item);
-    if let Some(item) = generated.find(|item| item.id() == id && item.is_sealed) {
-        let old = item.object();
-        let last = Record::read(&old);
-        // `sops rotate` gives unchanged inputs new ciphertext, and without a key that is all we see.
-        let was_rekeyed = last.recipients != record.recipients
-            && sealer::rekey_command(&old, &recipients, "").is_none();
-        let is_same = |(ingredient, (sealed, clear)): (&Ingredient<'_>, &(String, String))| {
-            ingredient.sealed_digest() == *sealed
-                || ingredient.open(sources).map_or(was_rekeyed, |values| {
-                    digest(values.iter().map(Plaintext::expose)) == *clear
-                })
-        };
-        let pairs = || ingredients.iter().zip(&last.inputs);
-        let is_whole = sops::entries(&old).all(|(.., value)| sops::is_ciphertext(value))
-            && last.inputs.len() == ingredients.len();
-        if is_whole && last.settings == record.settings && pairs().all(is_same) {
-            record.inputs = pairs()
-                .map(|(ingredient, (_, clear))| (ingredient.sealed_digest(), clear.clone()))
-                .collect();
-            let derived =
-                recipe.derived_annotation.and_then(|key| Some((key, annotation::get(&old, key)?)));
-            return sealer
-                .carry_over(&old, record.shell_of(secret, derived), &recipients, &item.place())
-                .map_err(|error| vec![error]);
-        }
+    if let Some((old, file)) = &old
+        && let Some(inputs) = record.unchanged_inputs(old, &ingredients, &recipients, sources)
+    {
+        record.inputs = inputs;
+        let derived =
+            recipe.derived_annotation.and_then(|key| Some((key, annotation::get(old, key)?)));
+        return sealer
+            .carry_over(old, record.shell_of(secret, derived), &recipients, file)
+            .map_err(|error| vec![error]);
     }
 
-    let opened = all(ingredients.iter().map(|ingredient| ingredient.open(sources)))?;
+    let opened = all(ingredients.iter().map(|ingredient| ingredient.open(sources)))
+        .map_err(or_rekey_error)?;
     let built = (recipe.build)(&opened.iter().flatten().collect::<Vec<_>>())?;
     for (ingredient, values) in ingredients.iter().zip(&opened) {
         record
@@ -173,10 +195,10 @@ impl<'s> Ingredient<'s> {
         let refuse =
             |cause: String, remedy: String| vec![Finding::error(&self.input.field, cause, remedy)];
         let opened;
-        let values = match &self.source.fresh {
-            Some(values) => values,
-            None => {
-                opened = sources.sealer.open(&self.source.sealed).map_err(|reason| {
+        let values = match &self.source.arrived {
+            Arrived::Clear(values) => values,
+            Arrived::Sealed(sealed) => {
+                opened = sources.sealer.open(sealed).map_err(|reason| {
                     let remedy = format!("{SET_KEY}, or run in the package's folder `sops decrypt -i {file}` and render again before you commit, which seals it");
                     refuse(format!("the kubeconfig has to be built from {file}, but {reason}"), remedy)
                 })?;

@@ -22,8 +22,13 @@ const COPIES_OF_OBJECT: [&str; 3] = [
 pub struct Source {
     pub sealed: Node,
     pub file: String,
-    /// Its values, if it arrived in clear.
-    pub fresh: Option<Vec<Value>>,
+    pub arrived: Arrived,
+}
+
+/// How a source came in. The key of whoever runs us may not open what we have made of it since.
+pub enum Arrived {
+    Clear(Vec<Value>),
+    Sealed(Node),
 }
 
 /// A name, and the address of the inline Secret if it means one: configs may differ in those.
@@ -179,7 +184,7 @@ impl<'p> Sources<'p> {
             return Ok(Source {
                 sealed: secret.clone(),
                 file: "spec.sealed".to_owned(),
-                fresh: None,
+                arrived: Arrived::Sealed(secret.clone()),
             });
         }
         let found @ (_, item) = self.sealer.package.the_one("Secret", name, field)?;
@@ -190,7 +195,7 @@ impl<'p> Sources<'p> {
             let shell = self.shell_for_sealing(found, object, field)?;
             let sealed = self.sealer.seal(shell, &mut values, &recipients, field, &item.path)?;
             self.rewrite(found, &sealed);
-            return Ok(Source { sealed, file, fresh: Some(values) });
+            return Ok(Source { sealed, file, arrived: Arrived::Clear(values) });
         }
         check_sealed(&object, field, &item.path)?;
         if annotation::get(&object, annotation::SEALED).is_none() {
@@ -198,9 +203,13 @@ impl<'p> Sources<'p> {
                 advice(&object, &recipients, field, &file)
                     .map(|warning| warning.in_file(&item.path)),
             );
-            return Ok(Source { sealed: object, file, fresh: None });
+            return Ok(Source { sealed: object.clone(), file, arrived: Arrived::Sealed(object) });
         }
-        Ok(Source { sealed: self.follow_recipients(found, &recipients)?, file, fresh: None })
+        Ok(Source {
+            sealed: self.follow_recipients(found, &recipients)?,
+            file,
+            arrived: Arrived::Sealed(object),
+        })
     }
 
     fn shell_for_sealing(
