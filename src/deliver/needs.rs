@@ -167,6 +167,9 @@ pub fn summary<'n>(clusters: &[&str], needs: impl Iterator<Item = &'n Need>) -> 
     users.sort_by(|_, a, _, b| b.cmp(a));
     let subject = match clusters {
         [] => return None,
+        _ if users.is_empty() => {
+            return Some(Finding::info("The config asks for no step.".to_owned()));
+        }
         [name] => format!("The cluster {name} is"),
         _ => format!("{} clusters are", clusters.len()),
     };

@@ -62,6 +62,8 @@ pub struct Header {
     pub is_local_config: bool,
     pub is_sealed: bool,
     pub nephio_cluster: Option<String>,
+    /// For a CRD, the group and kind that it defines.
+    pub defines: Option<Box<[String; 2]>>,
 }
 
 impl Header {
@@ -87,6 +89,12 @@ impl Header {
             is_krm: !object["apiVersion"].text().is_empty() && !object["kind"].text().is_empty(),
             is_local_config: get(annotation::LOCAL_CONFIG).is_some_and(|value| value != "false"),
             is_sealed: object["sops"].is_map(),
+            defines: (object["kind"].text() == "CustomResourceDefinition").then(|| {
+                Box::new(
+                    [&object["spec"]["group"], &object["spec"]["names"]["kind"]]
+                        .map(|node| node.text().to_owned()),
+                )
+            }),
             nephio_cluster: get(annotation::NEPHIO_CLUSTER).or(nephio_label).map(str::to_owned),
         }
     }

@@ -64,6 +64,8 @@ pub fn compare(
         if !previous
             .is_some_and(|(_, item)| is_unchanged(item, &object, &output.path, index, package.host))
         {
+            findings
+                .extend(previous.and_then(|(_, item)| notices::left_azure(item, &object, cluster)));
             update.written.push((
                 previous.map(|(position, _)| position),
                 new_item(object, output, index, package),

@@ -6,6 +6,7 @@ use super::hazards::deletes_workloads;
 use crate::config::Cluster;
 use crate::krm::{Finding, Found, Identity, Item, annotation, shortened};
 use crate::model::{KEY_ID, Part};
+use crate::yaml::Node;
 
 const MOST_NAMES: usize = 40;
 
@@ -26,6 +27,8 @@ pub fn about(cluster: &Cluster, dropped: &[Found<'_>], remaining: &[Identity]) -
             notices.extend(orphaned_step(step, item, &items, remaining, cluster));
         } else if item.id().starts_with("cluster/Kustomization/") && still_syncs {
             notices.push(detached(item, cluster));
+        } else if cluster.config.aks.is_some() {
+            notices.extend(left_azure(item, &Node::Null, cluster));
         }
     }
     notices
@@ -92,6 +95,23 @@ fn detached(item: &Item<'_>, cluster: &Cluster) -> Finding {
         format!("{subject}, and its objects stay"),
         "delete by hand what you no longer want",
     )
+}
+
+/// Azure deletes a Kustomization that leaves its configuration, or whose configuration is renamed.
+pub fn left_azure(old: &Item<'_>, new: &Node, cluster: &Cluster) -> Option<Finding> {
+    let old = old
+        .identity
+        .is("kubernetesconfiguration.azure.com", "FluxConfiguration")
+        .then(|| old.object())?;
+    let entries = old["spec"]["kustomizations"].entries().iter();
+    let gone = entries.filter(|(name, entry)| {
+        entry["prune"].text() == "true" && new["spec"]["kustomizations"][name].is_null()
+    });
+    let names = list(gone.map(|(name, _)| name.to_string()));
+    let cause = format!("the workloads of {names} will be deleted from {}", cluster.name);
+    (!names.is_empty()).then(|| {
+        Finding::warning("aks.kustomizations", cause, "to keep them, commit `prune: false` first")
+    })
 }
 
 fn retirement(cluster: &Cluster, items: &[&Item<'_>]) -> Finding {

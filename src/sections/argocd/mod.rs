@@ -13,6 +13,13 @@ use crate::yaml::{Node, map};
 
 const NAMESPACE: &str = "argo-cd";
 const PROMETHEUS: &str = "kube-prometheus-stack";
+const HTTPS_CREDENTIALS: Needs = Needs(&[
+    &["password"],
+    &["bearerToken"],
+    &["githubAppPrivateKey"],
+    &["tlsClientCertData", "tlsClientCertKey"],
+    &["gcpServiceAccountKey"],
+]);
 
 pub fn plan(section: &Argocd, cluster: &Cluster, package: &Package<'_>, plan: &mut Plan) {
     let mut after = Vec::new();
@@ -100,7 +107,7 @@ fn repository_secret(
     let is_ssh = entry.url.starts_with("ssh://") || (!has_scheme && entry.url.contains('@'));
     let usage = match is_ssh {
         true => Usage::sealed_only(Needs(&[&["sshPrivateKey"]])),
-        false => Usage::LOGIN,
+        false => Usage { needs: HTTPS_CREDENTIALS, ..Usage::LOGIN },
     };
     let mut field = format!("argocd.repositories[{position}]");
     if entry.kind != RepositoryKind::Helm && !has_scheme && !is_ssh {

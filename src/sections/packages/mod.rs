@@ -5,7 +5,7 @@ mod staged;
 
 use std::collections::{HashMap, HashSet};
 
-use self::staged::Folder;
+use self::staged::{Folder, Prerequisite};
 use crate::config::Cluster;
 use crate::config::types::Packages;
 use crate::krm::Package;
@@ -18,16 +18,25 @@ pub fn plan(section: &Packages, cluster: &Cluster, package: &Package<'_>, plan: 
         .staged
         .as_ref()
         .map_or(Vec::new(), |staged| staged::folders(staged, cluster, package, plan));
-    // The first step that creates each namespace.
-    let mut creators: HashMap<&str, String> = HashMap::new();
-    creators.extend(plan.flux_step.clone().map(|step| (flux::NAMESPACE, step)));
-    for folder in &folders {
-        for namespace in folder.created_namespaces() {
-            creators.entry(namespace).or_insert_with(|| folder.name.clone());
+    // The first step that brings each thing.
+    let mut providers: HashMap<Prerequisite, String> = HashMap::new();
+    providers.extend(
+        plan.flux_step
+            .clone()
+            .map(|step| (Prerequisite::Namespace(flux::NAMESPACE.to_owned()), step)),
+    );
+    let provided: Vec<HashSet<Prerequisite>> = folders.iter().map(Folder::provides).collect();
+    for (folder, provided) in folders.iter().zip(&provided) {
+        for prerequisite in provided {
+            providers.entry(prerequisite.clone()).or_insert_with(|| folder.name.clone());
         }
     }
-    for folder in &folders {
-        add_step(folder, &creators, plan);
+    for (folder, own) in folders.iter().zip(&provided) {
+        let earlier = folder
+            .uses()
+            .filter(|used| !own.contains(used))
+            .filter_map(|used| providers.get(&used));
+        add_step(folder, folder.after.iter().chain(earlier).cloned().collect(), plan);
     }
     if let Some(root_sync) = &section.root_sync {
         // What lies in another repository cannot be seen, so any of those may be Config Sync.
@@ -35,23 +44,16 @@ pub fn plan(section: &Packages, cluster: &Cluster, package: &Package<'_>, plan: 
             .iter()
             .filter(|folder| folder.items.is_empty())
             .map(|folder| folder.name.clone());
-        let after: Vec<String> = match creators.get(root_sync::NAMESPACE) {
-            Some(creator) => vec![creator.clone()],
-            None => unseen.collect(),
-        };
+        let after: Vec<String> =
+            match providers.get(&Prerequisite::Namespace(root_sync::NAMESPACE.to_owned())) {
+                Some(creator) => vec![creator.clone()],
+                None => unseen.collect(),
+            };
         root_sync::plan(root_sync, &after, cluster, plan);
     }
 }
 
-fn add_step(folder: &Folder<'_>, creators: &HashMap<&str, String>, plan: &mut Plan) {
-    let own: HashSet<&str> = folder.created_namespaces().collect();
-    let used = folder.items.iter().map(|item| item.identity.namespace.as_str());
-    let mut after = folder.after.clone();
-    after.extend(
-        used.filter(|namespace| !own.contains(namespace))
-            .filter_map(|namespace| creators.get(namespace))
-            .cloned(),
-    );
+fn add_step(folder: &Folder<'_>, after: Vec<String>, plan: &mut Plan) {
     if folder.source.is_none() {
         plan.synced_folders.push(SyncedFolder {
             path: folder.path.clone(),

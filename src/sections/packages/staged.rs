@@ -1,10 +1,10 @@
 //! Which folders are staged for a cluster.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::config::Cluster;
 use crate::config::types::{Staged, StagedPackage};
-use crate::krm::{Finding, Host, Item, Package, path};
+use crate::krm::{Finding, Host, Identity, Item, Package, path};
 use crate::model::{Plan, k8s};
 use crate::yaml::Node;
 
@@ -21,10 +21,31 @@ pub struct Folder<'p> {
     pub items: Vec<&'p Item<'p>>,
 }
 
-impl<'p> Folder<'p> {
-    pub fn created_namespaces(&self) -> impl Iterator<Item = &'p str> {
-        let namespaces = self.items.iter().filter(|item| item.identity.is("", "Namespace"));
-        namespaces.map(|item| item.identity.name.as_str())
+/// What must be on a cluster before an object can be applied.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Prerequisite {
+    Namespace(String),
+    Kind { group: String, kind: String },
+}
+
+impl Folder<'_> {
+    pub fn provides(&self) -> HashSet<Prerequisite> {
+        let provided_by = |item: &&Item<'_>| {
+            if let Some([group, kind]) = item.defines.as_deref().cloned() {
+                return Some(Prerequisite::Kind { group, kind });
+            }
+            item.identity
+                .is("", "Namespace")
+                .then(|| Prerequisite::Namespace(item.identity.name.clone()))
+        };
+        self.items.iter().filter_map(provided_by).collect()
+    }
+
+    pub fn uses(&self) -> impl Iterator<Item = Prerequisite> {
+        self.items.iter().flat_map(|item| {
+            let Identity { group, kind, namespace, .. } = item.identity.clone();
+            [Prerequisite::Namespace(namespace), Prerequisite::Kind { group, kind }]
+        })
     }
 }
 
@@ -78,6 +99,15 @@ fn annotated<'p>(cluster: &Cluster, package: &'p Package<'p>, plan: &mut Plan) -
         .staged_for(&cluster.name)
         .filter_map(|(_, item)| package.subpackages_of(item).next());
     let paths: BTreeSet<&str> = staged.collect();
+    if paths.is_empty() && package.host == Host::Files {
+        let cause =
+            format!("no subpackage has resources with `nephio.org/cluster-name: {}`", cluster.name);
+        plan.findings.push(Finding::warning(
+            FIELD,
+            cause,
+            "check that name, and that each folder has a Kptfile",
+        ));
+    }
     // A package brings the packages inside it along.
     let outermost =
         paths.iter().filter(|inner| !path::ancestors(inner).any(|outer| paths.contains(outer)));
