@@ -9,6 +9,8 @@ pub const LEGACY_INDEX: &str = "config.kubernetes.io/index";
 pub const PACKAGE_PATH: &str = "internal.config.kubernetes.io/package-path";
 /// kpt gives an item that keeps these its old key order and comments back.
 pub const HOST_IDS: [&str; 2] = ["internal.config.kubernetes.io/id", "config.k8s.io/id"];
+/// kpt sets this only when selectors decide which items a function gets.
+pub const SELECTED: &str = "internal.config.k8s.io/kpt-resource-id";
 pub const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
 pub const FUNCTION: &str = "config.kubernetes.io/function";
 pub const NEPHIO_CLUSTER: &str = "nephio.org/cluster-name";
@@ -35,7 +37,8 @@ pub const INPUTS: &str = "bootstrap.fn.kpt.dev/inputs";
 pub fn is_bookkeeping(key: &str) -> bool {
     key.starts_with("internal.config.kubernetes.io/")
         || key.starts_with("internal.kpt.dev/")
-        || [LEGACY_PATH, LEGACY_INDEX, HOST_IDS[1], "kustomize.config.k8s.io/id"].contains(&key)
+        || [LEGACY_PATH, LEGACY_INDEX, HOST_IDS[1], SELECTED, "kustomize.config.k8s.io/id"]
+            .contains(&key)
 }
 
 pub fn get<'n>(object: &'n Node, key: &str) -> Option<&'n str> {

@@ -58,6 +58,7 @@ pub struct Header {
     pub owner: Option<Owner>,
     /// Whether it is the `kustomization.yaml` that we keep at the top of a package.
     pub is_listing: bool,
+    pub is_selected: bool,
     pub is_krm: bool,
     pub is_local_config: bool,
     pub is_sealed: bool,
@@ -86,6 +87,7 @@ impl Header {
                 fingerprint: object.fingerprint(&is_bookkeeping),
             }),
             is_listing: get(annotation::ID) == Some(annotation::LISTING_ID),
+            is_selected: get(annotation::SELECTED).is_some(),
             is_krm: !object["apiVersion"].text().is_empty() && !object["kind"].text().is_empty(),
             is_local_config: get(annotation::LOCAL_CONFIG).is_some_and(|value| value != "false"),
             is_sealed: object["sops"].is_map(),

@@ -33,6 +33,8 @@ pub struct Package<'a> {
     pub format: Format,
     /// Files that exist but gave no items, where the host knows of them.
     pub unread_files: HashSet<String>,
+    /// What our `kustomization.yaml` lists.
+    pub listed_files: HashSet<String>,
     subpackages: HashSet<String>,
     by_path: Vec<usize>,
     by_cluster: IndexMap<String, Vec<usize>>,
@@ -47,7 +49,17 @@ impl<'a> Package<'a> {
         let folders = kptfiles.map(|item| path::folder(&item.path).to_owned());
         let mut by_path: Vec<usize> = (0..items.len()).collect();
         by_path.sort_by_key(|&position| (&items[position].path, items[position].index));
+        let listing = items
+            .iter()
+            .find(|item| item.is_listing && !item.path.contains('/'))
+            .map(Item::object)
+            .unwrap_or_default();
         let mut package = Package {
+            listed_files: listing["resources"]
+                .items()
+                .iter()
+                .map(|file| file.text().to_owned())
+                .collect(),
             subpackages: folders.filter(|folder| !folder.is_empty()).collect(),
             items,
             host,
@@ -155,7 +167,7 @@ impl<'a> Package<'a> {
                         "put the sealed Secret under `spec.sealed`, as a generator sees no other items".to_owned()
                     }
                     None if self.host == Host::Kustomize => "run as a transformer, as a generator sees no other items".to_owned(),
-                    None => "add it to the package, in a file that .krmignore does not list".to_owned(),
+                    None => "add it to the package, not inside a List nor in a file that .krmignore lists".to_owned(),
                 };
                 Err(Finding::error(
                     field,

@@ -121,8 +121,16 @@ fn old_items<'p>(
             item.id(),
             cluster.name
         );
-        let remedy =
-            format!("take the `{}` annotations off the one that is a copy", annotation::PREFIX);
+        let remedy = match item.id() {
+            KEY_ID => {
+                "keep the key that the cluster has, as Git's history shows it, and remove the other"
+                    .to_owned()
+            }
+            _ => format!(
+                "remove the one that is a copy, or take its `{}` annotations off",
+                annotation::PREFIX
+            ),
+        };
         findings.push(Finding::error("cluster", cause, remedy).in_file(&item.path));
     }
     by_id
@@ -166,7 +174,14 @@ fn file_in_the_way(output: &Output, cluster: &Cluster, package: &Package<'_>) ->
         }
         None => return None,
     };
-    Some(Finding::error(&output.field, cause, "move it to another file").in_file(&output.path))
+    Some(
+        Finding::error(
+            &output.field,
+            cause,
+            "move that content to another file, and keep this one out of .krmignore",
+        )
+        .in_file(&output.path),
+    )
 }
 
 /// A user's object that would reach the same API server under the same name.

@@ -39,6 +39,17 @@ pub fn combine(
         update.dropped.into_iter().for_each(|position| changes.fates[position] = Fate::Drop);
         update.written.into_iter().for_each(|(position, item)| changes.put(position, item));
     }
+    if let Some(new) =
+        changes.added.first().filter(|_| package.items.iter().any(|item| item.is_selected))
+    {
+        let cause = format!(
+            "kpt has filtered the items, so {} may exist unseen and would be made twice",
+            new.path
+        );
+        let remedy =
+            "run this function without `selectors`, `exclude`, `--match-*` or `--exclude-*`";
+        findings.push(Finding::error("", cause, remedy));
+    }
     changes
 }
 

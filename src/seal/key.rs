@@ -36,8 +36,15 @@ pub fn settle(
         return key;
     }
     let witness = items().find(|item| item.owner.as_ref().is_some_and(|owner| owner.relies_on_key));
-    if let (None, Some(witness), Host::Files) = (old, witness, sealer.package.host) {
-        findings.push(lost(cluster, witness));
+    // With all its files out of sight, only the package's listing still knows the cluster.
+    let is_listed =
+        || outputs.iter().any(|output| sealer.package.listed_files.contains(&output.path));
+    let listing = (is_planned && items().next().is_none() && is_listed())
+        .then(|| "kustomization.yaml".to_owned());
+    if let (None, Some(witness), Host::Files) =
+        (old, witness.map(Item::place).or(listing), sealer.package.host)
+    {
+        findings.push(lost(cluster, &witness));
         return key;
     }
     if let Key::Map(source) = cluster.key() {
@@ -64,11 +71,10 @@ pub fn settle(
     key
 }
 
-fn lost(cluster: &Cluster, witness: &Item<'_>) -> Finding {
+fn lost(cluster: &Cluster, witness: &str) -> Finding {
     let cause = format!(
-        "{} has a generated key, as {} shows, but its file is not among the items, and a second key would not open what the first sealed",
-        cluster.name,
-        witness.place()
+        "{} has a generated key, as {witness} shows, but its file is not among the items, and a second key would not open what the first sealed",
+        cluster.name
     );
     let remedy = "restore the file from Git and check .krmignore; to start over with a new key, render once with `state: absent`";
     Finding::error(FIELD, cause, remedy)

@@ -3,6 +3,7 @@
 mod emit;
 mod node;
 #[cfg(any(test, fuzzing))]
+#[cfg_attr(fuzzing, allow(dead_code))]
 pub mod oracle;
 mod read;
 mod scalar;

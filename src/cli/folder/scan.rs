@@ -1,5 +1,6 @@
 //! Reads a folder's YAML and JSON files. It follows no link.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -24,6 +25,8 @@ pub struct Folder {
     pub(super) unread: Vec<String>,
     /// Temporary files of a run that was killed.
     pub(super) leftovers: Vec<String>,
+    /// By the folder of the package that each belongs to.
+    ignores: HashMap<String, Ignore>,
     bytes: u64,
 }
 
@@ -94,7 +97,18 @@ impl Folder {
                 }
             }
         }
+        self.ignores.extend(own.map(|own| (folder.to_owned(), own)));
         Ok(())
+    }
+
+    /// Whether a file that is not there yet would be passed over.
+    pub(super) fn would_ignore(&self, file: &str) -> bool {
+        let covers = |entry: &str, is_folder: bool| {
+            let ignore = path::ancestors(entry).find_map(|folder| self.ignores.get(folder));
+            ignore.is_some_and(|ignore| ignore.covers(entry, is_folder))
+        };
+        covers(file, false)
+            || path::ancestors(file).any(|folder| !folder.is_empty() && covers(folder, true))
     }
 
     /// `None` if the file is no text, and so none of ours.

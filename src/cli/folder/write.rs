@@ -30,6 +30,12 @@ pub fn check_targets(folder: &Folder, edits: &[Edit<'_>]) -> Vec<Finding> {
                 "two packages would both write this file",
                 "render the inner one first",
             );
+        } else if edit.old.is_none() && folder.would_ignore(&edit.path) {
+            refuse(
+                &edit.path,
+                "this file has to be generated, but the next run would not see it",
+                "take it out of .krmignore",
+            );
         } else if edit.old.is_none() && kind_of(&edit.path).is_some() {
             refuse(
                 &edit.path,
