@@ -42,8 +42,16 @@ fn kustomization_name(step: &str, plan: &Plan) -> String {
 /// A HelmRelease acts on the cluster by itself, and only its step can bring it the `suspend`.
 /// That step stays awake, and does not wait for the suspended ones.
 pub fn suspends_through_objects(step: &Step, cluster: &Cluster) -> bool {
+    cluster.is_suspended() && holds_release(step)
+}
+
+fn holds_release(step: &Step) -> bool {
     let is_release = |body: &Body| matches!(body, Body::Object(object) if object["kind"].text() == "HelmRelease");
-    cluster.is_suspended() && step.manifests().iter().any(|manifest| is_release(&manifest.body))
+    step.manifests().iter().any(|manifest| is_release(&manifest.body))
+}
+
+pub fn uses_kubeconfig(step: &Step) -> bool {
+    step.target == Target::Cluster || holds_release(step)
 }
 
 pub fn decrypts(step: &Step) -> bool {

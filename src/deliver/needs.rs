@@ -30,9 +30,8 @@ pub fn needs(cluster: &Cluster, plan: &Plan) -> Vec<Need> {
     };
     let described = |what: String| Need { what, command: None };
 
-    let reaches_cluster = plan.steps.iter().any(|step| step.needs_cluster);
     match &cluster.kubeconfig {
-        _ if !reaches_cluster || plan.kubeconfig_step.is_some() => {}
+        _ if !plan.steps.iter().any(hub::uses_kubeconfig) || plan.kubeconfig_step.is_some() => {}
         Kubeconfig::Secret { name, key } => needs.push(secret(
             name,
             format!("key {key}: the kubeconfig of {}", cluster.name),
@@ -57,7 +56,8 @@ pub fn needs(cluster: &Cluster, plan: &Plan) -> Vec<Need> {
     if let Some(account) = &hub.service_account_name {
         needs.extend(service_account(account, cluster, plan));
     }
-    for (name, own_namespace) in hub::provisioners(cluster, plan).filter(|_| reaches_cluster) {
+    let waits = plan.steps.iter().any(|step| step.needs_cluster);
+    for (name, own_namespace) in hub::provisioners(cluster, plan).filter(|_| waits) {
         let namespace = own_namespace.unwrap_or(namespace);
         needs.push(described(format!(
             "Kustomization {namespace}/{name}: provisions {}",
@@ -112,7 +112,7 @@ fn service_account(account: &str, cluster: &Cluster, plan: &Plan) -> Vec<Need> {
         )),
     };
     let mut grants = Vec::new();
-    if plan.steps.iter().any(|step| step.needs_cluster) {
+    if plan.steps.iter().any(hub::uses_kubeconfig) {
         grants.push(grant(
             &format!("{} itself", cluster.name),
             format!("--kubeconfig={}.kubeconfig ", cluster.name),

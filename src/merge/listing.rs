@@ -29,8 +29,12 @@ pub fn update(
     let is_gone = |file: &str| {
         let is_missing =
             || package.in_file(file).next().is_none() && !package.unread_files.contains(file);
-        vacated.contains(file)
-            || (path::folder(file) == "hub" && file.ends_with(".yaml") && is_missing())
+        let is_osm_name = ["cluster-bootstrap-", "sops-age-"]
+            .iter()
+            .any(|start| path::file_name(file).starts_with(start));
+        let looks_like_ours =
+            file.ends_with(".yaml") && (path::folder(file) == "hub" || is_osm_name);
+        vacated.contains(file) || (looks_like_ours && is_missing())
     };
     let mut files: BTreeSet<&str> = listed.iter().copied().filter(|file| !is_gone(file)).collect();
     files.extend(updates.iter().flat_map(|update| &update.hub_files).map(String::as_str));
