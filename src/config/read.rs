@@ -10,11 +10,13 @@ use super::decode::{Mistakes, decode};
 use super::discover::{self, Discovered, PLACEHOLDER};
 use super::document::{Document, Place, is_config};
 use super::types::{ClusterSpec, Flux, Spec};
-use crate::krm::{Finding, Host, Package, did_you_mean};
+use crate::krm::{Finding, Host, Package, did_you_mean, nearest};
 use crate::model::{Part, checked};
 use crate::yaml::Node;
 
 const MOST_CLUSTERS: usize = 10_000;
+/// Each cluster gets a copy of the sections, so a small config can ask for any amount of memory.
+const MOST_BYTES_COPIED: usize = 512 << 20;
 
 /// The clusters of a run. If there are mistakes, their fields may hold blanks.
 #[derive(Default)]
@@ -85,10 +87,6 @@ struct Reader<'p> {
     package_name: Arc<str>,
 }
 
-fn is_overridable(field: &str) -> bool {
-    Spec::SECTIONS.contains(&field) || Spec::SHARED.contains(&field)
-}
-
 impl<'p> Reader<'p> {
     fn new(document: Document, package: &'p Package<'p>, mistakes: &mut Mistakes) -> Self {
         let (mut selection, mut base) = (document.spec.clone(), Node::Map(Vec::new()));
@@ -138,8 +136,15 @@ impl<'p> Reader<'p> {
         let has_name = |name: &&String| discovered.contains_key(*name);
         let listed_too =
             entries.iter().filter_map(|(_, spec)| spec.name.as_ref()).filter(has_name).count();
-        if entries.len() + discovered.len() - listed_too > MOST_CLUSTERS {
-            let cause = "a config may name at most 10,000 clusters";
+        let count = entries.len() + discovered.len() - listed_too;
+        let excess = if count > MOST_CLUSTERS {
+            Some("a config may name at most 10,000 clusters")
+        } else if count * self.base.measure().0 > MOST_BYTES_COPIED {
+            Some("a copy of the sections for each cluster would pass the limit of 512 MiB")
+        } else {
+            None
+        };
+        if let Some(cause) = excess {
             mistakes.add(self.document.locate(Finding::error(
                 "clusters",
                 cause,
@@ -284,12 +289,18 @@ impl<'p> Reader<'p> {
         }
         let mut merged = self.base.clone();
         for (field, value) in place.overrides.entries() {
-            if is_overridable(field) {
+            if Spec::is_overridable(field) {
                 merged.entry(field.clone()).merge(value);
             } else {
-                let remedy = did_you_mean(field, Spec::SECTIONS.into_iter().chain(Spec::SHARED));
+                let known = || Spec::SECTIONS.into_iter().chain(Spec::SHARED);
+                let remedy = did_you_mean(field, known());
+                let shown = if nearest(field, known()).is_some() {
+                    format!(".{field}")
+                } else {
+                    String::new()
+                };
                 let finding = Finding::error(
-                    "cluster.overrides",
+                    format!("cluster.overrides{shown}"),
                     "only sections, `hub`, `fleet` and `secrets` can be overridden",
                     remedy,
                 );

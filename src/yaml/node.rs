@@ -161,6 +161,20 @@ impl Node {
         }
     }
 
+    /// The bytes that a copy takes, and how deep it nests.
+    pub fn measure(&self) -> (usize, usize) {
+        let (mut weight, mut height) = (size_of::<Node>() + self.text().len(), 0);
+        let items = self.items().iter().map(|item| (0, item));
+        let values =
+            self.entries().iter().map(|(key, value)| (size_of::<Text>() + key.len(), value));
+        for (key_weight, child) in items.chain(values) {
+            let (child_weight, child_height) = child.measure();
+            weight += key_weight + child_weight;
+            height = height.max(child_height + 1);
+        }
+        (weight, height)
+    }
+
     /// A hash of the content. The order of keys does not count, nor do keys that `skip` accepts.
     pub fn fingerprint(&self, skip: &impl Fn(&str) -> bool) -> u64 {
         let mut hasher = DefaultHasher::new();

@@ -179,7 +179,7 @@ impl<'a> Reader<'a> {
             _ => return Err(self.error("a value is missing")),
         };
         if token.anchor != 0 {
-            let (weight, height) = measure(&node);
+            let (weight, height) = node.measure();
             self.spend(weight)?;
             let anchored =
                 Anchored { node: node.clone(), weight, height, offset: token.bytes.start };
@@ -283,19 +283,6 @@ fn scalar(text: String, style: ScalarStyle, tag: Option<&Tag>) -> Shape {
         is_merge_key: is_typed && text == "<<",
         node: if is_typed { Node::unquoted(text) } else { text.into() },
     }
-}
-
-/// The bytes that a copy of `node` takes, and how deep it nests.
-fn measure(node: &Node) -> (usize, usize) {
-    let (mut weight, mut height) = (size_of::<Node>() + node.text().len(), 0);
-    let items = node.items().iter().map(|item| (0, item));
-    let values = node.entries().iter().map(|(key, value)| (size_of::<Text>() + key.len(), value));
-    for (key_weight, child) in items.chain(values) {
-        let (child_weight, child_height) = measure(child);
-        weight += key_weight + child_weight;
-        height = height.max(child_height + 1);
-    }
-    (weight, height)
 }
 
 /// A map being read. Small maps, which are nearly all, find duplicates without hashing.

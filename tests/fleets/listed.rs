@@ -95,7 +95,7 @@ fn a_mistake_is_reported_once_and_where_it_stands() {
     let expected = [
         "spec.clusters[1].namespace",
         "spec.clusters[1].overrides.fleet.branch",
-        "spec.clusters[2].overrides",
+        "spec.clusters[2].overrides.flx",
         "spec.clusters[3].name",
         "spec.flux.interval",
     ];

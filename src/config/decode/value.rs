@@ -6,6 +6,7 @@ use serde::forward_to_deserialize_any;
 
 use super::{Context, Stop};
 use crate::config::schema;
+use crate::config::types::Spec;
 use crate::krm::{Finding, Host, did_you_mean, nearest};
 use crate::model::checked;
 use crate::yaml::{Node, map};
@@ -87,8 +88,9 @@ impl<'a> Value<'a> {
     }
 
     fn refuse_unknown(&self, key: &str, value: &Node, fields: &'static [&'static str]) {
-        let meant =
-            nearest(key, fields.iter().copied()).map(str::to_owned).or_else(|| self.home_of(key));
+        let meant = nearest(key, fields.iter().copied())
+            .map(str::to_owned)
+            .or_else(|| self.home_of(key, fields));
         let remedy = match &meant {
             Some(meant) => format!("did you mean `{meant}`?"),
             None if fields.contains(&"seal") => SOURCE_REMEDY.to_owned(),
@@ -113,7 +115,10 @@ impl<'a> Value<'a> {
     }
 
     /// Where a field belongs that stands one level too high.
-    fn home_of(&self, key: &str) -> Option<String> {
+    fn home_of(&self, key: &str, fields: &[&str]) -> Option<String> {
+        if fields.contains(&"overrides") && Spec::is_overridable(key) {
+            return Some(format!("overrides.{key}"));
+        }
         let homes =
             ["fleet", "hub", "cluster", "flux"].into_iter().filter(|_| self.path.is_empty());
         let mut homes =

@@ -46,6 +46,10 @@ impl Spec {
     pub const SECTIONS: [&str; 5] = ["flux", "argocd", "aks", "kubeconfigs", "packages"];
     /// The other fields that a cluster may override.
     pub const SHARED: [&str; 3] = ["hub", "fleet", "secrets"];
+
+    pub fn is_overridable(field: &str) -> bool {
+        Spec::SECTIONS.contains(&field) || Spec::SHARED.contains(&field)
+    }
 }
 
 #[derive(Clone, Deserialize, Serialize, JsonSchema)]
