@@ -1,6 +1,5 @@
 //! From bytes, as people's editors and shells save them, to text.
 
-use std::borrow::Cow;
 use std::io::{self, Read};
 
 pub const MOST_BYTES: u64 = 256 << 20;
@@ -18,16 +17,21 @@ pub fn read_up_to(source: impl Read, most: u64, expected: u64) -> io::Result<Opt
 
 /// UTF-8, or UTF-16 with its byte order mark. The result has no such mark and ends in a line break.
 pub fn decode(bytes: Vec<u8>) -> Result<String, &'static str> {
-    let (decoded, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-    if is_malformed || decoded.contains('\0') {
-        return Err("is neither UTF-8 text nor UTF-16 with a byte order mark");
-    }
-    let mut text = match decoded {
-        Cow::Borrowed(all) if all.len() == bytes.len() => {
-            String::from_utf8(bytes).unwrap_or_default()
+    let utf16 = |units: &[u8], read: fn([u8; 2]) -> u16| match units.as_chunks() {
+        (units, []) => {
+            char::decode_utf16(units.iter().copied().map(read)).collect::<Result<_, _>>().ok()
         }
-        other => other.into_owned(),
+        _ => None,
     };
+    let text = match &bytes[..] {
+        [0xff, 0xfe, units @ ..] => utf16(units, u16::from_le_bytes),
+        [0xfe, 0xff, units @ ..] => utf16(units, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] => String::from_utf8(rest.to_vec()).ok(),
+        _ => String::from_utf8(bytes).ok(),
+    };
+    let mut text: String = text
+        .filter(|text| !text.contains('\0'))
+        .ok_or("is neither UTF-8 text nor UTF-16 with a byte order mark")?;
     if !text.is_empty() && !text.ends_with('\n') {
         text.reserve_exact(1);
         text.push('\n');

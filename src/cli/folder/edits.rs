@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use similar::TextDiff;
+use diffy::DiffOptions;
 
 use super::scan::Folder;
 use crate::krm::{Changes, Fate, NewItem, Package, Urgency, path};
@@ -76,12 +76,10 @@ impl Edit<'_> {
         let side = |prefix: &str, exists: bool| {
             if exists { format!("{prefix}/{}", self.path) } else { "/dev/null".to_owned() }
         };
-        let diff = TextDiff::from_lines(
-            self.old.unwrap_or_default(),
-            self.new.as_deref().unwrap_or_default(),
-        );
-        diff.unified_diff()
-            .header(&side("a", self.old.is_some()), &side("b", self.new.is_some()))
+        DiffOptions::new()
+            .set_original_filename(side("a", self.old.is_some()))
+            .set_modified_filename(side("b", self.new.is_some()))
+            .create_patch(self.old.unwrap_or_default(), self.new.as_deref().unwrap_or_default())
             .to_string()
     }
 }
