@@ -1,0 +1,8 @@
+apiVersion: v1
+kind: Secret
+metadata:
+  name: fleet-age
+  namespace: flux-system
+  annotations: {kustomize.toolkit.fluxcd.io/prune: disabled}
+stringData:
+  age.agekey: CIPHERTEXT

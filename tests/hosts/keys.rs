@@ -1,0 +1,80 @@
+//! A cluster's generated key, as sops sees it.
+
+use serde_json::json;
+
+use crate::fixture::{AUTH_FILE, Fleet, HOSTS, Host, KEY_FILE, PASSWORD, SOPS_CONFIG};
+use crate::fixture::{login, sealed_auth, to_yaml};
+use crate::support::keys::{AgeKey, encrypt_with_config};
+use crate::support::tools::tool;
+
+#[test]
+fn what_is_encrypted_with_the_sops_config_opens_with_the_clusters_key_and_the_hubs() {
+    let fleet = Fleet::new();
+    let output = fleet.under(Host::Kpt).succeeds();
+    fleet.assert_nowhere("AGE-SECRET-KEY", &output);
+    let key = fleet.cluster_key();
+    let recipients = &fleet.document(SOPS_CONFIG)["creation_rules"][0]["age"];
+    assert_eq!(*recipients, format!("{},{}", key.recipient, fleet.hub.recipient));
+
+    let sealed = encrypt_with_config(&to_yaml(&login()), &fleet.path(SOPS_CONFIG));
+    assert_eq!(key.decrypt(&sealed), login());
+    assert_eq!(fleet.hub.decrypt(&sealed), login());
+    assert!(!key.can_decrypt(&fleet.read(KEY_FILE)));
+}
+
+#[test]
+fn every_recipient_opens_the_key_also_a_post_quantum_one() {
+    let post_quantum = AgeKey::parse(&tool("age-keygen").arg("-pq").succeeds().stdout);
+    assert!(post_quantum.recipient.starts_with("age1pq"));
+    let fleet = Fleet::new();
+    fleet.configure(json!({"hub": {"recipients": [fleet.hub.recipient, post_quantum.recipient]}}));
+    fleet.under(Host::Kpt).succeeds();
+    assert_eq!(post_quantum.decrypt(&fleet.read(KEY_FILE)), fleet.open(KEY_FILE));
+    fleet.assert_settled(Host::Kpt);
+}
+
+#[test]
+fn sealed_files_open_after_kpt_pkg_get_and_stay_as_they_are() {
+    let fleet = Fleet::with(sealed_auth());
+    fleet.put("fleet/git.yaml", &login());
+    fleet.under(Host::Kpt).succeeds();
+    let key = fleet.cluster_key();
+    fleet.commit();
+
+    let source = format!("file://{}/.git/fleet@main", fleet.root().display());
+    let get = fleet.tool("kpt").env("KPT_CACHE_DIR", fleet.path("cache"));
+    get.args(["pkg", "get", &source, "fetched"]).succeeds();
+    fleet.remove("fleet");
+    std::fs::rename(fleet.path("fetched"), fleet.path("fleet")).unwrap();
+    assert!(fleet.read(KEY_FILE).contains("kpt-merge"));
+    for _ in ["as fetched", "rendered again"] {
+        assert_eq!(fleet.cluster_key().identity, key.identity);
+        for file in ["fleet/git.yaml", AUTH_FILE] {
+            assert_eq!(fleet.open(file)["stringData"]["password"], PASSWORD);
+        }
+        fleet.assert_settled(Host::Kpt);
+    }
+}
+
+#[test]
+fn a_key_file_that_is_missing_or_ignored_stops_the_run() {
+    for host in HOSTS {
+        let fleet = Fleet::new();
+        fleet.under(host).succeeds();
+        fleet.write("fleet/.krmignore", "fleet-age.yaml\n");
+        fleet.refused(host).assert_stderr_has("restore the file from Git");
+        fleet.remove("fleet/.krmignore").remove("fleet/bootstrap");
+        fleet.refused(host).assert_stderr_has("restore the file from Git");
+    }
+}
+
+#[test]
+fn a_key_file_that_was_decrypted_in_place_stops_the_run() {
+    let fleet = Fleet::new();
+    fleet.under(Host::Folder).succeeds();
+    fleet.hub.sops().args(["decrypt", "-i"]).arg(fleet.path(KEY_FILE)).succeeds();
+    for host in HOSTS {
+        let output = fleet.refused(host);
+        assert!(!output.assert_stderr_has("no longer sealed").stderr.contains("AGE-SECRET-KEY"));
+    }
+}
