@@ -78,3 +78,15 @@ fn a_key_file_that_was_decrypted_in_place_stops_the_run() {
         assert!(!output.assert_stderr_has("no longer sealed").stderr.contains("AGE-SECRET-KEY"));
     }
 }
+
+#[test]
+fn a_filter_that_hides_the_key_stops_the_run() {
+    for filter in ["--match-kind=ClusterBootstrap", "--exclude-kind=Secret"] {
+        let fleet = Fleet::new();
+        fleet.under(Host::Kpt).succeeds();
+        let before = fleet.package();
+        let eval = "fn eval fleet --exec bootstrap-cluster --fn-config fleet/bootstrap.yaml";
+        fleet.tool("kpt").args(eval.split(' ')).arg(filter).fails();
+        assert_eq!(fleet.package().changed_since(&before), [""; 0]);
+    }
+}

@@ -63,7 +63,7 @@ fn the_step_secrets_comes_from_a_key_that_arrives_sealed() {
     }
     let built = build(&fleet, "transformers", by_item.clone(), std::slice::from_ref(&source));
     let built = yaml::documents(&built.succeeds().stdout);
-    let copy = fleet.hub.decrypt(&to_yaml(yaml::find(&built, "Secret", "fleet-age")));
+    let copy = fleet.hub.decrypt(&yaml::find(&built, "Secret", "fleet-age").to_string());
     assert_eq!(copy["stringData"]["age.agekey"], key.identity);
     build(&fleet, "generators", by_item, &[source]).fails().assert_stderr_has("spec.sealed");
 }

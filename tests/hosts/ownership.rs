@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
-use crate::fixture::{CONFIG_FILE, Fleet, HOSTS, HUB_FILE, Host, KEY_FILE, config_map, to_yaml};
+use crate::fixture::{
+    CONFIG_FILE, Fleet, HOSTS, HUB_FILE, Host, KEY_FILE, config_map, kptfile, to_yaml,
+};
 use crate::objects::{expected, generated};
 use crate::support::yaml;
 
@@ -158,4 +160,25 @@ fn a_renamed_cluster_keeps_its_old_files_with_a_warning() {
     fleet.configure(json!({"cluster": {"name": "edge-02"}}));
     fleet.under(Host::Kpt).succeeds().assert_stderr_has("`state: absent`");
     assert_eq!(fleet.read(KEY_FILE), key);
+}
+
+#[test]
+fn a_package_renders_in_its_own_folder_as_part_of_a_larger_one() {
+    let fleet = Fleet::new();
+    fleet.put("Kptfile", &kptfile("repository")).kpt_render(".").succeeds();
+    assert_eq!(generated(&fleet.package()), expected());
+    assert!(!fleet.exists("hub") && !fleet.exists("kustomization.yaml"));
+    fleet.assert_settled(Host::Kpt);
+}
+
+#[test]
+fn a_pipeline_may_keep_other_items_from_the_function() {
+    let fleet = Fleet::new();
+    let mut kptfile = fleet.document("fleet/Kptfile");
+    kptfile["pipeline"]["mutators"][0]["exclude"] = json!([{"name": "mine"}]);
+    fleet.put("fleet/Kptfile", &kptfile).put("fleet/mine.yaml", &config_map("mine"));
+    fleet.under(Host::Kpt).succeeds();
+    fleet.assert_settled(Host::Kpt);
+    fleet.remove("fleet/mine.yaml");
+    assert_eq!(generated(&fleet.package()), expected());
 }

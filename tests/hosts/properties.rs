@@ -23,7 +23,7 @@ fn for_all<T: Debug>(cases: u32, values: impl Strategy<Value = T>, property: imp
         cases,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
-        max_shrink_iters: 100,
+        max_shrink_iters: 20,
         ..Config::default()
     };
     let outcome = TestRunner::new(config).run(&values, |value| {
@@ -124,31 +124,44 @@ fn any_sealed_value_opens_as_itself() {
     });
 }
 
+/// Has `hub_part` render a config that holds the strings, and reads them back from its output.
+fn assert_read_back(mut strings: Vec<String>, hub_part: impl Fn(&Repo) -> String) {
+    strings.extend(LOOKALIKES.split(' ').map(str::to_owned));
+    // A patch's target takes any string.
+    let patch = |name: &String| json!({"patch": "[]", "target": {"name": name}});
+    let patches = Value::from_iter(strings.iter().map(patch));
+    let repo = Repo::empty();
+    repo.write("bootstrap.yaml", yaml::stream(&[example(json!({"flux": {"patches": patches}}))]));
+    let stream = hub_part(&repo);
+    let step = stream.split("\n---\n").find(|document| document.contains("patches:"));
+    let read = read_by_kubectl(step.unwrap());
+    let read = elements(&read["spec"]["patches"]);
+    assert_eq!(read.len(), strings.len());
+    for (patch, string) in read.iter().zip(&strings) {
+        assert_eq!(patch["target"]["name"], *string);
+    }
+}
+
 #[test]
-fn any_string_reads_back_as_itself_under_kubectl_also_after_kpt_and_kustomize() {
-    for_all(4, vec(any_text(), 150), |mut strings| {
-        strings.extend(LOOKALIKES.split(' ').map(str::to_owned));
-        // A patch's target takes any string.
-        let patch = |name: &String| json!({"patch": "[]", "target": {"name": name}});
-        let patches = Value::from_iter(strings.iter().map(patch));
-        let repo = Repo::empty();
-        repo.write(
-            "bootstrap.yaml",
-            yaml::stream(&[example(json!({"flux": {"patches": patches}}))]),
-        );
-        let eval =
-            ["fn", "eval", "kpt", "--exec", "bootstrap-cluster", "--fn-config", "bootstrap.yaml"];
-        repo.render(".").succeeds();
-        let built = repo.kustomize_build(".").succeeds().stdout;
-        repo.write("kpt/README", "").tool("kpt").args(eval).succeeds();
-        for stream in [repo.read("hub/edge-01.yaml"), repo.read("kpt/hub/edge-01.yaml"), built] {
-            let step = stream.split("\n---\n").find(|document| document.contains("patches:"));
-            let read = read_by_kubectl(step.unwrap());
-            for (patch, string) in elements(&read["spec"]["patches"]).iter().zip(&strings) {
-                assert_eq!(patch["target"]["name"], *string);
-            }
-            assert_eq!(elements(&read["spec"]["patches"]).len(), strings.len());
-        }
+fn any_string_reads_back_as_itself_under_yaml_1_1() {
+    for_all(4, vec(any_text(), 250), |strings| {
+        assert_read_back(strings, |repo| {
+            repo.render(".").succeeds();
+            repo.read("hub/edge-01.yaml")
+        });
+    });
+}
+
+#[test]
+fn any_string_reads_back_as_itself_after_kpt_and_kustomize() {
+    for_all(4, vec(any_text(), 250), |mut strings| {
+        // kustomize fails on the first and folds the second, however they are written.
+        strings.retain(|string| !string.contains(['\u{7f}', '\u{85}']));
+        assert_read_back(strings, |repo| {
+            let eval = "fn eval fleet --exec bootstrap-cluster --fn-config bootstrap.yaml";
+            repo.write("fleet/README", "").tool("kpt").args(eval.split(' ')).succeeds();
+            repo.kustomize_build("fleet").succeeds().stdout
+        });
     });
 }
 
