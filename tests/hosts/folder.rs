@@ -47,7 +47,9 @@ fn what_krmignore_lists_is_neither_read_nor_overwritten() {
         .write("fleet/.krmignore", "# not yet\ndrafts/\nhub/*.yaml\n")
         .write(HUB_FILE, "mine: true\n");
     fleet.refused(Host::Folder).assert_stderr_has("hub/edge-01.yaml").assert_stderr_has("ignored");
-    fleet.remove(HUB_FILE).write("fleet/.krmignore", "drafts/\n");
+    fleet.remove(HUB_FILE);
+    fleet.refused(Host::Folder).assert_stderr_has(".krmignore");
+    fleet.write("fleet/.krmignore", "drafts/\n");
     assert_eq!(fleet.changes(Host::Folder), Vec::from_iter(expected().into_keys()));
 }
 

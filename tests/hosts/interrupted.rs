@@ -80,7 +80,6 @@ fn a_run_that_is_killed_as_a_file_appears_is_completed_by_the_next() {
         assert!(others.is_empty() || keys.len() == CLUSTERS, "{others:?} came before a key");
         assert_completes(&fleet, &whole);
     }
-    println!("{interrupted} runs were cut short");
     assert!(interrupted > 0, "every run ended before its kill");
     assert_eq!(fleet.open("fleet/git.yaml")["stringData"]["password"], PASSWORD);
 }

@@ -61,8 +61,10 @@ fn a_key_file_that_is_missing_or_ignored_stops_the_run() {
     for host in HOSTS {
         let fleet = Fleet::new();
         fleet.under(host).succeeds();
-        fleet.write("fleet/.krmignore", "fleet-age.yaml\n");
-        fleet.refused(host).assert_stderr_has("restore the file from Git");
+        for ignored in ["fleet-age.yaml\n", "hub/\nbootstrap/\nclusters/\nprofiles/\n"] {
+            fleet.write("fleet/.krmignore", ignored);
+            fleet.refused(host).assert_stderr_has(".krmignore");
+        }
         fleet.remove("fleet/.krmignore").remove("fleet/bootstrap");
         fleet.refused(host).assert_stderr_has("restore the file from Git");
     }

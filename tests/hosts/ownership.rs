@@ -172,13 +172,13 @@ fn a_package_renders_in_its_own_folder_as_part_of_a_larger_one() {
 }
 
 #[test]
-fn a_pipeline_may_keep_other_items_from_the_function() {
-    let fleet = Fleet::new();
+fn a_filtered_run_may_update_items_but_not_add_any() {
+    let fleet = rendered(Host::Kpt);
     let mut kptfile = fleet.document("fleet/Kptfile");
     kptfile["pipeline"]["mutators"][0]["exclude"] = json!([{"name": "mine"}]);
     fleet.put("fleet/Kptfile", &kptfile).put("fleet/mine.yaml", &config_map("mine"));
-    fleet.under(Host::Kpt).succeeds();
-    fleet.assert_settled(Host::Kpt);
-    fleet.remove("fleet/mine.yaml");
-    assert_eq!(generated(&fleet.package()), expected());
+    fleet.configure(json!({"fleet": {"branch": "next"}}));
+    assert_eq!(fleet.changes(Host::Kpt), ["bootstrap/edge-01/sync/sync.yaml"]);
+    fleet.configure(json!({"cluster": {"name": "edge-02"}}));
+    fleet.refused(Host::Kpt).assert_stderr_has("filter");
 }

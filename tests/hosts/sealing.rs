@@ -7,6 +7,7 @@ use crate::fixture::{AUTH_FILE, Fleet, HOSTS, Host, PASSWORD};
 use crate::fixture::{config_map, kptfile, login, merge, sealed_auth, secret, to_yaml};
 use crate::support::keys::{Mac, encrypt};
 use crate::support::repo::Repo;
+use crate::support::servers::Servers;
 use crate::support::yaml;
 
 const SOURCE: &str = "fleet/git.yaml";
@@ -83,12 +84,13 @@ fn keys_certificates_binary_values_and_passwords_come_back_byte_for_byte() {
 
 #[test]
 fn an_export_from_kubectl_loses_its_copy_of_the_values() {
-    let create = "create secret generic git --from-file=. --save-config --dry-run=client -o yaml";
-    let export = credentials().tool("kubectl").args(create.split(' ')).succeeds().stdout;
+    let create = "create secret generic git --namespace=default --from-file=. --save-config";
+    let get = "get secret git --namespace=default -o yaml --show-managed-fields";
+    let (servers, files) = (Servers::start(), credentials());
+    servers.hub.admin.command().cwd(files.root()).args(create.split(' ')).succeeds();
+    let export = servers.hub.admin.command().args(get.split(' ')).succeeds().stdout;
+    drop(servers);
     assert!(export.contains("last-applied-configuration"));
-    // What an API server adds.
-    let export = export
-        + "  namespace: default\n  resourceVersion: \"4711\"\n  uid: 5e0c7f0e-0000-4000-8000-000000000000\ntype: Opaque\n";
     for host in HOSTS {
         let fleet = Fleet::with(sealed_auth());
         fleet.write(SOURCE, &export);
