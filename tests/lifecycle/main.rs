@@ -1,0 +1,14 @@
+//! A cluster's whole life, as it shows in the files: growth, new keys, removals and retirement.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod cluster_key;
+mod fleet;
+mod graph;
+mod osm;
+mod platforms;
+mod recipients;
+mod removals;
+mod retirement;
+mod secrets;

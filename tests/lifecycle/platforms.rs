@@ -1,0 +1,75 @@
+//! Who applies Flux, and how a locked-down hub reaches the cluster.
+
+use serde_json::{Value, json};
+
+use crate::fleet::{Fleet, dependencies};
+use crate::support::yaml::elements;
+
+fn owner(owner: &str) -> Value {
+    json!({"flux": {"owner": owner}})
+}
+
+fn steps(fleet: &Fleet) -> Vec<Value> {
+    let objects = fleet.objects("hub").into_iter().filter(|one| one["kind"] == "Kustomization");
+    let specs: Vec<_> = objects.map(|mut object| object["spec"].take()).collect();
+    assert!(!specs.is_empty());
+    specs
+}
+
+#[test]
+fn openshift_patches_come_before_the_users_wherever_flux_is_applied() {
+    let own = json!({"target": {"kind": "Deployment"}, "patch": "- {op: add, path: /spec/replicas, value: 2}"});
+    let fleet = Fleet::rendered(json!({
+        "cluster": {"platform": "openshift"},
+        "flux": {"owner": "cluster", "patches": [own]},
+    }));
+    let (on_hub, on_cluster) = (fleet.step("flux"), fleet.synced("fleet-flux"));
+    let patches = elements(&on_cluster["patches"]);
+    assert!(patches[0]["patch"].to_string().contains("fsGroup"));
+    assert_eq!(patches.last(), Some(&own));
+    assert!(elements(&on_hub["patches"]).starts_with(patches));
+}
+
+#[test]
+fn a_cluster_that_owns_flux_gets_it_once_from_the_hub_and_then_from_its_own_folder() {
+    let fleet = Fleet::rendered(json!({}));
+    assert_eq!(fleet.step("flux")["patches"], Value::Null);
+
+    fleet.set(owner("cluster")).set(json!({"flux": {"version": "v2.8.1"}}));
+    assert_eq!(fleet.changes(), ["clusters/edge/flux.yaml", "hub/edge.yaml"]);
+    assert!(fleet.step("flux")["patches"].to_string().contains("IfNotPresent"));
+    assert_eq!(fleet.spec("clusters/edge", "OCIRepository", "fleet-flux")["ref"]["tag"], "v2.8.1");
+    assert_eq!(fleet.synced("fleet-flux")["prune"], false);
+}
+
+#[test]
+fn where_nobody_owns_flux_the_next_step_waits_for_the_cluster() {
+    let fleet = Fleet::new(json!({"cluster": {"dependsOn": [{"name": "machines"}]}}));
+    fleet.set(owner("none")).render();
+    assert_eq!(fleet.repo.snapshot().files_containing("OCIRepository"), [""; 0]);
+    assert_eq!(dependencies(&fleet.step("secrets")), ["machines"]);
+}
+
+#[test]
+fn every_step_impersonates_the_service_account_and_the_summary_says_what_it_needs() {
+    let fleet = Fleet::new(json!({"hub": {"serviceAccountName": "bootstrapper"}}));
+    let summary = fleet.render().stdout;
+    let need = "ServiceAccount flux-system/bootstrapper bound to cluster-admin on edge itself";
+    assert!(summary.contains(need), "{summary}");
+    assert!(steps(&fleet).iter().all(|step| step["serviceAccountName"] == "bootstrapper"));
+    assert_eq!(fleet.synced("fleet-apps")["serviceAccountName"], Value::Null);
+}
+
+#[test]
+fn a_config_map_stands_in_for_the_kubeconfig_secret() {
+    let fleet = Fleet::new(json!({"cluster": {"kubeconfigConfigMap": {"name": "edge-identity"}}}));
+    let summary = fleet.render().stdout;
+    assert!(summary.contains("ConfigMap flux-system/edge-identity"), "{summary}");
+    assert!(!summary.contains("edge-kubeconfig"), "{summary}");
+    for step in steps(&fleet) {
+        assert_eq!(step["kubeConfig"], json!({"configMapRef": {"name": "edge-identity"}}));
+    }
+
+    fleet.set(json!({"cluster": {"kubeconfigSecret": {"name": "too"}}}));
+    fleet.refusal().assert_stderr_has("keep one of them");
+}
