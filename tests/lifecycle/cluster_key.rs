@@ -138,7 +138,8 @@ fn without_the_hub_key_a_new_generation_stops_and_can_be_added_as_the_error_says
     let output = fleet.set(generation(2)).refusal();
     output.assert_stderr_has("spec.cluster.keyGeneration").assert_stderr_has("SOPS_AGE_KEY_FILE");
 
-    let named = |start: &str| output.stderr.split('`').find(|text| text.starts_with(start)).unwrap();
+    let named =
+        |start: &str| output.stderr.split('`').find(|text| text.starts_with(start)).unwrap();
     let entry = named("stringData.").strip_prefix("stringData.").unwrap();
     let additions = format!(
         r#".stringData["{entry}"] = "{}" | .metadata.annotations["{}"] = "{}""#,
@@ -146,7 +147,7 @@ fn without_the_hub_key_a_new_generation_stops_and_can_be_added_as_the_error_says
         named("bootstrap.fn.kpt.dev/"),
         second.recipient
     );
-    let editor = format!("yq -i -y '{additions}'");
+    let editor = format!("yq -i '{additions}'");
     fleet.shell(&fleet.hub_key, sops_commands(&output)[0]).env("EDITOR", editor).succeeds();
 
     fleet.render();

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::support::command::{Cmd, Output};
 use crate::support::keys::{self, AgeKey};
 use crate::support::repo::Repo;
+use crate::support::tools::tool;
 use crate::support::yaml::{self, elements, text};
 
 pub const URL: &str = "https://git.example.com/acme/fleet.git";
@@ -207,4 +208,12 @@ pub fn workload(name: &str) -> Value {
 /// A throw-away password, with what YAML and substitution tend to corrupt.
 pub fn password() -> String {
     format!("it's #{}: \"$HOME\" \\n", &AgeKey::generate().recipient[4..20])
+}
+
+/// The source and root Kustomization that `flux bootstrap --path` commits as `gotk-sync.yaml`.
+pub fn bootstrap_sync(path: &str) -> String {
+    let export = |args: &[&str]| tool("flux").arg("create").args(args).arg("--export").succeeds();
+    let (name, url, path) = ("flux-system", format!("--url={URL}"), format!("--path={path}"));
+    export(&["source", "git", name, &url, "--branch=main", "--secret-ref=flux-system"]).stdout
+        + &export(&["kustomization", name, &path, "--source=flux-system", "--prune"]).stdout
 }

@@ -32,10 +32,7 @@ fn each_source_is_a_git_repository_whose_credentials_arrive_before_the_sync() {
     assert_eq!(source("fleet-copied")["secretRef"]["name"], "fleet-copied-auth");
     assert_eq!(source("fleet-sealed")["ref"], json!({"tag": "v1"}));
     assert_eq!(fleet.open("bootstrap/edge/secrets/fleet-sealed-auth.yaml", &fleet.hub_key), values);
-    assert_eq!(
-        dependencies(&fleet.step("sync")),
-        ["edge-secrets", "edge-copy-platform-git"]
-    );
+    assert_eq!(dependencies(&fleet.step("sync")), ["edge-secrets", "edge-copy-platform-git"]);
     fleet.assert_settled();
 }
 
@@ -78,7 +75,10 @@ fn only_a_path_in_the_fleet_repository_gets_the_package_path_in_front() {
         ]},
     }}));
     let (near, far) = (fleet.synced("fleet-apps-near"), fleet.synced("fleet-apps-far"));
-    assert_eq!([&near["sourceRef"]["name"], &near["path"]], ["fleet", "./gitops/fleet/shared/near"]);
+    assert_eq!(
+        [&near["sourceRef"]["name"], &near["path"]],
+        ["fleet", "./gitops/fleet/shared/near"]
+    );
     assert_eq!([&far["sourceRef"]["name"], &far["path"]], ["fleet-platform", "./apps/edge"]);
 }
 

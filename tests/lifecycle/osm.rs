@@ -64,7 +64,10 @@ fn the_hub_kustomizations_have_osms_names_labels_timings_and_order() {
         assert_eq!(object["apiVersion"], "kustomize.toolkit.fluxcd.io/v1");
         assert_eq!(metadata["namespace"], "managed-resources");
         assert_eq!(metadata["labels"], json!({"cluster": "edge"}));
-        assert_eq!([&spec["interval"], &spec["retryInterval"], &spec["timeout"]], ["5m", "1m", "5m"]);
+        assert_eq!(
+            [&spec["interval"], &spec["retryInterval"], &spec["timeout"]],
+            ["5m", "1m", "5m"]
+        );
         let kubeconfig = json!({"name": "kubeconfig-edge", "key": "kubeconfig"});
         assert_eq!(spec["kubeConfig"]["secretRef"], kubeconfig);
     }

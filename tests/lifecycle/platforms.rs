@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::fleet::{Fleet, dependencies};
+use crate::fleet::{Fleet, bootstrap_sync, dependencies};
 use crate::support::yaml::elements;
 
 fn owner(owner: &str) -> Value {
@@ -72,4 +72,12 @@ fn a_config_map_stands_in_for_the_kubeconfig_secret() {
 
     fleet.set(json!({"cluster": {"kubeconfigSecret": {"name": "too"}}}));
     fleet.refusal().assert_stderr_has("keep one of them");
+}
+
+/// The two root Kustomizations would fight over every object of the folder.
+#[test]
+fn a_folder_that_flux_bootstrap_syncs_is_not_synced_twice() {
+    let fleet = Fleet::new(owner("none"));
+    fleet.repo.write("clusters/edge/flux-system/gotk-sync.yaml", bootstrap_sync("./clusters/edge"));
+    fleet.refusal().assert_stderr_has("gotk-sync.yaml");
 }

@@ -49,7 +49,9 @@ fn one_step_copies_a_hub_secret_to_all_its_namespaces_and_never_decrypts() {
     assert_eq!(copies.len(), 2);
     for copy in copies {
         assert_eq!(copy["type"], "kubernetes.io/dockerconfigjson");
-        assert!(yaml::text(&copy["stringData"][".dockerconfigjson"]).contains("${dockerconfigjson"));
+        assert!(
+            yaml::text(&copy["stringData"][".dockerconfigjson"]).contains("${dockerconfigjson")
+        );
     }
     assert_eq!(fleet.step("copy-registry")["decryption"], Value::Null);
     assert_eq!(fleet.objects("bootstrap/edge/namespaces").len(), 1, "`default` exists already");

@@ -1,0 +1,75 @@
+//! Suspension, a new name, and `absent`.
+
+use serde_json::json;
+
+use super::fleet::{Fleet, KEY_FILE, password, secret};
+use super::scene::{FLUX, connect, put_workload, roll_out, runs, versions};
+use crate::support::servers::Servers;
+
+#[test]
+fn a_suspended_hub_leaves_the_cluster_alone_and_an_absent_one_leaves_all_running() {
+    let (servers, fleet) = (Servers::start(), Fleet::new(json!({})));
+    let (hub, cluster) = (&servers.hub, &servers.cluster);
+    let mut driver = connect(&servers, &fleet);
+    hub.put_secret(FLUX, "fleet-git", &[("username", "git"), ("password", &password())]);
+    // With a manifest in each, the profiles go on syncing after their markers have gone.
+    for kind in ["infra-controllers", "infra-configs", "managed-resources", "apps"] {
+        put_workload(&fleet, &format!("profiles/edge/{kind}"), kind);
+    }
+    put_workload(&fleet, "shared/shop", "shop");
+    let whole = json!({
+        "fleet": {"auth": {"copy": "fleet-git"}},
+        "flux": {"profiles": {"apps": [{"name": "shop", "path": "shared/shop"}]}},
+    });
+    roll_out(&mut driver, &fleet, whole);
+
+    let login = json!({"name": "login", "namespace": "default", "from": {"copy": "fleet-git"}});
+    put_workload(&fleet, "profiles/edge/apps", "meanwhile");
+    roll_out(&mut driver, &fleet, json!({"cluster": {"state": "suspended"}, "secrets": [login]}));
+    assert!(runs(cluster, "meanwhile") && !cluster.has("secret", "default", "login"));
+    roll_out(&mut driver, &fleet, json!({"cluster": {"state": "present"}}));
+    assert!(cluster.has("secret", "default", "login"));
+
+    let before = versions(cluster);
+    fleet.set(json!({"cluster": {"state": "absent"}})).render();
+    let report = driver.reconcile();
+    assert_eq!(Vec::from_iter(report.failures.keys()), ["cluster:flux-system/fleet"]);
+    assert_eq!(hub.admin.list("kustomizations,ocirepositories").unwrap().len(), 1);
+    let after = versions(cluster);
+    let is_marker = |object: &str| object.contains(r#""ConfigMap","flux-system","fleet-"#);
+    let lost: Vec<_> =
+        before.iter().filter(|one| !after.contains(one) && !is_marker(one)).collect();
+    assert_eq!(lost, [""; 0]);
+}
+
+#[test]
+fn a_cluster_renamed_as_the_manual_says_keeps_its_workloads_and_secrets() {
+    let (servers, fleet) = (Servers::start(), Fleet::rendered(json!({})));
+    let cluster = &servers.cluster;
+    let mut driver = connect(&servers, &fleet);
+    let token = secret("default", "token", json!({"token": password()}));
+    fleet.put_sealed("profiles/edge/apps/token.yaml", "edge", &token);
+    put_workload(&fleet, "profiles/edge/apps", "app");
+    driver.reconcile().assert_ok();
+
+    let renamed = json!([
+        {"name": "edge", "state": "absent"},
+        {"name": "core", "kubeconfigSecret": {"name": "edge-kubeconfig"}},
+    ]);
+    fleet.set(json!({"clusters": renamed})).render();
+    assert!(!fleet.repo.exists(KEY_FILE));
+    fleet
+        .shell(&fleet.hub_key, "cp -R profiles/edge/. profiles/core && rm -r profiles/edge")
+        .succeeds();
+    assert_eq!(fleet.follow_advice(&fleet.render(), &fleet.hub_key), 1);
+
+    let report = driver.reconcile();
+    report.assert_ok();
+    assert!(report.deleted.iter().all(|object| object.starts_with("hub:")), "{report:#?}");
+    assert_eq!(
+        cluster.get("kustomization", FLUX, "fleet-apps")["spec"]["path"],
+        "./profiles/core/apps"
+    );
+    assert!(runs(cluster, "app"));
+    assert_eq!(cluster.secret_text("default", "token", "token"), token["stringData"]["token"]);
+}
