@@ -66,8 +66,8 @@ fn an_osm_cluster_is_bootstrapped_once_provisioned_and_outlives_its_files() {
         &format!("{MANAGEMENT}/edge/machines.yaml"),
         &kustomization(MANAGED, "edge", "machines"),
     );
-    let report = roll_out(&mut driver, &fleet, json!({}));
-    let last_on_hub = report.applied.iter().rfind(|name| name.starts_with("hub:"));
+    let report = driver.reconcile();
+    let last_on_hub = report.assert_ok().applied.iter().rfind(|name| name.starts_with("hub:"));
     assert_eq!(last_on_hub.unwrap(), "hub:managed-resources/edge-bstrp-fluxctrl");
     for namespace in [FLUX, MANAGED] {
         for name in LOGINS {
@@ -107,8 +107,8 @@ fn an_imported_openshift_cluster_with_a_long_name_runs_a_profile_from_the_catalo
         "osm": {"imported": true, "secretNamespace": "logins"},
         "profiles": {"apps": [{"name": "tools", "path": "apps/tools", "source": "sw-catalogs"}]},
     }});
-    let report = roll_out(&mut driver, &fleet, config);
-    assert!(report.ready.contains(&format!("hub:{MANAGED}/{name}-bstrp-fluxctrl")));
+    roll_out(&mut driver, &fleet, config);
+    assert!(servers.hub.has("kustomization", MANAGED, &format!("{name}-bstrp-fluxctrl")));
     let cluster = &servers.cluster;
     assert!(runs(cluster, "settings") && cluster.has("namespace", "", "tools"));
     assert!(cluster.has("secret", "logins", "sw-catalogs"));

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::fleet::{Fleet, KEY_FILE, password, secret};
+use crate::fleet::{CONFIG, Fleet, KEY_FILE, password, secret};
 use crate::support::keys::AgeKey;
 use crate::support::repo::Repo;
 
@@ -80,7 +80,10 @@ fn the_key_may_come_from_a_file_of_several() {
 fn kpt_passes_the_key_on_and_keeps_the_new_macs_whole() {
     let rotation = Rotation::begin();
     let fleet = &rotation.fleet;
-    fleet.repo.write("Kptfile", include_str!("../../testdata/secrets/Kptfile"));
+    let pipeline = json!({"mutators": [{"exec": "bootstrap-cluster", "configPath": CONFIG}]});
+    let mut kptfile = json!({"apiVersion": "kpt.dev/v1", "kind": "Kptfile", "pipeline": pipeline});
+    kptfile["metadata"]["name"] = "fleet".into();
+    fleet.put("Kptfile", &kptfile);
     fleet.refusal_of(fleet.repo.kpt_render("."));
     fleet.repo.kpt_render(".").env("SOPS_AGE_KEY", &fleet.hub_key.identity).succeeds();
     rotation.assert_complete();

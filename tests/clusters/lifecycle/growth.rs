@@ -1,6 +1,6 @@
 //! Sources, profiles, Kustomizations and Secrets come and go.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::fleet::{Fleet, password, secret};
 use super::scene::{FLUX, connect, namespace, put_workload, roll_out, runs};
@@ -55,7 +55,7 @@ fn attached_folders_run_in_order_and_detaching_deletes_their_workloads() {
 }
 
 #[test]
-fn secrets_arrive_with_their_namespaces_and_leave_as_the_design_says() {
+fn secrets_arrive_with_their_namespaces_and_only_a_living_step_prunes_them() {
     let (servers, fleet) = (Servers::start(), Fleet::new(json!({})));
     let cluster = &servers.cluster;
     let mut driver = connect(&servers, &fleet);
@@ -82,8 +82,7 @@ fn secrets_arrive_with_their_namespaces_and_leave_as_the_design_says() {
     assert_eq!(cluster.get("secret", "data", "db")["type"], db["type"]);
 
     // `db` leaves a step that goes on; `pull` and the namespaces lose their whole steps.
-    let mut deleted = roll_out(&mut driver, &fleet, json!({"secrets": Value::Null})).deleted;
-    deleted.retain(|object| object.starts_with("cluster:"));
+    let deleted = roll_out(&mut driver, &fleet, json!({"secrets": null}));
     assert_eq!(deleted, ["cluster:Secret/data/db"]);
     assert!(!servers.hub.has("kustomization", FLUX, "edge-copy-registry"));
     assert!(cluster.has("secret", "shop", "pull") && cluster.has("namespace", "", "data"));

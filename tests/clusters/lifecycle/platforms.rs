@@ -92,8 +92,8 @@ fn a_cluster_that_starts_with_flux_bootstraps_objects_keeps_them_all_unchanged()
     put_workload(&fleet, "profiles/edge/apps", "earlier");
     let _ = driver.reconcile();
     cluster.kubectl(&["delete", "kustomization,gitrepository", FLUX, "-n", FLUX]).succeeds();
-    let report = roll_out(&mut driver, &fleet, json!({"flux": {"owner": "hub"}}));
-    assert_eq!(report.deleted, [""; 0]);
+    let deleted = roll_out(&mut driver, &fleet, json!({"flux": {"owner": "hub"}}));
+    assert_eq!(deleted, [""; 0]);
     assert!(runs(cluster, "earlier"));
 }
 

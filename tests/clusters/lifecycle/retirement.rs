@@ -40,6 +40,10 @@ fn a_suspended_hub_leaves_the_cluster_alone_and_an_absent_one_leaves_all_running
     let lost: Vec<_> =
         before.iter().filter(|one| !after.contains(one) && !is_marker(one)).collect();
     assert_eq!(lost, [""; 0]);
+
+    cluster.admin.connect("flux").args(["uninstall", "--silent", "--namespace", FLUX]).succeeds();
+    assert!(!cluster.has("deployment", FLUX, "kustomize-controller"));
+    assert!(runs(cluster, "shop") && runs(cluster, "apps"));
 }
 
 #[test]

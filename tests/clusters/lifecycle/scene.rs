@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::fleet::{Fleet, URL, workload};
-use crate::support::driver::{Driver, Report};
+use crate::support::driver::Driver;
 use crate::support::servers::{ApiServer, Servers};
 
 pub const FLUX: &str = "flux-system";
@@ -17,12 +17,13 @@ pub fn connect<'a>(servers: &'a Servers, fleet: &Fleet) -> Driver<'a> {
 }
 
 /// Changes the config, renders, and lets both sides reconcile without a failure.
+/// Gives what was deleted from the cluster.
 #[track_caller]
-pub fn roll_out(driver: &mut Driver<'_>, fleet: &Fleet, change: Value) -> Report {
+pub fn roll_out(driver: &mut Driver<'_>, fleet: &Fleet, change: Value) -> Vec<String> {
     fleet.set(change).render_with(&fleet.hub_key);
     let report = driver.reconcile();
     report.assert_ok();
-    report
+    report.deleted.into_iter().filter(|object| object.starts_with("cluster:")).collect()
 }
 
 pub fn put_workload(fleet: &Fleet, folder: &str, name: &str) {

@@ -1,0 +1,12 @@
+apiVersion: v1
+kind: Secret
+metadata:
+  name: sops-age
+  namespace: flux-system
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    bootstrap.fn.kpt.dev/source: sops-age-edge-01
+    bootstrap.fn.kpt.dev/cluster: edge-01
+    bootstrap.fn.kpt.dev/id: step/secret-sops/Secret/flux-system/sops-age
+stringData:
+  age.agekey: "AGE-SECRET-KEY-${agekey##*AGE-SECRET-KEY-}"

@@ -1,0 +1,24 @@
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: infra-configs
+  namespace: flux-system
+  annotations:
+    bootstrap.fn.kpt.dev/key: generated
+    bootstrap.fn.kpt.dev/cluster: edge-01
+    bootstrap.fn.kpt.dev/id: cluster/Kustomization/infra-configs
+spec:
+  dependsOn:
+  - name: infra-controllers
+  interval: 10m
+  prune: true
+  deletionPolicy: Orphan
+  sourceRef:
+    kind: GitRepository
+    name: fleet-repo
+  path: ./osm_admin/infra-config-profiles/edge-01
+  wait: true
+  decryption:
+    provider: sops
+    secretRef:
+      name: sops-age

@@ -1,0 +1,12 @@
+apiVersion: v1
+kind: Secret
+metadata:
+  name: fleet-auth
+  namespace: flux-system
+  annotations:
+    bootstrap.fn.kpt.dev/source: fleet-git
+    bootstrap.fn.kpt.dev/cluster: edge-01
+    bootstrap.fn.kpt.dev/id: step/copy-fleet-git/Secret/flux-system/fleet-auth
+stringData:
+  password: "${sq}${password//'/''}${sq}"
+  username: "${sq}${username//'/''}${sq}"

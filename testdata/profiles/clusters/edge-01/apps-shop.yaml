@@ -1,0 +1,23 @@
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: fleet-apps-shop
+  namespace: flux-system
+  annotations:
+    bootstrap.fn.kpt.dev/key: generated
+    bootstrap.fn.kpt.dev/cluster: edge-01
+    bootstrap.fn.kpt.dev/id: cluster/Kustomization/fleet-apps-shop
+spec:
+  dependsOn:
+  - name: fleet-managed-resources
+  interval: 10m
+  prune: true
+  sourceRef:
+    kind: GitRepository
+    name: fleet
+  path: ./fleet/shared/shop
+  wait: true
+  decryption:
+    provider: sops
+    secretRef:
+      name: fleet-age

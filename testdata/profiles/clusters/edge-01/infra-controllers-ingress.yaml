@@ -1,0 +1,21 @@
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: fleet-infra-controllers-ingress
+  namespace: flux-system
+  annotations:
+    bootstrap.fn.kpt.dev/key: generated
+    bootstrap.fn.kpt.dev/cluster: edge-01
+    bootstrap.fn.kpt.dev/id: cluster/Kustomization/fleet-infra-controllers-ingress
+spec:
+  interval: 10m
+  prune: true
+  sourceRef:
+    kind: GitRepository
+    name: fleet-platform
+  path: ./controllers/ingress
+  wait: true
+  decryption:
+    provider: sops
+    secretRef:
+      name: fleet-age

@@ -1,0 +1,224 @@
+apiVersion: source.toolkit.fluxcd.io/v1
+kind: OCIRepository
+metadata:
+  name: edge-01-flux
+  namespace: flux-system
+  annotations:
+    bootstrap.fn.kpt.dev/cluster: edge-01
+    bootstrap.fn.kpt.dev/id: hub/OCIRepository/flux
+spec:
+  interval: 1h
+  url: oci://ghcr.io/fluxcd/flux-manifests
+  ref:
+    tag: v2.8.8
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: edge-01-flux
+  namespace: flux-system
+  annotations:
+    bootstrap.fn.kpt.dev/cluster: edge-01
+    bootstrap.fn.kpt.dev/id: hub/Kustomization/flux
+spec:
+  interval: 10m
+  retryInterval: 1m
+  timeout: 5m
+  prune: false
+  deletionPolicy: Orphan
+  sourceRef:
+    kind: OCIRepository
+    name: edge-01-flux
+  path: ./
+  kubeConfig:
+    secretRef:
+      name: edge-01-kubeconfig
+      key: value
+  wait: true
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: edge-01-namespaces
+  namespace: flux-system
+  annotations:
+    bootstrap.fn.kpt.dev/cluster: edge-01
+    bootstrap.fn.kpt.dev/id: hub/Kustomization/namespaces
+spec:
+  interval: 10m
+  retryInterval: 1m
+  timeout: 5m
+  prune: false
+  deletionPolicy: Orphan
+  sourceRef:
+    kind: GitRepository
+    name: flux-system
+    namespace: flux-system
+  path: ./fleet/bootstrap/edge-01/namespaces
+  kubeConfig:
+    secretRef:
+      name: edge-01-kubeconfig
+      key: value
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: edge-01-secrets
+  namespace: flux-system
+  annotations:
+    bootstrap.fn.kpt.dev/key: generated
+    bootstrap.fn.kpt.dev/cluster: edge-01
+    bootstrap.fn.kpt.dev/id: hub/Kustomization/secrets
+spec:
+  dependsOn:
+  - name: edge-01-flux
+  - name: edge-01-namespaces
+  interval: 10m
+  retryInterval: 1m
+  timeout: 5m
+  prune: true
+  deletionPolicy: Orphan
+  sourceRef:
+    kind: GitRepository
+    name: flux-system
+    namespace: flux-system
+  path: ./fleet/bootstrap/edge-01/secrets
+  kubeConfig:
+    secretRef:
+      name: edge-01-kubeconfig
+      key: value
+  decryption:
+    provider: sops
+    secretRef:
+      name: sops-age
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: edge-01-copy-fleet-git
+  namespace: flux-system
+  annotations:
+    bootstrap.fn.kpt.dev/cluster: edge-01
+    bootstrap.fn.kpt.dev/id: hub/Kustomization/copy-fleet-git
+spec:
+  dependsOn:
+  - name: edge-01-flux
+  interval: 10m
+  retryInterval: 1m
+  timeout: 5m
+  prune: true
+  deletionPolicy: Orphan
+  sourceRef:
+    kind: GitRepository
+    name: flux-system
+    namespace: flux-system
+  path: ./fleet/bootstrap/edge-01/copy-fleet-git
+  kubeConfig:
+    secretRef:
+      name: edge-01-kubeconfig
+      key: value
+  postBuild:
+    substitute:
+      sq: "'"
+    substituteFrom:
+    - kind: Secret
+      name: fleet-git
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: edge-01-copy-platform-git
+  namespace: flux-system
+  annotations:
+    bootstrap.fn.kpt.dev/cluster: edge-01
+    bootstrap.fn.kpt.dev/id: hub/Kustomization/copy-platform-git
+spec:
+  dependsOn:
+  - name: edge-01-flux
+  interval: 10m
+  retryInterval: 1m
+  timeout: 5m
+  prune: true
+  deletionPolicy: Orphan
+  sourceRef:
+    kind: GitRepository
+    name: flux-system
+    namespace: flux-system
+  path: ./fleet/bootstrap/edge-01/copy-platform-git
+  kubeConfig:
+    secretRef:
+      name: edge-01-kubeconfig
+      key: value
+  postBuild:
+    substitute:
+      sq: "'"
+    substituteFrom:
+    - kind: Secret
+      name: platform-git
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: edge-01-copy-registry
+  namespace: flux-system
+  annotations:
+    bootstrap.fn.kpt.dev/cluster: edge-01
+    bootstrap.fn.kpt.dev/id: hub/Kustomization/copy-registry
+spec:
+  dependsOn:
+  - name: edge-01-flux
+  - name: edge-01-namespaces
+  interval: 10m
+  retryInterval: 1m
+  timeout: 5m
+  prune: true
+  deletionPolicy: Orphan
+  sourceRef:
+    kind: GitRepository
+    name: flux-system
+    namespace: flux-system
+  path: ./fleet/bootstrap/edge-01/copy-registry
+  kubeConfig:
+    secretRef:
+      name: edge-01-kubeconfig
+      key: value
+  postBuild:
+    substitute:
+      sq: "'"
+    substituteFrom:
+    - kind: Secret
+      name: registry
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: edge-01-sync
+  namespace: flux-system
+  annotations:
+    bootstrap.fn.kpt.dev/cluster: edge-01
+    bootstrap.fn.kpt.dev/id: hub/Kustomization/sync
+spec:
+  dependsOn:
+  - name: edge-01-secrets
+  - name: edge-01-copy-fleet-git
+  - name: edge-01-copy-platform-git
+  - name: edge-01-copy-registry
+  interval: 10m
+  retryInterval: 1m
+  timeout: 5m
+  prune: true
+  deletionPolicy: Orphan
+  sourceRef:
+    kind: GitRepository
+    name: flux-system
+    namespace: flux-system
+  path: ./fleet/bootstrap/edge-01/sync
+  kubeConfig:
+    secretRef:
+      name: edge-01-kubeconfig
+      key: value
+  healthChecks:
+  - apiVersion: kustomize.toolkit.fluxcd.io/v1
+    kind: Kustomization
+    name: fleet
+    namespace: flux-system
