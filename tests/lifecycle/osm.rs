@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use crate::fleet::{CONFIG, Fleet, KEY_FILE, URL, dependencies, password, secret, workload};
+use crate::support::keys::AgeKey;
 use crate::support::yaml::{self, text};
 
 const HUB_FOLDER: &str = "osm_admin/managed-resources/_management/edge";
@@ -213,4 +214,14 @@ fn a_generated_key_moves_with_the_layout() {
     fleet.render_with(&fleet.hub_key);
     assert_eq!(fleet.open(HUB_KEY, &fleet.hub_key), json!({"agekey": key}));
     assert!(!fleet.repo.exists(KEY_FILE));
+}
+
+#[test]
+fn a_key_that_osm_made_is_copied_and_none_is_generated() {
+    let key = json!({"copy": "sops-age-edge", "recipient": AgeKey::generate().recipient});
+    let fleet = Fleet::new(osm(json!({})));
+    let summary = fleet.set(json!({"cluster": {"key": key}})).render().stdout;
+    assert!(summary.contains("managed-resources/sops-age-edge with key agekey"), "{summary}");
+    assert!(!fleet.repo.exists(HUB_KEY));
+    yaml::find(&fleet.objects("bootstrap/edge/secret-sops"), "Secret", "sops-age");
 }
