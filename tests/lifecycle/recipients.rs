@@ -145,7 +145,6 @@ fn a_source_that_the_user_sealed_is_left_alone_and_named_with_its_command() {
 #[test]
 fn a_source_that_is_out_of_use_is_not_left_behind_with_the_old_key() {
     let Rotation { fleet, new, .. } = Rotation::begin();
-    let output = fleet.set(json!({"fleet": {"auth": null}})).render_with(&fleet.hub_key);
-    fleet.follow_advice(&output, &fleet.hub_key);
+    fleet.set(json!({"fleet": {"auth": null}})).render_with(&fleet.hub_key);
     assert!(fleet.opens(SOURCE, &new) && !fleet.opens(SOURCE, &fleet.hub_key));
 }

@@ -100,8 +100,10 @@ fn a_renamed_cluster_keeps_its_old_files_until_the_old_name_is_absent() {
 
 /// Both names would apply `fleet` and `fleet-age`, and the new, empty profiles would prune all.
 #[test]
-fn a_new_name_for_the_same_kubeconfig_is_pointed_out() {
+fn a_new_name_for_the_same_kubeconfig_is_refused() {
     let fleet = Fleet::rendered(json!({"cluster": {"kubeconfigSecret": {"name": "admin"}}}));
-    let output = fleet.set(json!({"cluster": {"name": "core"}})).command().run();
-    output.assert_stderr_has("flux-system/admin");
+    fleet
+        .set(json!({"cluster": {"name": "core"}}))
+        .refusal()
+        .assert_stderr_has("flux-system/admin");
 }
