@@ -1,0 +1,17 @@
+apiVersion: v1
+kind: Secret
+metadata:
+  name: repo-charts
+  namespace: argo-cd
+  labels:
+    argocd.argoproj.io/secret-type: repository
+  annotations:
+    bootstrap.fn.kpt.dev/source: charts
+    bootstrap.fn.kpt.dev/cluster: eks-01
+    bootstrap.fn.kpt.dev/id: step/argocd-copy-charts/Secret/argo-cd/repo-charts
+stringData:
+  password: "${sq}${password//'/''}${sq}"
+  username: "${sq}${username//'/''}${sq}"
+  name: charts
+  type: helm
+  url: https://charts.example.com

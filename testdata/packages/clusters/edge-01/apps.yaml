@@ -1,0 +1,19 @@
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: fleet-apps
+  namespace: flux-system
+  annotations:
+    bootstrap.fn.kpt.dev/cluster: edge-01
+    bootstrap.fn.kpt.dev/id: cluster/Kustomization/fleet-apps
+spec:
+  dependsOn:
+  - name: fleet-managed-resources
+  interval: 10m
+  prune: true
+  deletionPolicy: Orphan
+  sourceRef:
+    kind: GitRepository
+    name: fleet
+  path: ./fleet/profiles/edge-01/apps
+  wait: true

@@ -1,0 +1,17 @@
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: fleet-infra-controllers
+  namespace: flux-system
+  annotations:
+    bootstrap.fn.kpt.dev/cluster: edge-01
+    bootstrap.fn.kpt.dev/id: cluster/Kustomization/fleet-infra-controllers
+spec:
+  interval: 10m
+  prune: true
+  deletionPolicy: Orphan
+  sourceRef:
+    kind: GitRepository
+    name: fleet
+  path: ./fleet/profiles/edge-01/infra-controllers
+  wait: true

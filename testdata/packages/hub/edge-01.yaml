@@ -1,0 +1,179 @@
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: edge-01-cni
+  namespace: flux-system
+  annotations:
+    bootstrap.fn.kpt.dev/cluster: edge-01
+    bootstrap.fn.kpt.dev/id: hub/Kustomization/cni
+spec:
+  interval: 10m
+  retryInterval: 1m
+  timeout: 5m
+  prune: true
+  deletionPolicy: Orphan
+  sourceRef:
+    kind: GitRepository
+    name: flux-system
+    namespace: flux-system
+  path: ./fleet/staged/cni
+  kubeConfig:
+    secretRef:
+      name: edge-01-kubeconfig
+      key: value
+  wait: true
+  patches:
+  - target:
+      kind: Namespace
+    patch: |
+      apiVersion: v1
+      kind: Namespace
+      metadata:
+        annotations:
+          kustomize.toolkit.fluxcd.io/prune: disabled
+        name: any
+---
+apiVersion: source.toolkit.fluxcd.io/v1
+kind: OCIRepository
+metadata:
+  name: edge-01-flux
+  namespace: flux-system
+  annotations:
+    bootstrap.fn.kpt.dev/cluster: edge-01
+    bootstrap.fn.kpt.dev/id: hub/OCIRepository/flux
+spec:
+  interval: 1h
+  url: oci://ghcr.io/fluxcd/flux-manifests
+  ref:
+    tag: v2.8.8
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: edge-01-flux
+  namespace: flux-system
+  annotations:
+    bootstrap.fn.kpt.dev/cluster: edge-01
+    bootstrap.fn.kpt.dev/id: hub/Kustomization/flux
+spec:
+  dependsOn:
+  - name: edge-01-cni
+  interval: 10m
+  retryInterval: 1m
+  timeout: 5m
+  prune: false
+  deletionPolicy: Orphan
+  sourceRef:
+    kind: OCIRepository
+    name: edge-01-flux
+  path: ./
+  kubeConfig:
+    secretRef:
+      name: edge-01-kubeconfig
+      key: value
+  wait: true
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: edge-01-sync
+  namespace: flux-system
+  annotations:
+    bootstrap.fn.kpt.dev/cluster: edge-01
+    bootstrap.fn.kpt.dev/id: hub/Kustomization/sync
+spec:
+  dependsOn:
+  - name: edge-01-flux
+  interval: 10m
+  retryInterval: 1m
+  timeout: 5m
+  prune: true
+  deletionPolicy: Orphan
+  sourceRef:
+    kind: GitRepository
+    name: flux-system
+    namespace: flux-system
+  path: ./fleet/bootstrap/edge-01/sync
+  kubeConfig:
+    secretRef:
+      name: edge-01-kubeconfig
+      key: value
+  healthChecks:
+  - apiVersion: kustomize.toolkit.fluxcd.io/v1
+    kind: Kustomization
+    name: fleet
+    namespace: flux-system
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: edge-01-monitoring
+  namespace: flux-system
+  annotations:
+    bootstrap.fn.kpt.dev/cluster: edge-01
+    bootstrap.fn.kpt.dev/id: hub/Kustomization/monitoring
+spec:
+  dependsOn:
+  - name: edge-01-cni
+  interval: 10m
+  retryInterval: 1m
+  timeout: 5m
+  prune: true
+  deletionPolicy: Orphan
+  sourceRef:
+    kind: GitRepository
+    name: flux-system
+    namespace: flux-system
+  path: ./fleet/staged/monitoring
+  kubeConfig:
+    secretRef:
+      name: edge-01-kubeconfig
+      key: value
+  wait: true
+  patches:
+  - target:
+      kind: Namespace
+    patch: |
+      apiVersion: v1
+      kind: Namespace
+      metadata:
+        annotations:
+          kustomize.toolkit.fluxcd.io/prune: disabled
+        name: any
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: edge-01-node-agent
+  namespace: flux-system
+  annotations:
+    bootstrap.fn.kpt.dev/cluster: edge-01
+    bootstrap.fn.kpt.dev/id: hub/Kustomization/node-agent
+spec:
+  dependsOn:
+  - name: edge-01-monitoring
+  interval: 10m
+  retryInterval: 1m
+  timeout: 5m
+  prune: true
+  deletionPolicy: Orphan
+  sourceRef:
+    kind: GitRepository
+    name: flux-system
+    namespace: flux-system
+  path: ./fleet/staged/node-agent
+  kubeConfig:
+    secretRef:
+      name: edge-01-kubeconfig
+      key: value
+  wait: true
+  patches:
+  - target:
+      kind: Namespace
+    patch: |
+      apiVersion: v1
+      kind: Namespace
+      metadata:
+        annotations:
+          kustomize.toolkit.fluxcd.io/prune: disabled
+        name: any
