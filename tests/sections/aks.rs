@@ -1,0 +1,221 @@
+//! The `aks` section.
+
+use serde_json::{Value, json};
+
+use crate::fleet::{Fleet, URL};
+use crate::support::repo::Repo;
+
+const APP: &str = "kustomizations: [{name: app, path: app}]";
+const ARM_ID: &str = "/subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/rg\
+                      /providers/Microsoft.ContainerService/managedClusters";
+
+fn extension(fleet: &Fleet) -> Value {
+    fleet.generated("Extension", "edge1-flux")["spec"].take()
+}
+
+fn configuration(fleet: &Fleet, name: &str) -> Value {
+    fleet.generated("FluxConfiguration", &format!("edge1-{name}"))["spec"].take()
+}
+
+#[test]
+fn the_extension_comes_first_then_the_secret_then_the_configuration() {
+    let fleet = Fleet::new(&format!("fleet: {{auth: {{copy: git}}}}\naks: {{name: shop, {APP}}}"));
+    assert!(fleet.command().succeeds().stdout.contains("- Azure Service Operator"));
+    assert_eq!(
+        fleet.steps(),
+        ["aks-extension", "aks-copy-git after aks-extension", "aks-config after aks-copy-git"]
+    );
+    let is_on_hub = |step| fleet.step(step)["kubeConfig"].is_null();
+    assert_eq!(["aks-extension", "aks-copy-git", "aks-config"].map(is_on_hub), [true, false, true]);
+
+    let owner =
+        json!({"group": "containerservice.azure.com", "kind": "ManagedCluster", "name": "edge1"});
+    assert_eq!(
+        extension(&fleet),
+        json!({
+            "azureName": "aks-edge1-fluxcd",
+            "owner": owner,
+            "extensionType": "microsoft.flux",
+            "autoUpgradeMinorVersion": true,
+            "scope": {"cluster": {"releaseNamespace": "flux-system"}},
+            "configurationSettings": {
+                "image-automation-controller.enabled": "true",
+                "image-reflector-controller.enabled": "true",
+                "notification-controller.enabled": "true",
+            },
+        })
+    );
+    let secret = fleet.generated("Secret", "shop-repo-secrets");
+    assert_eq!(secret["metadata"]["namespace"], "flux-system");
+    assert_eq!(
+        configuration(&fleet, "shop"),
+        json!({
+            "azureName": "shop",
+            "owner": owner,
+            "namespace": "flux-system",
+            "scope": "cluster",
+            "suspend": false,
+            "sourceKind": "GitRepository",
+            "gitRepository": {
+                "url": URL,
+                "repositoryRef": {"branch": "main"},
+                "localAuthRef": "shop-repo-secrets",
+                "syncIntervalInSeconds": 60,
+            },
+            "kustomizations": {"app": {
+                "path": "./fleet/app",
+                "prune": true,
+                "force": false,
+                "wait": true,
+                "syncIntervalInSeconds": 60,
+            }},
+        })
+    );
+}
+
+/// The operator keeps the generation on the condition, where Flux does not look for it.
+#[test]
+fn azure_steps_are_ready_only_when_the_operator_has_seen_the_latest_change() {
+    let fleet = Fleet::new(&format!("aks: {{{APP}}}"));
+    fleet.render();
+    let current = "status.conditions.exists(c, c.type == 'Ready' && c.status == 'True' \
+                   && c.observedGeneration == metadata.generation)";
+    for (step, kind) in [("aks-extension", "Extension"), ("aks-config", "FluxConfiguration")] {
+        let step = fleet.step(step);
+        assert_eq!(step["wait"], true);
+        let check = &step["healthCheckExprs"][0];
+        assert_eq!([&check["kind"], &check["current"]], [kind, current]);
+    }
+}
+
+#[test]
+fn a_public_repository_needs_neither_a_secret_nor_a_kubeconfig() {
+    let fleet = Fleet::new(&format!("aks: {{{APP}}}"));
+    let output = fleet.command().succeeds();
+    assert_eq!(fleet.steps(), ["aks-extension", "aks-config after aks-extension"]);
+    assert!(configuration(&fleet, "fleet")["gitRepository"]["localAuthRef"].is_null());
+    assert!(!output.stdout.contains("edge1-kubeconfig"), "{}", output.stdout);
+}
+
+#[test]
+fn every_setting_reaches_azure_and_a_sealed_secret_follows_its_namespace() {
+    let fleet = Fleet::new(&format!(
+        "
+        fleet: {{tag: v1, auth: {{seal: git}}}}
+        aks:
+          owner: {{armId: '{ARM_ID}/{{cluster}}'}}
+          extensionName: flux
+          namespace: team
+          releaseNamespace: gitops
+          scope: namespace
+          suspend: true
+          interval: 1h30m
+          settings: {{notification-controller.enabled: false, multiTenancy.enforce: false, n: 2}}
+          kustomizations:
+          - {{name: a, path: 'sites/{{cluster}}', interval: 45s, prune: false, wait: false}}
+          - {{name: b, path: ./b}}"
+    ));
+    let login = json!({"username": "robot", "password": "throw-away"});
+    fleet.secret("git", login.clone()).render();
+
+    let extension = extension(&fleet);
+    assert_eq!(extension["owner"], json!({"armId": format!("{ARM_ID}/edge1")}));
+    assert_eq!(extension["azureName"], "flux");
+    assert_eq!(extension["scope"]["cluster"]["releaseNamespace"], "gitops");
+    assert_eq!(
+        extension["configurationSettings"],
+        json!({
+            "image-automation-controller.enabled": "true",
+            "image-reflector-controller.enabled": "true",
+            "notification-controller.enabled": "false",
+            "multiTenancy.enforce": "false",
+            "n": "2",
+        })
+    );
+    let spec = configuration(&fleet, "fleet");
+    assert_eq!([&spec["namespace"], &spec["scope"]], ["team", "namespace"]);
+    assert_eq!(spec["suspend"], true);
+    assert_eq!(spec["gitRepository"]["repositoryRef"], json!({"tag": "v1"}));
+    let [a, b] = ["a", "b"].map(|name| &spec["kustomizations"][name]);
+    assert_eq!([&a["path"], &b["path"]], ["./fleet/sites/edge1", "./fleet/b"]);
+    assert_eq!([&a["syncIntervalInSeconds"], &b["syncIntervalInSeconds"]], [45, 5400]);
+    assert_eq!([&a["prune"], &a["wait"]], [false, false]);
+
+    let secret = fleet.opened("fleet-repo-secrets");
+    assert_eq!(secret["metadata"]["namespace"], "team");
+    assert_eq!(secret["stringData"], login);
+    assert!(fleet.steps().contains(&"aks-secrets after aks-extension, namespaces".to_owned()));
+}
+
+#[test]
+fn the_example_has_its_graph_of_four() {
+    let repo = Repo::empty();
+    repo.copy_testdata("aks", "fleet").remove("fleet/bootstrap").render("fleet").succeeds();
+    let configuration = repo.document("fleet/bootstrap/aks-01/aks-config/aks-config.yaml");
+    let mut graph = json!({});
+    for (name, entry) in configuration["spec"]["kustomizations"].as_object().unwrap() {
+        assert!(repo.exists(entry["path"].as_str().unwrap()), "{name} has no folder");
+        assert_eq!([&entry["prune"], &entry["force"]], [true, true]);
+        graph[name] = entry["dependsOn"].clone();
+    }
+    assert_eq!(
+        graph,
+        json!({
+            "dev-app": null,
+            "dev-image": ["dev-app"],
+            "dev-flagger": ["dev-app"],
+            "dev-canary-store-front": ["dev-app", "dev-flagger"],
+        })
+    );
+}
+
+#[test]
+fn azures_limits_on_names_and_intervals_are_exact() {
+    let with = |name: &str, interval: &str, own_interval: &str| {
+        Fleet::new(&format!(
+            "aks: {{name: {name}, interval: {interval}, \
+             kustomizations: [{{name: {name}, path: app, interval: {own_interval}}}]}}"
+        ))
+    };
+    with(&"n".repeat(30), "35791394s", "1s").render();
+    with(&"n".repeat(31), "35791395s", "1500ms").assert_refused(&[
+        ("aks.name", "30 characters"),
+        ("aks.kustomizations[0].name", "30 characters"),
+        ("aks.interval", "whole seconds"),
+        ("aks.kustomizations[0].interval", "whole seconds"),
+    ]);
+}
+
+#[test]
+fn kustomizations_are_checked_as_under_flux_and_for_what_azure_lacks() {
+    for (entries, field, words) in [
+        ("", "aks.kustomizations", "would sync nothing"),
+        ("{name: app, path: a}, {name: b, path: b, dependsOn: [apq]}", "dependsOn", "`app`?"),
+        ("{name: a, path: a, dependsOn: [b]}, {name: b, path: b, dependsOn: [a]}", "", "a -> b"),
+        ("{name: a, path: a}, {name: a, path: b}", "", "`a`"),
+        ("{name: a, path: ../a}", "[0].path", ".."),
+        ("{name: a, path: hub}", "[0].path", "this function generates"),
+        ("{name: a, path: a, source: other}", "[0].source", "one repository"),
+        ("{name: a, path: a, targetNamespace: b}", "[0].targetNamespace", "no such setting"),
+    ] {
+        Fleet::new(&format!("aks: {{kustomizations: [{entries}]}}"))
+            .assert_refused(&[(field, words)]);
+    }
+}
+
+#[test]
+fn two_owners_or_a_second_flux_are_refused() {
+    Fleet::new(&format!("aks: {{owner: {{name: a, armId: {ARM_ID}/a}}, {APP}}}"))
+        .assert_refused(&[("aks.owner.armId", "keep one")]);
+    Fleet::new(&format!("flux: {{}}\naks: {{{APP}}}"))
+        .assert_refused(&[("aks", "both install Flux")]);
+}
+
+#[test]
+fn removing_an_entry_or_renaming_the_configuration_says_that_workloads_go() {
+    let fleet = Fleet::new("aks: {kustomizations: [{name: app, path: app}, {name: db, path: db}]}");
+    fleet.render();
+    for spec in [format!("aks: {{{APP}}}"), format!("aks: {{name: renamed, {APP}}}")] {
+        fleet.configure(&spec).command().succeeds().assert_stderr_has("will be deleted");
+    }
+}
