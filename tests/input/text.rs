@@ -1,0 +1,63 @@
+//! A user's text stays text: it adds no YAML key and no substitution.
+
+use serde_json::{Value, json};
+
+use crate::sample::*;
+use crate::support::yaml;
+
+#[test]
+fn no_name_ref_url_or_path_can_hold_a_new_line_or_a_substitution() {
+    for suffix in [r"\nadded: key", r"\radded: key", "${password}"] {
+        for (config, field) in [
+            (edited("edge-01", &format!("\"a{suffix}\"")), "metadata.name"),
+            (with_cluster(&format!("namespace: \"a{suffix}\"")), "spec.cluster.namespace"),
+            (with_fleet(&format!("branch: \"a{suffix}\"")), "spec.fleet.branch"),
+            (with_fleet(&format!("tag: \"a{suffix}\"")), "spec.fleet.tag"),
+            (edited(URL, &format!("\"{URL}{suffix}\"")), "spec.fleet.url"),
+            (edited("path: fleet", &format!("path: \"a{suffix}\"")), "spec.fleet.path"),
+            (edited(AUTH, &format!("{{copy: \"a{suffix}\"}}")), "spec.fleet.auth.copy"),
+        ] {
+            assert_refused(&config, field, "; ");
+        }
+    }
+}
+
+#[test]
+fn a_branch_with_yaml_punctuation_arrives_whole() {
+    for branch in ["#1", "a'b\"c", "{a}", "&a", "!a", "a,b", "null", "функция/1"] {
+        let repo = rendered(with_fleet(&format!("branch: {}", json!(branch))));
+        let objects = repo.documents(SYNC_FILE);
+        let source = yaml::find(&objects, "GitRepository", "fleet");
+        assert_eq!(source["spec"]["ref"], json!({"branch": branch}));
+    }
+}
+
+#[test]
+fn helm_values_arrive_whole_in_a_step_that_substitutes_nothing() {
+    let values = json!({
+        "variable": "${password}",
+        "lines": "a\nadded: key\n---\nkind: Secret\n",
+        "key: with\nlines": " # no comment",
+        "word": "no",
+    });
+    let repository = format!("{{name: a, url: '{URL}', auth: {AUTH}}}");
+    let config = with_spec(&format!("argocd: {{values: {values}, repositories: [{repository}]}}"));
+    let items = items_from(resource_list(" []", &config));
+
+    let is_release = |item: &&Value| item["spec"]["values"].get("variable").is_some();
+    let release = items.iter().find(is_release).expect("no item has the values");
+    for (key, value) in values.as_object().unwrap() {
+        assert_eq!(&release["spec"]["values"][key], value);
+    }
+    assert_eq!(release["spec"]["values"].get("added"), None);
+    let step = |name| &yaml::find(&items, "Kustomization", name)["spec"];
+    assert_eq!(step("edge-01-argocd").get("postBuild"), None);
+    assert!(step("edge-01-copy-fleet-git").get("postBuild").is_some());
+}
+
+#[test]
+fn a_field_name_cannot_add_a_line_to_stderr() {
+    let stderr = refusal_of(&package(with_spec(r#""a\nerror: made up\e[2J": 1"#)));
+    assert_eq!(stderr.lines().count(), 1, "{stderr}");
+    assert!(!stderr.contains('\x1b'));
+}

@@ -1,0 +1,75 @@
+//! Values as people type and paste them.
+
+use serde_json::json;
+
+use crate::sample::*;
+use crate::support::yaml;
+
+#[test]
+fn a_recipient_may_be_padded_or_pasted_or_stand_without_a_list() {
+    let key = &HUB.recipient;
+    let with_cluster_key = |recipients: &str| {
+        let repo = rendered(with_recipients(recipients).replace("key: none", "key: generate"));
+        repo.read("fleet/bootstrap/edge-01/secrets/fleet-age.yaml")
+    };
+    for recipients in [
+        key.clone(),
+        format!("['  {key} ']"),
+        format!("['# public key: {key}']"),
+        format!("\n    - Public key: {key}"),
+        format!("|\n      # created: 2025-01-01T00:00:00Z\n      # public key: {key}"),
+    ] {
+        let sealed = yaml::document(&with_cluster_key(&recipients));
+        let sealed_to = yaml::elements(&sealed["sops"]["age"]).iter();
+        let sealed_to: Vec<_> = sealed_to.map(|entry| yaml::text(&entry["recipient"])).collect();
+        assert_eq!(sealed_to, [key], "{recipients}");
+    }
+}
+
+#[test]
+fn a_pasted_recipient_that_yaml_reads_as_a_comment_is_explained() {
+    let pasted = with_recipients(&format!("\n    - # public key: {}", HUB.recipient));
+    assert_refused(&pasted, "spec.hub.recipients[0]", "comment");
+}
+
+#[test]
+fn a_platform_may_be_in_any_case() {
+    let clean = generated(with_cluster("platform: openshift"));
+    assert_ne!(clean, generated(config()));
+    for platform in ["OpenShift", "OPENSHIFT"] {
+        assert_eq!(generated(with_cluster(&format!("platform: {platform}"))), clean);
+    }
+}
+
+#[test]
+fn a_branch_or_tag_that_looks_like_another_type_stays_as_typed() {
+    for field in ["branch", "tag"] {
+        for name in ["1.10", "2024", "010", "1e3", "2024-01-01", "yes", "true"] {
+            let objects = rendered(with_fleet(&format!("{field}: {name}"))).documents(SYNC_FILE);
+            let source = yaml::find(&objects, "GitRepository", "fleet");
+            assert_eq!(source["spec"]["ref"], json!({field: name}));
+        }
+    }
+}
+
+#[test]
+fn a_path_may_have_a_leading_dot_or_a_trailing_slash() {
+    let clean = generated(config());
+    for path in ["./fleet", "fleet/", "./fleet/"] {
+        assert_eq!(generated(edited("path: fleet", &format!("path: {path}"))), clean, "{path}");
+    }
+}
+
+#[test]
+fn a_value_that_would_fail_only_on_the_cluster_is_refused() {
+    for (config, field) in [
+        (with_fleet("branch: “main”"), "branch"),
+        (with_fleet("branch: two words"), "branch"),
+        (with_fleet("semver: latest"), "semver"),
+        (with_fleet("commit: 1234567"), "commit"),
+        (edited(URL, "git.example.com/acme/fleet.git"), "url"),
+        (edited("path: fleet", r"path: fleet\edge"), "path"),
+    ] {
+        assert_refused(&config, &format!("spec.fleet.{field}"), "; ");
+    }
+}

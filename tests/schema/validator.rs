@@ -1,0 +1,25 @@
+//! What `bootstrap-cluster schema` prints, compiled by boon.
+
+use boon::{Compiler, SchemaIndex, Schemas};
+use serde_json::Value;
+
+use crate::support::tools::bootstrap_cluster;
+
+const NAME: &str = "urn:bootstrap-cluster";
+
+pub struct Validator(Schemas, SchemaIndex);
+
+impl Validator {
+    /// Compiling also checks the schema against its own meta-schema.
+    pub fn new() -> Self {
+        let printed = bootstrap_cluster().arg("schema").succeeds().stdout;
+        let (mut compiler, mut schemas) = (Compiler::new(), Schemas::new());
+        compiler.add_resource(NAME, serde_json::from_str(&printed).unwrap()).unwrap();
+        let index = compiler.compile(NAME, &mut schemas).unwrap();
+        Self(schemas, index)
+    }
+
+    pub fn check(&self, config: &Value) -> Result<(), String> {
+        self.0.validate(config, self.1).map_err(|error| format!("{error:#}"))
+    }
+}
