@@ -42,11 +42,12 @@ fn all_mistakes_come_in_one_run_one_line_each() {
 
 #[test]
 fn the_function_puts_each_mistake_in_results_and_leaves_the_items_alone() {
-    let item = "\n- {apiVersion: v1,   kind: ConfigMap, metadata: {name: mine}} # kept";
-    let path = "annotations:\n    config.kubernetes.io/path: bootstrap.yaml";
-    let config = config_with_six_mistakes().replace("annotations:", path);
-    let output = assert_stops(function(resource_list(item, &config)), "error: bootstrap.yaml: ");
-    assert!(output.stdout.contains(item));
+    // As under kpt, the config is among the items too, and only there has a path.
+    let config = config_with_six_mistakes();
+    let path = "annotations: # kept\n    config.kubernetes.io/path:   bootstrap.yaml";
+    let item = format!("\n- {}", indented(&config.replace("annotations:", path)).trim());
+    let output = assert_stops(function(resource_list(&item, &config)), "error: bootstrap.yaml: ");
+    assert!(output.stdout.contains(&item));
     let list = yaml::document(&output.stdout);
     assert_eq!(elements(&list["items"]).len(), 1);
     let mut fields = Vec::new();
