@@ -35,6 +35,16 @@ fn nested(depth: usize) -> String {
     "[".repeat(depth) + &"]".repeat(depth)
 }
 
+/// Each level holds ten copies of the one before.
+fn multiplying_aliases(levels: usize) -> String {
+    let level = |n: usize| format!("&n{} [{}]", n + 1, format!("*n{n}, ").repeat(10));
+    format!("[&n0 a, {}]", Vec::from_iter((0..levels).map(level)).join(", "))
+}
+
+fn clusters(count: usize) -> String {
+    (0..count).fold("  clusters:\n".to_owned(), |list, n| list + &format!("  - name: edge-{n}\n"))
+}
+
 #[test]
 fn endless_input_is_refused_at_256_mib() {
     let endless = in_shell(&format!(r#"{CAPS} && yes '# more' | "$0""#));
@@ -74,9 +84,7 @@ fn aliases_cannot_nest_past_the_limit_either() {
 
 #[test]
 fn aliases_that_multiply_are_refused() {
-    let level = |n: usize| format!("&n{} [{}]", n + 1, format!("*n{n}, ").repeat(10));
-    let levels: Vec<_> = (0..12).map(level).collect();
-    let bomb = format!("[&n0 a, {}]", levels.join(", "));
+    let bomb = multiplying_aliases(12);
     assert_every_command_refuses(&with_values(&bomb), "limit of 64 MiB");
     assert_stops(capped().stdin(list_with_data(&bomb)), "limit of 64 MiB");
 }
@@ -91,7 +99,12 @@ fn many_aliases_to_one_long_list_or_text_are_refused() {
 
 #[test]
 fn more_than_10_000_clusters_are_refused() {
-    let clusters: String = (0..=10_000).map(|n| format!("  - name: edge-{n}\n")).collect();
-    let config = format!("{}  clusters:\n{clusters}", with_generated_key());
+    let config = with_generated_key() + &clusters(10_001);
     assert_every_command_refuses(&config, "spec.clusters: a config may name at most 10,000");
+}
+
+#[test]
+fn values_that_fit_once_are_refused_when_every_cluster_would_copy_them() {
+    let section = format!("  argocd: {{values: {{a: {}}}}}\n", multiplying_aliases(5));
+    assert_every_command_refuses(&(with_generated_key() + &section + &clusters(1000)), "512 MiB");
 }

@@ -42,12 +42,11 @@ fn all_mistakes_come_in_one_run_one_line_each() {
 
 #[test]
 fn the_function_puts_each_mistake_in_results_and_leaves_the_items_alone() {
-    // As under kpt, the config is among the items too, and only there has a path.
-    let config = config_with_six_mistakes();
-    let path = "annotations: # kept\n    config.kubernetes.io/path:   bootstrap.yaml";
-    let item = format!("\n- {}", indented(&config.replace("annotations:", path)).trim());
-    let output = assert_stops(function(resource_list(&item, &config)), "error: bootstrap.yaml: ");
-    assert!(output.stdout.contains(&item));
+    let item = "\n- {apiVersion: v1,   kind: ConfigMap, metadata: {name: mine}} # kept";
+    let path = "annotations:\n    internal.config.kubernetes.io/path: bootstrap.yaml";
+    let config = config_with_six_mistakes().replace("annotations:", path);
+    let output = assert_stops(function(resource_list(item, &config)), "error: bootstrap.yaml: ");
+    assert!(output.stdout.contains(item));
     let list = yaml::document(&output.stdout);
     assert_eq!(elements(&list["items"]).len(), 1);
     let mut fields = Vec::new();
@@ -90,7 +89,8 @@ fn a_misspelt_reference_gets_a_suggestion() {
 fn a_field_at_the_wrong_depth_is_told_where_it_belongs() {
     assert_refused(&edited("  fleet:", "fleet:"), "fleet", "under `spec`");
     let outdented = edited(&format!("    url: {URL}\n"), "") + &format!("  url: {URL}\n");
-    assert_refused(&outdented, "spec.url", "fleet");
+    assert_refused(&outdented, "spec.url", "`fleet.url`");
+    assert_refused(&with_cluster("fleet: {tag: a}"), "spec.cluster.fleet", "`overrides.fleet`");
 }
 
 #[test]
