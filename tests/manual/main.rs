@@ -1,6 +1,6 @@
 //! Keeps README.md and docs/ true: runs their commands, and checks their configs and links.
 //!
-//! `PAGE=kpt cargo test --test manual commands` runs the commands of docs/kpt.md alone.
+//! `PAGE=kpt cargo test --test manual commands_of` runs the commands of docs/kpt.md alone.
 //! `RENEW=1 cargo test --test manual reference` writes the fields of docs/reference.md anew.
 
 #[path = "../support/mod.rs"]
