@@ -5,9 +5,10 @@ use std::time::SystemTime;
 use indexmap::IndexSet;
 
 use crate::config::{self, Cluster, Document, Fleet};
-use crate::deliver::{self, Delivery};
+use crate::deliver::{self, Delivery, Need};
 use crate::krm::{Changes, Finding, Package, Severity, has_error};
-use crate::merge::{self, UserListings};
+use crate::merge::{self, Update, UserListings};
+use crate::model::Output;
 use crate::seal::{self, Keyring, Sealer, Sources};
 use crate::{parallel, sections};
 
@@ -28,51 +29,79 @@ pub fn run(
 ) -> Changes {
     // Configure. A mistake leaves a blank, so that the later checks still run.
     let fleet = config::read(configs, package);
-    let clusters: Vec<&Cluster> = fleet.clusters.iter().collect();
-    let mut later = Vec::new();
-
-    // Plan and deliver.
-    let mut deliveries = parallel::map(clusters.clone(), |cluster| {
-        deliver::deliver(cluster, sections::plan(cluster, package))
-    });
-    let needs: Vec<_> =
-        deliveries.iter_mut().map(|delivery| std::mem::take(&mut delivery.needs)).collect();
-
-    // Seal: first the sources that clusters share, then each cluster's own Secrets.
     let sealer = Sealer::new(package, environment.keyring, environment.now);
-    let outputs = deliveries.iter().map(|delivery| delivery.outputs.as_slice());
-    let sources = Sources::prepare(&sealer, clusters.iter().copied().zip(outputs), &mut later);
     let listings = UserListings::of(package);
-    let finished =
-        parallel::map(clusters.iter().zip(deliveries).collect(), |(cluster, delivery)| {
-            let Delivery { outputs, generates_key, synced_folders, mut findings, .. } = delivery;
-            let sealed = seal::seal(
-                cluster,
-                outputs,
-                generates_key,
-                &synced_folders,
-                &sources,
-                &mut findings,
-            );
-            let update =
-                merge::compare(cluster, sealed, &synced_folders, package, &listings, &mut findings);
-            (environment.progress)(clusters.len());
-            (
-                update,
-                findings.into_iter().map(|finding| cluster.locate(finding)).collect::<Vec<_>>(),
-            )
-        });
+    let finish = |cluster: &Cluster, delivery: Delivery, sources: &Sources<'_>| {
+        (environment.progress)(fleet.clusters.len());
+        seal_and_compare(cluster, delivery, sources, package, &listings)
+    };
+
+    // Plan and deliver. What draws on no source is sealed at once, so a fleet is never all in memory.
+    let mut sources = Sources::new(&sealer);
+    let stages = parallel::map(fleet.clusters.iter().collect(), |cluster| {
+        let delivery = deliver::deliver(cluster, sections::plan(cluster, package));
+        match Sources::are_named_by(&delivery.outputs) {
+            true => (cluster, Stage::Waiting(delivery)),
+            false => (cluster, Stage::Finished(finish(cluster, delivery, &sources))),
+        }
+    });
+
+    // Seal the sources that clusters share, and then the rest.
+    let mut later = Vec::new();
+    sources.prepare(stages.iter().map(|(cluster, stage)| (*cluster, stage.outputs())), &mut later);
+    let finished = parallel::map(stages, |(cluster, stage)| match stage {
+        Stage::Waiting(delivery) => finish(cluster, delivery, &sources),
+        Stage::Finished(finished) => finished,
+    });
 
     // Merge.
-    let (updates, found): (Vec<_>, Vec<_>) = finished.into_iter().unzip();
-    later.extend(found.into_iter().flatten());
+    let (mut updates, mut needs) = (Vec::new(), Vec::new());
+    for cluster in finished {
+        updates.push(cluster.update);
+        needs.extend(cluster.needs);
+        later.extend(cluster.findings.into_iter().filter(|found| !sources.has_outdated(found)));
+    }
     let changes = merge::combine(package, &fleet.clusters, updates, sources.rewritten, &mut later);
-    let present = clusters.iter().filter(|cluster| !cluster.is_absent());
-    let names: Vec<&str> = present.map(|cluster| cluster.name.as_str()).collect();
-    later.extend(deliver::summary(&names, needs.iter().flatten()));
+    later.extend(deliver::summary(&fleet.clusters, &needs));
 
     report(&fleet, later, findings);
     if has_error(findings) { Changes::none(package.items.len()) } else { changes }
+}
+
+enum Stage {
+    Waiting(Delivery),
+    Finished(Finished),
+}
+
+impl Stage {
+    /// What is still to be sealed.
+    fn outputs(&self) -> &[Output] {
+        match self {
+            Stage::Waiting(delivery) => &delivery.outputs,
+            Stage::Finished(_) => &[],
+        }
+    }
+}
+
+struct Finished {
+    update: Update,
+    needs: Vec<Need>,
+    findings: Vec<Finding>,
+}
+
+fn seal_and_compare(
+    cluster: &Cluster,
+    delivery: Delivery,
+    sources: &Sources<'_>,
+    package: &Package<'_>,
+    listings: &UserListings,
+) -> Finished {
+    let Delivery { outputs, generates_key, synced_folders: folders, needs, mut findings } =
+        delivery;
+    let sealed = seal::seal(cluster, outputs, generates_key, &folders, sources, &mut findings);
+    let update = merge::compare(cluster, sealed, &folders, package, listings, &mut findings);
+    let findings = findings.into_iter().map(|finding| cluster.locate(finding)).collect();
+    Finished { update, needs, findings }
 }
 
 /// Each finding once, the gravest first. A run that fails says nothing of what it would have done.

@@ -4,6 +4,7 @@ mod cluster;
 mod decode;
 mod discover;
 mod document;
+mod neighbours;
 mod read;
 mod repository;
 pub mod schema;
@@ -13,7 +14,8 @@ pub mod types;
 
 pub use cluster::{Cluster, Kubeconfig};
 pub use document::{Document, is_config, is_mentioned_in};
-pub use read::{Fleet, clusters_named_among, read};
+pub use neighbours::clusters_named_among;
+pub use read::{Fleet, read};
 pub use repository::Repository;
 pub use source::Usage;
 

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::cluster::{self, Cluster};
 use super::decode::{Mistakes, decode};
 use super::discover::{self, Discovered, PLACEHOLDER};
-use super::document::{Document, Place, is_config};
+use super::document::{Document, Place};
 use super::types::{ClusterSpec, Flux, Spec};
 use crate::krm::{Finding, Host, Package, did_you_mean, nearest};
 use crate::model::{Part, checked};
@@ -42,35 +42,6 @@ pub fn read(documents: Vec<Document>, package: &Package<'_>) -> Fleet {
         is_new || cluster.name.is_empty()
     });
     fleet
-}
-
-/// The clusters that any config in the package names, for other runs of a pipeline.
-pub fn clusters_named_among(package: &Package<'_>) -> HashSet<String> {
-    let mut names = HashSet::new();
-    let mut documents = Vec::new();
-    for item in package.items.iter().filter(|item| package.is_own(item)) {
-        if is_config(item) {
-            documents.extend(Document::open(&item.object(), "", &mut Vec::new()));
-        } else if item.path == "Kptfile" {
-            for function in item.object()["pipeline"]["mutators"].items() {
-                let files = function["configPath"]
-                    .as_str()
-                    .into_iter()
-                    .flat_map(|file| package.in_file(file));
-                let config_maps = files.map(|(_, item)| item.object()["data"].clone());
-                for data in config_maps.chain([function["configMap"].clone()]) {
-                    names.extend(
-                        data["cluster"]
-                            .as_str()
-                            .or(data["cluster.name"].as_str())
-                            .map(str::to_owned),
-                    );
-                }
-            }
-        }
-    }
-    names.extend(read(documents, package).clusters.into_iter().map(|cluster| cluster.name));
-    names
 }
 
 struct Reader<'p> {

@@ -160,18 +160,19 @@ fn sync(cluster: &Cluster, plan: &Plan) -> Need {
 }
 
 /// The one result of a run that went well. It is the same on every run, as kpt may store it.
-pub fn summary<'n>(clusters: &[&str], needs: impl Iterator<Item = &'n Need>) -> Option<Finding> {
+pub fn summary(clusters: &[Cluster], needs: &[Need]) -> Option<Finding> {
     let mut users: IndexMap<&str, usize> = IndexMap::new();
-    needs.for_each(|need| *users.entry(&need.what).or_default() += 1);
+    needs.iter().for_each(|need| *users.entry(&need.what).or_default() += 1);
     // What all clusters share comes before the list is cut.
     users.sort_by(|_, a, _, b| b.cmp(a));
-    let subject = match clusters {
+    let present: Vec<&Cluster> = clusters.iter().filter(|cluster| !cluster.is_absent()).collect();
+    let subject = match present[..] {
         [] => return None,
         _ if users.is_empty() => {
             return Some(Finding::info("The config asks for no step.".to_owned()));
         }
-        [name] => format!("The cluster {name} is"),
-        _ => format!("{} clusters are", clusters.len()),
+        [only] => format!("The cluster {} is", only.name),
+        _ => format!("{} clusters are", present.len()),
     };
     let lines = shortened(&users.into_keys().collect::<Vec<_>>(), MOST_LINES);
     let list: String = lines.iter().map(|line| format!("\n- {line}")).collect();

@@ -2,9 +2,9 @@
 
 use super::sealer::hub_recipients;
 use super::sops;
-use super::sources::Sources;
+
 use crate::config::Cluster;
-use crate::krm::{Finding, Item, path};
+use crate::krm::{Finding, Item, Package, path};
 use crate::model::{Opener, SyncedFolder};
 use crate::yaml::Node;
 
@@ -13,11 +13,11 @@ pub fn check(
     cluster: &Cluster,
     folders: &[SyncedFolder],
     own_keys: &[String],
-    sources: &Sources<'_>,
+    package: &Package<'_>,
     findings: &mut Vec<Finding>,
 ) {
     for folder in folders {
-        let items = || sources.sealer.package.below(&folder.path);
+        let items = || package.below(&folder.path);
         findings.extend(items().filter(|item| lists_clear_secret(item)).map(|item| {
             let cause = "this list holds a Secret in clear, in a folder that gets synced";
             let remedy = format!(
@@ -32,7 +32,7 @@ pub fn check(
                 Finding::warning("", cause, remedy).in_file(&item.path)
             };
             let has_values = sops::entries(&object).next().is_some();
-            if !item.is_sealed && has_values && !sources.files.contains(&item.path) {
+            if !item.is_sealed && has_values {
                 let cause = format!("{} is in clear, in a folder that gets synced", item.identity);
                 findings.push(warn(
                     cause,

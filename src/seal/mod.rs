@@ -29,7 +29,7 @@ pub fn seal(
     findings: &mut Vec<Finding>,
 ) -> Vec<Output> {
     let key = key::settle(cluster, &mut outputs, generates_key, sources.sealer, findings);
-    exposure::check(cluster, synced_folders, &key.recipients, sources, findings);
+    exposure::check(cluster, synced_folders, &key.recipients, sources.sealer.package, findings);
     outputs.retain_mut(|output| {
         let sealed = match &mut output.body {
             Body::Object(object) => Ok(std::mem::take(object)),

@@ -8,7 +8,7 @@ use super::inspect::{advice, check_sealed, clear_values, has_key};
 use super::sealer::{self, Sealer};
 use super::sops::{self, Value};
 use crate::config::Cluster;
-use crate::krm::{Finding, Found, Host, Item, NewItem, Urgency, annotation};
+use crate::krm::{Finding, Found, Host, Item, NewItem, Severity, Urgency, annotation};
 use crate::model::{Origin, Output};
 use crate::yaml::Node;
 
@@ -45,7 +45,8 @@ pub struct Sources<'p> {
     pub(super) sealer: &'p Sealer<'p>,
     /// One that could not be read is reported and left out.
     sources: IndexMap<SourceId, Source>,
-    pub(super) files: HashSet<String>,
+    /// Of the sources that are in use.
+    files: HashSet<String>,
     /// The items that were sealed in place.
     pub rewritten: Vec<(usize, NewItem)>,
 }
@@ -70,11 +71,29 @@ fn named_by(output: &Output) -> Vec<(&str, String)> {
 }
 
 impl<'p> Sources<'p> {
+    pub fn new(sealer: &'p Sealer<'p>) -> Self {
+        Sources { sealer, sources: IndexMap::new(), files: HashSet::new(), rewritten: Vec::new() }
+    }
+
+    pub fn are_named_by(outputs: &[Output]) -> bool {
+        outputs.iter().any(|output| !named_by(output).is_empty())
+    }
+
+    /// Whether this is a warning about a file that has been sealed since.
+    pub fn has_outdated(&self, finding: &Finding) -> bool {
+        finding.severity == Severity::Warning
+            && self
+                .rewritten
+                .iter()
+                .any(|(_, item)| item.path == finding.file && !item.path.is_empty())
+    }
+
+    /// Reads the sources that the clusters' outputs name, and seals those that need it.
     pub fn prepare<'c>(
-        sealer: &'p Sealer<'p>,
+        &mut self,
         clusters: impl Iterator<Item = (&'c Cluster, &'c [Output])>,
         findings: &mut Vec<Finding>,
-    ) -> Self {
+    ) {
         let mut uses: IndexMap<SourceId, Use<'c>> = IndexMap::new();
         let mut all = Vec::new();
         for (cluster, outputs) in clusters {
@@ -87,22 +106,16 @@ impl<'p> Sources<'p> {
                     .extend(sealer::hub_recipients(cluster));
             }
         }
-        let mut sources = Sources {
-            sealer,
-            sources: IndexMap::new(),
-            files: HashSet::new(),
-            rewritten: Vec::new(),
-        };
+
         for (id, usage) in uses {
             let mut found = Vec::new();
-            match sources.read(&id.0, &usage, &mut found) {
-                Ok(source) => _ = sources.sources.insert(id, source),
+            match self.read(&id.0, &usage, &mut found) {
+                Ok(source) => _ = self.sources.insert(id, source),
                 Err(error) => found.push(error),
             }
             findings.extend(found.into_iter().map(|finding| usage.cluster.locate(finding)));
         }
-        sources.reseal_unused(&all, findings);
-        sources
+        self.reseal_unused(&all, findings);
     }
 
     /// A source that we sealed follows the hub's keys even while nothing uses it, if it is clear

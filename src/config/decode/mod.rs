@@ -2,6 +2,7 @@
 //! so this decoder notes each mistake, puts in a blank and goes on.
 
 mod mistakes;
+mod shapes;
 mod value;
 
 use std::cell::RefCell;
