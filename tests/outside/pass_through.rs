@@ -1,23 +1,19 @@
 //! Real packages come out as they went in, with a cluster's bootstrap beside them.
 
+use std::fs;
 use std::path::PathBuf;
-use std::{env, fs};
 
+use crate::data;
 use crate::support::files::{self, Snapshot};
 use crate::support::keys::AgeKey;
 use crate::support::repo::Repo;
 use crate::support::tools::{checkout, function};
 use crate::support::yaml::{self, text};
 
-fn packages() -> PathBuf {
-    PathBuf::from(env::var_os("OUTSIDE_DATA").expect("run scripts/test-outside DIR"))
-        .join("packages")
-}
-
 /// Each package in a repository's folder `fleet`, and the minimal config beside that.
 fn each_package() -> impl Iterator<Item = (PathBuf, Repo)> {
     let folders: Vec<PathBuf> =
-        fs::read_dir(packages()).unwrap().map(|entry| entry.unwrap().path()).collect();
+        fs::read_dir(data("packages")).unwrap().map(|entry| entry.unwrap().path()).collect();
     assert!(!folders.is_empty());
     folders.into_iter().map(|folder| {
         let repo = Repo::empty();
@@ -71,7 +67,7 @@ fn under_kpt_their_files_are_as_after_a_function_that_does_nothing() {
 #[test]
 fn the_main_job_runs_in_the_pipeline_of_a_real_package() {
     let (repo, hub) = (Repo::empty(), AgeKey::generate());
-    repo.copy_folder(packages().join("kpt-cert-manager-basic"), "fleet");
+    repo.copy_folder(data("packages/kpt-cert-manager-basic"), "fleet");
     let pipeline =
         "pipeline:\n  mutators:\n  - exec: bootstrap-cluster\n    configPath: bootstrap.yaml\n";
     repo.write("fleet/Kptfile", repo.read("fleet/Kptfile") + pipeline);

@@ -1,19 +1,16 @@
 //! The Porch examples, against the real CRDs on a real API server.
 
-use std::env;
-use std::path::Path;
-
+use crate::data;
 use crate::support::servers::Servers;
 use crate::support::tools::checkout;
 use crate::support::{files, yaml};
 
 #[test]
 fn the_real_crds_accept_the_package_variant_and_the_injection_point() {
-    let data = env::var("OUTSIDE_DATA").expect("run this suite with scripts/test-outside");
     let servers = Servers::start();
     let hub = &servers.hub;
     for crd in ["0-packagevariants.yaml", "infra.nephio.org_workloadclusters.yaml"] {
-        hub.apply(&files::read(&Path::new(&data).join("crds/nephio").join(crd)));
+        hub.apply(&files::read(&data("crds/nephio").join(crd)));
     }
     let committed = |path| yaml::document(&files::read(&checkout(path)));
     let mut variant = committed("docs/examples/package-variant.yaml");

@@ -3,22 +3,16 @@
 #[path = "../sections/fleet.rs"]
 mod fleet;
 
-use std::env;
-use std::path::PathBuf;
-
 use serde_json::{Value, json};
 
 use self::fleet::{Fleet, annotated};
+use crate::data;
 use crate::support::files::{self, Snapshot};
 use crate::support::repo::Repo;
 use crate::support::servers::{ApiServer, Servers};
 use crate::support::yaml::{self, text};
 
 const HUB: &str = "flux-system";
-
-fn data(path: &str) -> PathBuf {
-    PathBuf::from(env::var_os("OUTSIDE_DATA").expect("run scripts/test-outside DIR")).join(path)
-}
 
 #[test]
 fn applications_and_helm_releases_pass_their_upstream_crds() {
