@@ -19,7 +19,7 @@ pub struct Split<'a, T> {
 }
 
 pub struct Entry<'a, T> {
-    /// With its dash and the comments that lead it. Empty if the list as a whole was an alias.
+    /// With its dash and the comments that lead it. Empty if the list could not be cut.
     pub text: &'a str,
     pub value: T,
     /// The tree, kept only where `text` cannot be read on its own.
@@ -42,19 +42,18 @@ pub fn split<'a, T>(
             return reader.node(root);
         };
         style = if is_json { ListStyle::Flow } else { style };
-        reader.map(|reader, name, first| match first.shape {
-            Shape::List { flow } if name == key => {
-                let list_style = if flow { ListStyle::Flow } else { dash_column(text, &first) };
-                entries = read_list(reader, text, first, list_style, &summarize)?;
-                style = if entries.is_empty() { style } else { list_style };
-                Ok(Node::Null)
-            }
-            _ => reader.node(first),
+        reader.map(|reader, name, first| {
+            let Some(list_style) = (name == key).then(|| style_of(text, &first)).flatten() else {
+                return reader.node(first);
+            };
+            entries = read_list(reader, text, first, list_style, &summarize)?;
+            style = if entries.is_empty() { style } else { list_style };
+            Ok(Node::Null)
         })
     })?;
     let mut rest = rest.unwrap_or_default();
-    if let Node::List(aliased) = &rest[key] {
-        entries.extend(aliased.iter().map(|node| Entry {
+    if let Node::List(uncut) = &rest[key] {
+        entries.extend(uncut.iter().map(|node| Entry {
             text: "",
             value: summarize(node),
             tree: Some(node.clone()),
@@ -114,11 +113,17 @@ fn read_list<'a, T>(
     Ok(entries)
 }
 
-/// The parser starts a list that is not indented just after its first dash, so look at the line.
-fn dash_column(text: &str, list: &Token) -> ListStyle {
-    let line = &text[line_start(text, list.bytes.start)..];
-    let indent = line.len() - line.trim_start_matches(' ').len();
-    ListStyle::Block(if line[indent..].starts_with('-') { indent } else { list.column })
+/// `None` for what cannot be cut by lines: an alias, or a list that starts in mid-line.
+fn style_of(text: &str, first: &Token) -> Option<ListStyle> {
+    match first.shape {
+        Shape::List { flow: true } => Some(ListStyle::Flow),
+        Shape::List { flow: false } => {
+            let line = &text[line_start(text, first.bytes.start)..];
+            let content = line.trim_start_matches(' ');
+            content.starts_with('-').then(|| ListStyle::Block(line.len() - content.len()))
+        }
+        _ => None,
+    }
 }
 
 fn line_start(text: &str, at: usize) -> usize {

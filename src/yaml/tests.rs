@@ -76,3 +76,10 @@ fn comments_go_with_the_item_that_they_lead() {
     let texts: Vec<_> = entries.iter().map(|entry| entry.text).collect();
     assert_eq!(texts, ["# first\n- kind: A\n  # inside\n", "# second\n- # third\n  kind: B\n"]);
 }
+
+#[test]
+fn a_list_that_starts_in_mid_line_is_read_but_not_cut() {
+    let entries = split("a: b\n? items\n: - kind: A\n", "items", Node::clone).unwrap().entries;
+    assert_eq!((entries[0].text, entries[0].value["kind"].text()), ("", "A"));
+    assert_eq!(entries[0].borrows_from, [None]);
+}
