@@ -21,20 +21,16 @@ use crate::yaml::{self, Entry, Node};
 pub type Config = (String, Node);
 
 impl Folder {
-    /// The configs of each package. A package is the nearest folder that has a Kptfile or was
-    /// rendered before, so that a render from further up never moves its files.
+    /// The configs of each package.
     pub fn configs(&self) -> BTreeMap<&str, Vec<Config>> {
         let mut packages: BTreeMap<&str, Vec<Config>> = BTreeMap::new();
         for file in self.files.iter().filter(|file| config::is_mentioned_in(&file.text)) {
-            let root = path::ancestors(&file.path)
-                .find(|folder| self.is_package(folder))
-                .unwrap_or_default();
             let documents = yaml::documents(&file.text).unwrap_or_default().into_iter();
-            let configs = documents.filter(|(_, node)| is_config(&Header::of(node)));
-            let relative = path::below(&file.path, root).unwrap_or_default();
-            configs.for_each(|(_, node)| {
-                packages.entry(root).or_default().push((relative.to_owned(), node))
-            });
+            for (_, config) in documents.filter(|(_, node)| is_config(&Header::of(node))) {
+                let root = self.package_of(&file.path, &config);
+                let relative = path::below(&file.path, root).unwrap_or_default();
+                packages.entry(root).or_default().push((relative.to_owned(), config));
+            }
         }
         // A config that is a kustomize plugin is kustomize's to run, where there are others.
         let is_plugin = |(_, node): &Config| annotation::get(node, annotation::FUNCTION).is_some();
@@ -44,11 +40,30 @@ impl Folder {
         packages
     }
 
+    /// The same folder from wherever `render` is called, or its files would move and its key be
+    /// made twice: the nearest that is a package already, or else the one that `fleet.path` names.
+    fn package_of<'f>(&self, file: &'f str, config: &Node) -> &'f str {
+        let declared = path::join("", config["spec"]["fleet"]["path"].text());
+        let ends_with = |whole: &str, end: &str| format!("/{whole}").ends_with(&format!("/{end}"));
+        let is_declared = |folder: &&str| {
+            !declared.is_empty() && (ends_with(folder, &declared) || ends_with(&declared, folder))
+        };
+        let known = path::ancestors(file).find(|folder| self.is_package(folder));
+        known.or_else(|| path::ancestors(file).find(is_declared)).unwrap_or_default()
+    }
+
     fn is_package(&self, folder: &str) -> bool {
         let is_listing =
             |file: &File| yaml::parse(&file.text).is_ok_and(|node| Header::of(&node).is_listing);
+        // A step's files lie in bootstrap/<cluster>/<step>/.
+        let steps = path::join(folder, "bootstrap");
+        let is_of_a_step = |file: &File| {
+            path::below(&file.path, &steps).is_some_and(|rest| rest.split('/').count() == 3)
+                && file.text.contains(annotation::CLUSTER)
+        };
         self.file(&path::join(folder, "Kptfile")).is_some()
             || self.file(&path::join(folder, "kustomization.yaml")).is_some_and(is_listing)
+            || self.files.iter().any(is_of_a_step)
     }
 
     /// The items below `root`. A file that is not KRM is passed over, unless it looks like ours.
