@@ -59,8 +59,10 @@ pub fn run(
     for cluster in finished {
         updates.push(cluster.update);
         needs.extend(cluster.needs);
-        later.extend(cluster.findings.into_iter().filter(|found| !sources.has_outdated(found)));
+        later.extend(cluster.findings);
     }
+    later.extend(seal::left_in_clear(package, &fleet.sealed_names));
+    later.retain(|finding| !sources.has_outdated(finding));
     let changes = merge::combine(package, &fleet.clusters, updates, sources.rewritten, &mut later);
     later.extend(deliver::summary(&fleet.clusters, &needs));
 

@@ -14,7 +14,7 @@ pub mod types;
 
 pub use cluster::{Cluster, Kubeconfig};
 pub use document::{Document, is_config, is_mentioned_in};
-pub use neighbours::clusters_named_among;
+pub use neighbours::{clusters_named_among, recipients_elsewhere};
 pub use read::{Fleet, read};
 pub use repository::Repository;
 pub use source::Usage;

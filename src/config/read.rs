@@ -1,6 +1,6 @@
 //! From configs to the clusters that they name.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -9,7 +9,7 @@ use super::cluster::{self, Cluster};
 use super::decode::{Mistakes, decode};
 use super::discover::{self, Discovered, PLACEHOLDER};
 use super::document::{Document, Place};
-use super::types::{ClusterSpec, Flux, Spec};
+use super::types::{ClusterSpec, Flux, Spec, State};
 use crate::krm::{Finding, Host, Package, did_you_mean, nearest};
 use crate::model::{Part, checked};
 use crate::yaml::Node;
@@ -23,11 +23,14 @@ const MOST_BYTES_COPIED: usize = 512 << 20;
 pub struct Fleet {
     pub clusters: Vec<Cluster>,
     pub mistakes: Mistakes,
+    /// The Secrets that the configs name as sources to seal.
+    pub sealed_names: BTreeSet<String>,
 }
 
 pub fn read(documents: Vec<Document>, package: &Package<'_>) -> Fleet {
     let mut fleet = Fleet::default();
     for document in documents {
+        collect_sealed_names(&document.spec, &mut fleet.sealed_names);
         Reader::new(document, package, &mut fleet.mistakes).read_into(&mut fleet);
     }
     let mut seen = HashSet::new();
@@ -69,6 +72,17 @@ impl<'p> Reader<'p> {
         switch_on_bare_sections(&mut base);
         let (selection, found): (Spec, Mistakes) = decode(&selection, package.host);
         mistakes.absorb(found, |finding| document.locate(finding));
+
+        for (position, _) in
+            selection.sealed.iter().enumerate().filter(|(_, secret)| is_in_clear(&secret.0))
+        {
+            mistakes.add(document.locate(Finding::error(
+                format!("sealed[{position}]"),
+                "this Secret has a value in clear, and a config never holds a secret",
+                "encrypt it with sops first, or put it in a file of its own",
+            )));
+            mistakes.spoil(document.locate(Finding::error("sealed", "", "")).field);
+        }
 
         let part = match (selection.part.as_deref(), package.host) {
             (Some("hub"), _) | (None, Host::Kustomize) => Part::Hub,
@@ -224,7 +238,11 @@ impl<'p> Reader<'p> {
             name,
             namespace,
             kubeconfig,
-            part: self.part.clone(),
+            // A cluster is retired as a whole, or its steps would outlive their folders.
+            part: match (spec.state, self.package.host) {
+                (State::Absent, Host::Files) => Part::All,
+                _ => self.part.clone(),
+            },
             spec,
             config,
             inline_secrets: Arc::clone(&self.inline_secrets),
@@ -289,6 +307,23 @@ impl<'p> Reader<'p> {
         }
         config
     }
+}
+
+fn is_in_clear(secret: &Node) -> bool {
+    let mut values = secret["data"].entries().iter().chain(secret["stringData"].entries());
+    !secret["sops"].is_map()
+        || values.any(|(_, value)| value.as_str() != Some("") && !value.text().starts_with("ENC["))
+}
+
+/// The names of the Secrets that a config wants sealed, whether or not a run gets to them.
+fn collect_sealed_names(node: &Node, names: &mut BTreeSet<String>) {
+    for (key, value) in node.entries().iter().filter(|(key, _)| key != "values") {
+        if ["seal", "caSecret", "certSecret"].contains(&key.as_ref()) {
+            names.extend(value.as_str().map(str::to_owned));
+        }
+        collect_sealed_names(value, names);
+    }
+    node.items().iter().for_each(|item| collect_sealed_names(item, names));
 }
 
 /// `argocd:` with nothing after it means `argocd: {}`.

@@ -137,22 +137,14 @@ fn copied_keys(
 
 impl SecretEntry {
     pub fn secret(&self, position: usize, findings: &mut Vec<Finding>) -> Secret {
-        let usage = match self.kind.as_deref().unwrap_or_default() {
-            "kubernetes.io/dockerconfigjson" => Usage {
-                default_keys: &[(".dockerconfigjson", "dockerconfigjson")],
-                needs: Needs(&[&[".dockerconfigjson"]]),
-            },
-            "kubernetes.io/dockercfg" => Usage {
-                default_keys: &[(".dockercfg", "dockercfg")],
-                needs: Needs(&[&[".dockercfg"]]),
-            },
-            "kubernetes.io/basic-auth" => {
-                Usage { needs: Needs(&[&["username"], &["password"]]), ..Usage::LOGIN }
-            }
-            "kubernetes.io/tls" => Usage::sealed_only(Needs(&[&["tls.crt", "tls.key"]])),
-            "kubernetes.io/ssh-auth" => Usage::sealed_only(Needs(&[&["ssh-privatekey"]])),
-            _ => Usage::LOGIN,
+        let kind = self.kind.as_deref().unwrap_or_default();
+        let default_keys: &[(&str, &str)] = match kind {
+            "kubernetes.io/dockerconfigjson" => &[(".dockerconfigjson", "dockerconfigjson")],
+            "kubernetes.io/dockercfg" => &[(".dockercfg", "dockercfg")],
+            "kubernetes.io/tls" | "kubernetes.io/ssh-auth" => &[],
+            _ => Usage::LOGIN.default_keys,
         };
+        let usage = Usage { default_keys, needs: Needs::of_type(kind) };
         let field = format!("secrets[{position}].from");
         let mut origin = self.from.origin(usage, &field, findings);
         if let Origin::Seal { keeps_type, .. } = &mut origin {

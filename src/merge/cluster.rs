@@ -110,7 +110,19 @@ fn old_items<'p>(
             annotation::get(&item.object(), annotation::RECIPIENT).map(str::to_owned)
         };
         let size = |item: &Item<'_>| item.object()["stringData"].entries().len();
-        if item.id() == KEY_ID && halves(item) == halves(first) && size(item) == size(first) {
+        let is_in_our_place = |item: &Item<'_>| {
+            let top = item.path.split('/').next().unwrap_or_default();
+            ["bootstrap", "keys"].contains(&top)
+                && ["fleet-age.yaml", &format!("{}.yaml", cluster.name)]
+                    .contains(&path::file_name(&item.path))
+                || item.path.ends_with(&format!("/{0}/sops-age-{0}.yaml", cluster.name))
+        };
+        if item.id() == KEY_ID
+            && is_in_our_place(item)
+            && is_in_our_place(first)
+            && halves(item) == halves(first)
+            && size(item) == size(first)
+        {
             dropped.push(position);
             continue;
         }
@@ -123,7 +135,7 @@ fn old_items<'p>(
         );
         let remedy = match item.id() {
             KEY_ID => {
-                "keep the key that the cluster has, as Git's history shows it, and remove the other"
+                "keep the key that the cluster has, as Git's history shows it, and move the other out of the package"
                     .to_owned()
             }
             _ => format!(

@@ -111,7 +111,7 @@ pub fn shared_kubeconfigs(
             access.0
         );
         let remedy = format!(
-            "give each its own kubeconfig; to rename, move profiles/{other}/* to profiles/{name}/ and list {other} with `state: absent` in the same commit"
+            "give each its own kubeconfig; to rename, render with {other} listed as `state: absent`, and then move profiles/{other}/* to profiles/{name}/ in the same commit"
         );
         findings.push(cluster.locate(Finding::error("cluster.kubeconfigSecret", cause, remedy)));
     }

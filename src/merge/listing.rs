@@ -4,6 +4,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::cluster::Update;
+use crate::config::Cluster;
 use crate::krm::{Changes, NewItem, Package, Urgency, annotation, path};
 use crate::model::Part;
 use crate::yaml::{Node, map};
@@ -12,6 +13,7 @@ pub const FILE: &str = "kustomization.yaml";
 
 pub fn update(
     package: &Package<'_>,
+    clusters: &[Cluster],
     updates: &[Update],
     other_clusters: &[&str],
     changes: &mut Changes,
@@ -26,15 +28,15 @@ pub fn update(
     // A line that the user added stays: the hub would prune what it brings.
     let vacated: HashSet<&str> =
         updates.iter().flat_map(|update| &update.vacated_files).map(String::as_str).collect();
+    // The files of a retired cluster may have been deleted by hand before.
+    let absent = clusters.iter().filter(|cluster| cluster.is_absent());
+    let names = absent.flat_map(|cluster| {
+        ["", "cluster-bootstrap-", "sops-age-"].map(|start| format!("{start}{}.yaml", cluster.name))
+    });
+    let retired: HashSet<String> = names.collect();
     let is_gone = |file: &str| {
-        let is_missing =
-            || package.in_file(file).next().is_none() && !package.unread_files.contains(file);
-        let is_osm_name = ["cluster-bootstrap-", "sops-age-"]
-            .iter()
-            .any(|start| path::file_name(file).starts_with(start));
-        let looks_like_ours =
-            file.ends_with(".yaml") && (path::folder(file) == "hub" || is_osm_name);
-        vacated.contains(file) || (looks_like_ours && is_missing())
+        vacated.contains(file)
+            || (retired.contains(path::file_name(file)) && package.in_file(file).next().is_none())
     };
     let mut files: BTreeSet<&str> = listed.iter().copied().filter(|file| !is_gone(file)).collect();
     files.extend(updates.iter().flat_map(|update| &update.hub_files).map(String::as_str));

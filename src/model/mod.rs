@@ -11,7 +11,7 @@ mod secret;
 mod step;
 mod urls;
 
-pub use output::{Body, KEY_ID, Output, Part};
+pub use output::{Body, KEY_FIELD, KEY_ID, Output, Part};
 pub use plan::{Layout, Opener, Plan, SyncedFolder};
 pub use rules::parse_recipient;
 pub use secret::{Built, Input, KeyEntries, Needs, Origin, Plaintext, Recipe, Secret};

@@ -7,6 +7,7 @@ use crate::yaml::Node;
 
 /// The id of a generated key, the same wherever a layout puts its file.
 pub const KEY_ID: &str = "key";
+pub const KEY_FIELD: &str = "cluster.key";
 
 /// Which of a cluster's items a run generates.
 #[derive(Clone, PartialEq)]

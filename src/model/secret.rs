@@ -24,6 +24,18 @@ impl Plaintext {
 pub struct Needs(pub &'static [&'static [&'static str]]);
 
 impl Needs {
+    /// What an API server asks of a Secret of this type.
+    pub fn of_type(kind: &str) -> Needs {
+        Needs(match kind {
+            "kubernetes.io/dockerconfigjson" => &[&[".dockerconfigjson"]],
+            "kubernetes.io/dockercfg" => &[&[".dockercfg"]],
+            "kubernetes.io/basic-auth" => &[&["username"], &["password"]],
+            "kubernetes.io/tls" => &[&["tls.crt", "tls.key"]],
+            "kubernetes.io/ssh-auth" => &[&["ssh-privatekey"]],
+            _ => &[],
+        })
+    }
+
     /// A needed key that starts with `*` stands for any key with that ending.
     pub fn are_met_by(self, keys: &[&str]) -> bool {
         let is_there = |needed: &&str| match needed.strip_prefix('*') {

@@ -1,11 +1,12 @@
 //! A cluster's copy of a source's ciphertext. It takes no key, as the MAC covers only the values.
 
-use super::inspect::has_key;
-use super::sops;
-use super::sources::Sources;
+use super::inspect::{decoded, has_key};
+use super::sources::{Arrived, Sources};
+use super::{keyring, sops};
 use crate::config::Cluster;
+use crate::config::types::Key;
 use crate::krm::{Finding, annotation};
-use crate::model::{Origin, Secret};
+use crate::model::{KEY_FIELD, Needs, Origin, Secret};
 use crate::yaml::Node;
 
 /// The other ways in which a `sops` block says what is encrypted; only one may stand.
@@ -38,6 +39,20 @@ pub fn object(
             "add or rename its keys; a sealed value cannot change its key on the way",
         ));
     }
+    if let (Key::Map(key), Arrived::Clear(values), KEY_FIELD) =
+        (cluster.key(), &source.arrived, secret.field.as_str())
+    {
+        let mut halves =
+            values.iter().filter_map(decoded).flat_map(|file| keyring::public_halves(&file));
+        if !halves.any(|half| *half == *key.recipient) {
+            let cause = format!("this is not the public half of a key in {}", source.file);
+            return Err(vec![Finding::error(
+                "cluster.key.recipient",
+                cause,
+                "paste what `age-keygen -y KEYFILE` prints",
+            )]);
+        }
+    }
     let clear = secret.clear_beside(&keys).map_err(|clash| vec![clash])?;
 
     let mut shell = secret.shell();
@@ -46,6 +61,12 @@ pub fn object(
         .as_str()
         .filter(|_| *keeps_type && !sops::is_ciphertext(&source.sealed["type"]))
     {
+        if !Needs::of_type(kind).are_met_by(&keys) {
+            return Err(refuse(
+                format!("a Secret of the type {kind} needs {}", Needs::of_type(kind)),
+                "add that, or change its type",
+            ));
+        }
         shell.set("type", kind);
     }
     let mut regex = sops::VALUES_REGEX.to_owned();

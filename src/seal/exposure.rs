@@ -1,11 +1,13 @@
-//! Warnings about the user's Secrets in the folders that we have synced.
+//! What is wrong with the user's files in the folders that we have synced.
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::sealer::hub_recipients;
 use super::sops;
-
-use crate::config::Cluster;
-use crate::krm::{Finding, Item, Package, path};
-use crate::model::{Opener, SyncedFolder};
+use super::sources::{Sources, named_by};
+use crate::config::{Cluster, is_config};
+use crate::krm::{Finding, Item, Package, annotation, path};
+use crate::model::{Opener, Output, SyncedFolder};
 use crate::yaml::Node;
 
 /// `own_keys` are the public halves of the cluster's key, the oldest first.
@@ -26,6 +28,17 @@ pub fn check(
             );
             Finding::warning("", cause, remedy).in_file(&item.path)
         }));
+        findings.extend(items().filter(|item| is_config(item) && !item.is_local_config).map(
+            |item| {
+                let remedy = format!(
+                    "move it out of {}, or annotate it `{}: \"true\"`",
+                    folder.path,
+                    annotation::LOCAL_CONFIG
+                );
+                Finding::error("", "Flux would apply this config to the cluster", remedy)
+                    .in_file(&item.path)
+            },
+        ));
         for item in items().filter(|item| item.is_secret() && item.owner.is_none()) {
             let (object, file) = (item.object(), path::for_shell(&item.path));
             let warn = |cause: String, remedy: String| {
@@ -73,6 +86,52 @@ pub fn check(
     }
 }
 
+/// A source is sealed to the hub's keys alone, so a cluster that syncs it cannot open it.
+pub fn source_in_synced_folder(
+    output: &Output,
+    cluster: &Cluster,
+    folders: &[SyncedFolder],
+    sources: &Sources<'_>,
+) -> Option<Finding> {
+    named_by(output).into_iter().find_map(|(name, field)| {
+        let source = sources
+            .get(cluster, name)
+            .filter(|source| annotation::get(&source.sealed, annotation::SEALED).is_some())?;
+        let holds_it = |folder: &&SyncedFolder| {
+            folder.opener != Opener::Hub && path::below(&source.file, &folder.path).is_some()
+        };
+        let cause = format!(
+            "this source lies in {}, which the cluster syncs but could not decrypt",
+            folders.iter().find(holds_it)?.path
+        );
+        Some(
+            Finding::error(field, cause, "move it to the top of the package").in_file(&source.file),
+        )
+    })
+}
+
+/// Secrets in clear that belong to no one cluster: sources that this run has no need to seal, and
+/// files that the user added to our listing.
+pub fn left_in_clear(package: &Package<'_>, sealed_names: &BTreeSet<String>) -> Vec<Finding> {
+    let sources = sealed_names.iter().flat_map(|name| package.foreign_named(name));
+    let listed = package.listed_files.iter().flat_map(|file| package.in_file(file));
+    let is_clear = |item: &Item<'_>| {
+        item.is_secret() && !item.is_sealed && sops::entries(&item.object()).next().is_some()
+    };
+    let clear: BTreeMap<usize, &Item<'_>> =
+        sources.chain(listed).filter(|(_, item)| is_clear(item)).collect();
+    let warn = |item: &Item<'_>| {
+        let cause = format!("{} is in clear, and this run does not seal it", item.identity);
+        let remedy = format!(
+            "before you commit, run in the package's folder `{} {}`",
+            seal_to("RECIPIENT"),
+            path::for_shell(&item.place())
+        );
+        Finding::warning("", cause, remedy).in_file(&item.path)
+    };
+    clear.into_values().map(warn).collect()
+}
+
 /// What `kubectl get secrets -o yaml` writes.
 fn lists_clear_secret(item: &Item<'_>) -> bool {
     let is_clear = |object: &Node| {
@@ -87,9 +146,9 @@ fn encrypt_command(cluster: &Cluster, folder: &SyncedFolder) -> String {
         return format!("sops --config {} encrypt -i", cluster.sops_config_file());
     }
     let recipients = Some(hub_recipients(cluster).join(",")).filter(|keys| !keys.is_empty());
-    format!(
-        "sops encrypt -i --encrypted-regex '{}' --age {}",
-        sops::VALUES_REGEX,
-        recipients.as_deref().unwrap_or("RECIPIENT")
-    )
+    seal_to(recipients.as_deref().unwrap_or("RECIPIENT"))
+}
+
+fn seal_to(recipients: &str) -> String {
+    format!("sops encrypt -i --encrypted-regex '{}' --age {recipients}", sops::VALUES_REGEX)
 }

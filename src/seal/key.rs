@@ -7,10 +7,11 @@ use super::sops::{self, Value};
 use crate::config::Cluster;
 use crate::config::types::Key;
 use crate::krm::{Finding, Host, Item, annotation, path};
-use crate::model::{Body, KEY_ID, KeyEntries, Origin, Output, Part, Plaintext, Secret, k8s};
+use crate::model::{
+    Body, KEY_FIELD, KEY_ID, KeyEntries, Origin, Output, Part, Plaintext, Secret, k8s,
+};
 use crate::yaml::Node;
 
-const FIELD: &str = "cluster.key";
 const GENERATION_FIELD: &str = "cluster.keyGeneration";
 
 #[derive(Default)]
@@ -77,7 +78,7 @@ fn lost(cluster: &Cluster, witness: &str) -> Finding {
         cluster.name
     );
     let remedy = "restore the file from Git and check .krmignore; to start over with a new key, render once with `state: absent`";
-    Finding::error(FIELD, cause, remedy)
+    Finding::error(KEY_FIELD, cause, remedy)
 }
 
 fn recipient_annotation(generation: u32) -> String {
@@ -142,7 +143,7 @@ fn object(
         let text = Plaintext::new(identity.to_string().expose_secret());
         values.push(Value { section: "stringData", key: name.clone(), text });
     }
-    sealer.seal(shell_with(&halves), &mut values, &recipients, FIELD, file)
+    sealer.seal(shell_with(&halves), &mut values, &recipients, KEY_FIELD, file)
 }
 
 /// A key file that was decrypted or edited is not carried on as if nothing had happened.
@@ -155,8 +156,12 @@ fn check_whole(sealed: &Node, halves: usize, item: &Item<'_>) -> Result<(), Find
     } else {
         return Ok(());
     };
-    Err(Finding::error(FIELD, cause, "restore the file from Git, and do not commit it as it is")
-        .in_file(&item.path))
+    Err(Finding::error(
+        KEY_FIELD,
+        cause,
+        "restore the file from Git, and do not commit it as it is",
+    )
+    .in_file(&item.path))
 }
 
 fn locked(
@@ -172,7 +177,7 @@ fn locked(
             "this layout names the key in {file} otherwise, so it has to be sealed anew, but {reason}"
         );
         return Finding::error(
-            FIELD,
+            KEY_FIELD,
             cause,
             format!("{SET_KEY}, or rename its entry to `{}` with `sops edit {file}`", wanted[0]),
         );
@@ -206,7 +211,7 @@ fn park(
         cluster.name
     );
     findings.push(Finding::warning(
-        FIELD,
+        KEY_FIELD,
         cause,
         "delete that file when nothing is sealed to the key any more",
     ));
@@ -214,7 +219,7 @@ fn park(
         id: KEY_ID.to_owned(),
         path: file,
         target: None,
-        field: FIELD.to_owned(),
+        field: KEY_FIELD.to_owned(),
         body: Body::Object(object),
     })
 }

@@ -20,18 +20,26 @@ impl Keyring {
     }
 
     pub(super) fn identities(&self) -> Result<&[Identity], String> {
-        let read = || Ok((self.load)()?.iter().flat_map(parse).collect());
+        let read =
+            || Ok((self.load)()?.iter().flat_map(keys).map(|(identity, _)| identity).collect());
         self.identities.get_or_init(read).as_deref().map_err(String::clone)
     }
 }
 
-fn parse(file: &Plaintext) -> Vec<Identity> {
-    let parse_word = |word: &str| -> Option<Identity> {
-        match word.parse::<age::x25519::Identity>() {
-            Ok(identity) => Some(Box::new(identity)),
-            Err(_) => Some(Box::new(word.parse::<age::pq::Identity>().ok()?)),
+/// Each key of a key file, with its public half.
+fn keys(file: &Plaintext) -> impl Iterator<Item = (Identity, String)> {
+    let parse_word = |word: &str| -> Option<(Identity, String)> {
+        if let Ok(identity) = word.parse::<age::x25519::Identity>() {
+            let public = identity.to_public().to_string();
+            return Some((Box::new(identity), public));
         }
+        let identity = word.parse::<age::pq::Identity>().ok()?;
+        let public = identity.to_public().to_string();
+        Some((Box::new(identity), public))
     };
-    let words = str::from_utf8(file.expose()).unwrap_or_default().split_whitespace();
-    words.filter_map(parse_word).collect()
+    str::from_utf8(file.expose()).unwrap_or_default().split_whitespace().filter_map(parse_word)
+}
+
+pub fn public_halves(file: &Plaintext) -> Vec<String> {
+    keys(file).map(|(_, public)| public).collect()
 }

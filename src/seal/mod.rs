@@ -11,6 +11,7 @@ mod sealer;
 mod sops;
 mod sources;
 
+pub use self::exposure::left_in_clear;
 pub use self::keyring::Keyring;
 pub use self::sealer::Sealer;
 pub use self::sources::Sources;
@@ -31,6 +32,12 @@ pub fn seal(
     let key = key::settle(cluster, &mut outputs, generates_key, sources.sealer, findings);
     exposure::check(cluster, synced_folders, &key.recipients, sources.sealer.package, findings);
     outputs.retain_mut(|output| {
+        findings.extend(exposure::source_in_synced_folder(
+            output,
+            cluster,
+            synced_folders,
+            sources,
+        ));
         let sealed = match &mut output.body {
             Body::Object(object) => Ok(std::mem::take(object)),
             Body::SopsRules => Ok(sops_rules(cluster, key.recipients.last())),

@@ -55,10 +55,12 @@ pub fn recipients(sealed: &Node) -> Vec<&str> {
 
 /// Gives `shell` the values and the `sops` block of `sealed`.
 pub fn with_ciphertext_of(sealed: &Node, mut shell: Node) -> Node {
-    for key in SECTIONS.into_iter().chain(["sops"]).filter(|key| !sealed[key].entries().is_empty())
-    {
-        shell.set(key, sealed[key].clone());
+    // The MAC follows the order of the sections too.
+    let sections = sealed.entries().iter().filter(|(key, _)| SECTIONS.contains(&key.as_ref()));
+    for (key, values) in sections.filter(|(_, values)| !values.entries().is_empty()) {
+        shell.set(key.clone(), values.clone());
     }
+    shell.set("sops", sealed["sops"].clone());
     shell
 }
 

@@ -1,16 +1,16 @@
 //! The user's Secrets that `seal` names. Each is read, and sealed if need be, once for all clusters.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 
 use super::inspect::{advice, check_sealed, clear_values, has_key};
 use super::sealer::{self, Sealer};
 use super::sops::{self, Value};
-use crate::config::Cluster;
+use crate::config::{Cluster, recipients_elsewhere};
 use crate::krm::{Finding, Found, Host, Item, NewItem, Severity, Urgency, annotation};
 use crate::model::{Origin, Output};
-use crate::yaml::Node;
+use crate::yaml::{self, Node};
 
 /// Annotations in which other tools keep a copy of the whole object.
 const COPIES_OF_OBJECT: [&str; 3] = [
@@ -60,7 +60,7 @@ fn source_id(cluster: &Cluster, name: &str) -> SourceId {
 }
 
 /// The name of each source that an output draws on, and the field that names it.
-fn named_by(output: &Output) -> Vec<(&str, String)> {
+pub fn named_by(output: &Output) -> Vec<(&str, String)> {
     match output.body.secret().map(|secret| (&secret.origin, &secret.field)) {
         Some((Origin::Seal { from, .. }, field)) => vec![(from, format!("{field}.seal"))],
         Some((Origin::Build(recipe), _)) => {
@@ -94,7 +94,7 @@ impl<'p> Sources<'p> {
         clusters: impl Iterator<Item = (&'c Cluster, &'c [Output])>,
         findings: &mut Vec<Finding>,
     ) {
-        let mut uses: IndexMap<SourceId, Use<'c>> = IndexMap::new();
+        let mut uses: IndexMap<SourceId, Use<'_>> = IndexMap::new();
         let mut all = Vec::new();
         for (cluster, outputs) in clusters {
             all.push(cluster);
@@ -107,7 +107,15 @@ impl<'p> Sources<'p> {
             }
         }
 
-        for (id, usage) in uses {
+        // Each run of a pipeline has to seal a shared source to the same keys, or they would never settle.
+        let names: HashSet<&str> = all.iter().map(|cluster| cluster.name.as_str()).collect();
+        let elsewhere = if uses.is_empty() {
+            HashMap::new()
+        } else {
+            recipients_elsewhere(self.sealer.package, &names)
+        };
+        for (id, mut usage) in uses {
+            usage.recipients.extend(elsewhere.get(&id.0).into_iter().flatten().map(String::as_str));
             let mut found = Vec::new();
             match self.read(&id.0, &usage, &mut found) {
                 Ok(source) => _ = self.sources.insert(id, source),
@@ -115,7 +123,9 @@ impl<'p> Sources<'p> {
             }
             findings.extend(found.into_iter().map(|finding| usage.cluster.locate(finding)));
         }
-        self.reseal_unused(&all, findings);
+        if self.sealer.package.clusters().all(|name| names.contains(name)) {
+            self.reseal_unused(&all, findings);
+        }
     }
 
     /// A source that we sealed follows the hub's keys even while nothing uses it, if it is clear
@@ -140,10 +150,7 @@ impl<'p> Sources<'p> {
             return;
         };
         let recipients = sealer::hub_recipients(first);
-        let names: HashSet<&str> = clusters.iter().map(|cluster| cluster.name.as_str()).collect();
-        if package.clusters().any(|name| !names.contains(name))
-            || clusters.iter().any(|cluster| sealer::hub_recipients(cluster) != recipients)
-        {
+        if clusters.iter().any(|cluster| sealer::hub_recipients(cluster) != recipients) {
             return;
         }
         for found in unused {
@@ -184,15 +191,7 @@ impl<'p> Sources<'p> {
         let recipients: Vec<&str> = usage.recipients.iter().copied().collect();
         let field = usage.field.as_str();
         if let Some(secret) = inline(usage.cluster, name) {
-            if !secret["sops"].is_map() {
-                let remedy = "encrypt it with sops first, or put it in a file of its own";
-                return Err(Finding::error(
-                    "sealed",
-                    "this Secret is in clear, and a config never holds a secret",
-                    remedy,
-                ));
-            }
-            check_sealed(secret, field, "")?;
+            check_sealed(secret, "sealed", "")?;
             warnings.extend(advice(secret, &recipients, field, "FILE"));
             return Ok(Source {
                 sealed: secret.clone(),
@@ -238,6 +237,12 @@ impl<'p> Sources<'p> {
             return refuse(
                 "the Secret shares its file, and sops keeps one MAC a file",
                 "move it to a file of its own",
+            );
+        }
+        if yaml::has_local_tag(item.0.text) {
+            return refuse(
+                "a value starts with `!`, which YAML takes for a tag and drops",
+                "put it in quotes",
             );
         }
         let mut shell = sealer::shell_of(object);

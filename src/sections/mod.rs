@@ -8,7 +8,7 @@ mod packages;
 
 use crate::config::Cluster;
 use crate::krm::{Finding, Host, Package, path};
-use crate::model::{Plan, SyncedFolder};
+use crate::model::{Opener, Plan, SyncedFolder};
 
 pub fn plan(cluster: &Cluster, package: &Package<'_>) -> Plan {
     let mut plan = Plan::new(&cluster.name);
@@ -36,23 +36,28 @@ pub fn plan(cluster: &Cluster, package: &Package<'_>) -> Plan {
     if let Some(section) = &config.packages {
         packages::plan(section, cluster, package, &mut plan);
     }
-    let named =
-        plan.synced_folders.iter().filter_map(|folder| check_folder(folder, cluster, package));
-    plan.findings.extend(named);
+    let folders = &plan.synced_folders;
+    plan.findings
+        .extend(folders.iter().filter_map(|folder| check_folder(folder, folders, package)));
+    let steps = format!("bootstrap/{}", cluster.name);
+    plan.synced_folders.push(SyncedFolder { path: steps, opener: Opener::Hub, named_by: None });
     plan
 }
 
 /// A folder that the user names has to be there, and must not bring our own files to the cluster.
 fn check_folder(
     folder: &SyncedFolder,
-    cluster: &Cluster,
+    all: &[SyncedFolder],
     package: &Package<'_>,
 ) -> Option<Finding> {
     let field = format!("{}.path", folder.named_by.as_ref()?);
     let folder = folder.path.as_str();
     let is_ours = [".", "hub", "bootstrap", "clusters", "profiles", "keys"].contains(&folder)
         || path::below(folder, "bootstrap").is_some()
-        || folder == cluster.own_folder();
+        || all
+            .iter()
+            .filter(|ours| ours.named_by.is_none())
+            .any(|ours| ours.path == folder || path::below(&ours.path, folder).is_some());
     if is_ours {
         let cause = "this folder holds files that this function generates";
         return Some(Finding::error(field, cause, "name a folder of your own manifests"));

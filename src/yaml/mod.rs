@@ -14,5 +14,5 @@ mod tests;
 pub use emit::{to_json, to_yaml, write_entry};
 pub use node::Node;
 pub(crate) use node::map;
-pub use read::parse;
+pub use read::{has_local_tag, parse};
 pub use split::{Entry, ListStyle, documents, split};

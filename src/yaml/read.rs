@@ -30,6 +30,13 @@ pub fn parse(text: &str) -> Result<Node, ReadError> {
     Reader::new(text).only_document(Reader::node).map(Option::unwrap_or_default)
 }
 
+/// Whether a scalar has a tag such as `!x`, which is what an unquoted `!x` is to YAML.
+pub fn has_local_tag(text: &str) -> bool {
+    Parser::new_from_str(text).map_while(Result::ok).any(|(event, _)| {
+        matches!(event, Event::Scalar { tag: Some(tag), .. } if tag.core_suffix().is_none() && tag.suffix() != "merge")
+    })
+}
+
 pub(super) enum Shape {
     DocumentStart,
     Scalar {
@@ -51,7 +58,7 @@ pub(super) enum Shape {
 pub(super) struct Token {
     pub shape: Shape,
     pub bytes: Range<usize>,
-    pub column: usize,
+
     anchor: usize,
 }
 
@@ -145,7 +152,7 @@ impl<'a> Reader<'a> {
         if !bytes.is_empty() {
             self.content_end = bytes.end;
         }
-        Ok(Token { shape, bytes, column: span.start.col(), anchor })
+        Ok(Token { shape, bytes, anchor })
     }
 
     /// Reads the one document of the text with `read`. Empty documents do not count.

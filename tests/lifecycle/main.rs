@@ -4,9 +4,11 @@
 mod support;
 
 mod cluster_key;
+mod exposure;
 mod fleet;
 mod graph;
 mod osm;
+mod placement;
 mod platforms;
 mod recipients;
 mod removals;

@@ -6,7 +6,7 @@ use crate::config::types::{Flux, FluxOwner, Key, KeyMode, Profile};
 use crate::krm::{Finding, did_you_mean};
 use crate::model::flux::{self, DEFAULT_INTERVAL, Decryption, Health, Kustomization, NAMESPACE};
 use crate::model::graph::{self, Vertex};
-use crate::model::{Body, Opener, Output, Plan, Secret, SyncedFolder, Target, k8s};
+use crate::model::{Body, KEY_FIELD, Opener, Output, Plan, Secret, SyncedFolder, Target, k8s};
 use crate::yaml::{Node, map};
 
 /// In the order in which they run.
@@ -294,7 +294,7 @@ impl<'a> ClusterPart<'a> {
                 id: "sops-config".to_owned(),
                 path: self.cluster.sops_config_file(),
                 target: None,
-                field: "cluster.key".to_owned(),
+                field: KEY_FIELD.to_owned(),
                 body: Body::SopsRules,
             });
         }

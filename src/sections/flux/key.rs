@@ -3,9 +3,7 @@
 use crate::config::types::{Key, KeyMode, Source};
 use crate::config::{Cluster, Usage};
 use crate::model::flux::{NAMESPACE, NEVER_PRUNE};
-use crate::model::{KeyEntries, Needs, Origin, Plan, Secret};
-
-pub const FIELD: &str = "cluster.key";
+use crate::model::{KEY_FIELD, KeyEntries, Needs, Origin, Plan, Secret};
 
 /// The key as the Secret `name`, unless the cluster has none. `entries` is for a generated one.
 pub fn secret(
@@ -22,12 +20,12 @@ pub fn secret(
                 Source { copy: key.copy.clone(), seal: key.seal.clone(), keys: key.keys.clone() };
             let usage =
                 Usage { default_keys: &[("age.agekey", "agekey")], needs: Needs(&[&["*.agekey"]]) };
-            source.origin(usage, FIELD, &mut plan.findings)
+            source.origin(usage, KEY_FIELD, &mut plan.findings)
         }
     };
     Some(from_origin(name, origin))
 }
 
 pub fn from_origin(name: &str, origin: Origin) -> Secret {
-    Secret::new(name, NAMESPACE, origin, FIELD).annotated(NEVER_PRUNE)
+    Secret::new(name, NAMESPACE, origin, KEY_FIELD).annotated(NEVER_PRUNE)
 }

@@ -7,7 +7,7 @@ use crate::config::{Cluster, Repository, Usage};
 use crate::krm::{Finding, path};
 use crate::model::flux::{self, NAMESPACE};
 use crate::model::{
-    Body, Content, KeyEntries, Layout, Origin, Output, Plan, Secret, Step, Target, k8s,
+    Body, Content, KEY_FIELD, KeyEntries, Layout, Origin, Output, Plan, Secret, Step, Target, k8s,
 };
 use crate::yaml::map;
 
@@ -142,7 +142,7 @@ fn cluster_key(hub_folder: &str, cluster: &Cluster, plan: &mut Plan) -> Option<S
         id: "hub/Secret/key".to_owned(),
         path: format!("{hub_folder}/{name}.yaml"),
         target: Some(Target::Hub),
-        field: key::FIELD.to_owned(),
+        field: KEY_FIELD.to_owned(),
         body: Body::Secret(Box::new(Secret {
             name: name.clone(),
             namespace: cluster.namespace.clone(),
