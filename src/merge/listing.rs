@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::cluster::Update;
 use crate::config::Cluster;
-use crate::krm::{Changes, NewItem, Package, Urgency, annotation, path};
+use crate::krm::{Changes, Finding, NewItem, Package, Urgency, annotation, path};
 use crate::model::Part;
 use crate::yaml::{Node, map};
 
@@ -17,6 +17,7 @@ pub fn update(
     updates: &[Update],
     other_clusters: &[&str],
     changes: &mut Changes,
+    findings: &mut Vec<Finding>,
 ) {
     let existing = path::KUSTOMIZATION_NAMES.iter().find_map(|name| package.in_file(name).next());
     if existing.is_some_and(|(_, item)| !item.is_listing) || package.unread_files.contains(FILE) {
@@ -39,7 +40,21 @@ pub fn update(
             || (retired.contains(path::file_name(file)) && package.in_file(file).next().is_none())
     };
     let mut files: BTreeSet<&str> = listed.iter().copied().filter(|file| !is_gone(file)).collect();
-    files.extend(updates.iter().flat_map(|update| &update.hub_files).map(String::as_str));
+    let generated: HashSet<&str> =
+        updates.iter().flat_map(|update| &update.hub_files).map(String::as_str).collect();
+    let is_missing = |file: &&&str| {
+        path::folder(file) == "hub"
+            && !generated.contains(**file)
+            && !package.unread_files.contains(**file)
+            && package.in_file(file).next().is_none()
+    };
+    findings.extend(files.iter().filter(is_missing).map(|file| {
+        let cause = format!(
+            "{file} is listed but not among the items, and the hub fails on a missing file"
+        );
+        Finding::warning("", cause, "remove its line, unless .krmignore lists it").in_file(FILE)
+    }));
+    files.extend(generated);
     for cluster in other_clusters {
         let on_hub =
             package.generated_for(cluster).filter(|(_, item)| Part::Hub.includes(item.id()));

@@ -30,7 +30,7 @@ pub fn combine(
 
     let mut changes = Changes::none(package.items.len());
     if package.host == Host::Files && clusters.iter().any(|cluster| cluster.part.includes("hub/")) {
-        listing::update(package, clusters, &updates, &others, &mut changes);
+        listing::update(package, clusters, &updates, &others, &mut changes, findings);
     }
     for (position, item) in sealed_sources {
         changes.put(Some(position), item);

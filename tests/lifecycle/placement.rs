@@ -67,3 +67,10 @@ fn a_config_that_flux_would_apply_is_refused() {
     fleet.put("profiles/edge/apps/config.yaml", &config).repo.remove(CONFIG);
     fleet.refusal().assert_stderr_has("Flux would apply this config");
 }
+
+#[test]
+fn a_listed_hub_file_that_is_gone_gets_a_warning() {
+    let fleet = Fleet::rendered(json!({}));
+    fleet.repo.replace("kustomization.yaml", "resources:", "resources:\n- hub/old.yaml");
+    fleet.render().assert_stderr_has("hub/old.yaml is listed but not among the items");
+}
