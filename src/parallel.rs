@@ -11,7 +11,7 @@ pub fn map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec
     if items.len() < FEWEST_ITEMS {
         return items.into_iter().map(work).collect();
     }
-    let helpers =
+    let extra_threads =
         thread::available_parallelism().map_or(0, |cores| cores.get().min(items.len() / 8) - 1);
     let mut results: Vec<Option<R>> = items.iter().map(|_| None).collect();
     let queue = Mutex::new(items.into_iter().zip(&mut results));
@@ -21,7 +21,7 @@ pub fn map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec
         }
     };
     thread::scope(|scope| {
-        for _ in 0..helpers {
+        for _ in 0..extra_threads {
             // Where threads are not allowed, this one does all the work.
             _ = thread::Builder::new().spawn_scoped(scope, drain);
         }

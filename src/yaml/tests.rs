@@ -1,7 +1,8 @@
-//! The quick, seeded version of the fuzzer, and the cases that it found.
+//! The quick, seeded version of the fuzzer, and single cases.
 
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+use serde_json::json;
 
 use super::oracle::{agree, check_documents, check_emitter, check_splitter};
 use super::{Node, parse, split};
@@ -31,27 +32,45 @@ fn tree() -> impl Strategy<Value = Node> {
     })
 }
 
-proptest! {
-    #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+fn runner() -> TestRunner {
+    let rng_seed = RngSeed::Fixed(7);
+    TestRunner::new(Config {
+        cases: 2000,
+        rng_seed,
+        failure_persistence: None,
+        ..Config::default()
+    })
+}
 
-    #[test]
-    fn any_tree_reads_back_as_itself(node in tree()) {
+#[test]
+fn any_tree_reads_back_as_itself() {
+    let check = |node: Node| {
         check_emitter(&node);
-    }
+        Ok(())
+    };
+    runner().run(&tree(), check).unwrap();
+}
 
-    #[test]
-    fn what_serde_yaml_writes_splits_into_the_same_items(values in prop::collection::vec(text(), 1..4)) {
+#[test]
+fn what_serde_yaml_writes_splits_into_the_same_items() {
+    let check = |values: Vec<String>| {
         // YAML 1.1 takes these two for line breaks, so the readers rightly differ on them.
-        let item = |value: &String| serde_json::json!({"kind": "A", "v": [value.replace(['\u{85}', '\u{2028}'], "")]});
-        let written = serde_yaml::to_string(&serde_json::json!({"items": values.iter().map(item).collect::<Vec<_>>()})).unwrap();
-        let read = split(&written, "items", Node::clone).unwrap().entries.into_iter().map(|entry| entry.value);
+        let values = values.iter().map(|value| value.replace(['\u{85}', '\u{2028}'], ""));
+        let items: Vec<_> = values.map(|value| json!({"kind": "A", "v": [value]})).collect();
+        let written = serde_yaml::to_string(&json!({"items": items})).unwrap();
+        let entries = split(&written, "items", Node::clone).unwrap().entries;
+        let read = Node::List(entries.into_iter().map(|entry| entry.value).collect());
         let expected: serde_yaml::Value = serde_yaml::from_str(&written).unwrap();
-        prop_assert!(agree(&Node::List(read.collect()), &expected["items"]), "{written}");
+        prop_assert!(agree(&read, &expected["items"]), "{written}");
         check_splitter(&written);
-    }
+        Ok(())
+    };
+    runner().run(&prop::collection::vec(text(), 1..4), check).unwrap();
+}
 
-    #[test]
-    fn a_damaged_list_is_refused_or_keeps_its_meaning(seed in 0..SEEDS.len(), edits in prop::collection::vec((0..200usize, 0..3usize, text()), 0..3)) {
+#[test]
+fn a_damaged_list_is_refused_or_keeps_its_meaning() {
+    let check = |(seed, edits): (usize, Vec<(usize, usize, String)>)| {
         let mut chars: Vec<char> = SEEDS[seed].chars().collect();
         for (at, removed, inserted) in edits {
             let at = at % chars.len();
@@ -60,7 +79,10 @@ proptest! {
         let damaged = String::from_iter(chars) + "\n";
         check_splitter(&damaged);
         check_documents(&damaged);
-    }
+        Ok(())
+    };
+    let edits = prop::collection::vec((0..200usize, 0..3usize, text()), 0..3);
+    runner().run(&(0..SEEDS.len(), edits), check).unwrap();
 }
 
 #[test]
