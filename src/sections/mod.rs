@@ -39,6 +39,8 @@ pub fn plan(cluster: &Cluster, package: &Package<'_>) -> Plan {
     let folders = &plan.synced_folders;
     plan.findings
         .extend(folders.iter().filter_map(|folder| check_folder(folder, folders, package)));
+    // The whole package was refused as a folder, and is not searched as if it were synced.
+    plan.synced_folders.retain(|folder| !["", "."].contains(&folder.path.as_str()));
     let steps = format!("bootstrap/{}", cluster.name);
     plan.synced_folders.push(SyncedFolder { path: steps, opener: Opener::Hub, named_by: None });
     plan

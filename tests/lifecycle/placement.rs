@@ -74,3 +74,19 @@ fn a_listed_hub_file_that_is_gone_gets_a_warning() {
     fleet.repo.replace("kustomization.yaml", "resources:", "resources:\n- hub/old.yaml");
     fleet.render().assert_stderr_has("hub/old.yaml is listed but not among the items");
 }
+
+#[test]
+fn a_refused_path_neither_adds_an_error_nor_hides_a_cycle() {
+    let entries = json!([
+        {"name": "a", "path": "../a", "dependsOn": ["b"]},
+        {"name": "b", "path": ".", "dependsOn": ["a"]},
+    ]);
+    let fleet = Fleet::new(json!({"flux": {"kustomizations": entries}}));
+    fleet.repo.replace(CONFIG, "local-config", "note");
+    let refusal = fleet.refusal();
+    refusal
+        .assert_stderr_has("[0].path")
+        .assert_stderr_has("[1].path")
+        .assert_stderr_has("a -> b -> a");
+    assert_eq!(refusal.stderr.lines().count(), 3, "{}", refusal.stderr);
+}

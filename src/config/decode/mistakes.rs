@@ -34,8 +34,11 @@ impl Mistakes {
 
     /// Whether a later check only stumbled over the blank that a mistake left.
     pub fn explains(&self, finding: &Finding) -> bool {
+        // A cycle or a name that stands twice holds whatever else is wrong with the list's entry.
+        let is_about_entry = finding.field.ends_with(']');
         finding.severity == Severity::Error
-            && (self.is_spoilt(&finding.field) || self.parents.contains(&finding.field))
+            && (self.is_spoilt(&finding.field)
+                || (self.parents.contains(&finding.field) && !is_about_entry))
     }
 
     /// Takes in `other`, whose fields `locate` turns into paths within the whole config.
