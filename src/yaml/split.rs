@@ -91,10 +91,12 @@ fn read_list<'a, T>(
         let mut borrows_from: Vec<Option<usize>> = borrowed.map(lender).collect();
         borrows_from.dedup();
         starts.push(start);
+        // `[key: value]` holds a map without braces, which means something else outside the list.
+        let is_braceless = style == ListStyle::Flow && !text[start..].starts_with('{');
         entries.push(Entry {
             text: &text[start..previous_end],
             value: summarize(&node),
-            tree: (reader.saw_tag || !borrows_from.is_empty()).then_some(node),
+            tree: (reader.saw_tag || is_braceless || !borrows_from.is_empty()).then_some(node),
             borrows_from,
         });
         Ok(())

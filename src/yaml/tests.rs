@@ -105,3 +105,11 @@ fn a_list_that_starts_in_mid_line_is_read_but_not_cut() {
     assert_eq!((entries[0].text, entries[0].value["kind"].text()), ("", "A"));
     assert_eq!(entries[0].borrows_from, [None]);
 }
+
+#[test]
+fn a_map_without_braces_keeps_the_meaning_that_it_has_in_its_flow_list() {
+    let text = "{items: [kind: B\nC]}\n";
+    check_splitter(text);
+    let entries = split(text, "items", |_| ()).unwrap().entries;
+    assert_eq!(entries[0].tree.as_ref().unwrap()["kind"].text(), "B C");
+}
