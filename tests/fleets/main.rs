@@ -32,11 +32,7 @@ spec:
 
 fn package(hub: &AgeKey, spec: &str) -> Repo {
     let repo = Repo::empty();
-    repo.write(CONFIG, config(hub, spec)).write(
-        "fleet/Kptfile",
-        "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: fleet\npipeline:\n  mutators:\n  \
-         - exec: bootstrap-cluster\n    configPath: bootstrap.yaml\n",
-    );
+    repo.write(CONFIG, config(hub, spec)).write_kptfile("fleet", Some("bootstrap.yaml"));
     repo
 }
 

@@ -6,19 +6,9 @@ use crate::sample::*;
 use crate::support::repo::Repo;
 use crate::support::yaml;
 
-const KPTFILE: &str = "\
-apiVersion: kpt.dev/v1
-kind: Kptfile
-metadata:
-  name: fleet
-pipeline:
-  mutators:
-  - exec: bootstrap-cluster
-";
-
 fn kpt_package(config: &str) -> Repo {
     let repo = package(config);
-    repo.write("fleet/Kptfile", format!("{KPTFILE}    configPath: bootstrap.yaml\n"));
+    repo.write_kptfile("fleet", Some("bootstrap.yaml"));
     repo
 }
 
@@ -81,6 +71,6 @@ fn kpt_shows_a_mistake_with_its_file_and_writes_nothing() {
 #[test]
 fn a_kptfile_that_names_no_config_is_told_how_to() {
     let repo = package(config());
-    let output = repo.write("fleet/Kptfile", KPTFILE).kpt_render("fleet").fails();
+    let output = repo.write_kptfile("fleet", None).kpt_render("fleet").fails();
     output.assert_stderr_has("configPath: bootstrap.yaml");
 }

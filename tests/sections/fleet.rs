@@ -19,17 +19,6 @@ pub const CONFIG: &str = "fleet/bootstrap.yaml";
 pub const CA_FILE: &str = "fleet/edge1-ca.yaml";
 pub const CLIENT_FILE: &str = "fleet/edge1-client-certificate.yaml";
 
-const KPTFILE: &str = "\
-apiVersion: kpt.dev/v1
-kind: Kptfile
-metadata:
-  name: fleet
-pipeline:
-  mutators:
-  - exec: bootstrap-cluster
-    configPath: bootstrap.yaml
-";
-
 /// The package is the folder `fleet` of `repo`.
 pub struct Fleet {
     pub repo: Repo,
@@ -39,7 +28,7 @@ pub struct Fleet {
 impl Fleet {
     pub fn new(spec: &str) -> Self {
         let fleet = Self { repo: Repo::empty(), key: AgeKey::generate() };
-        fleet.repo.write("fleet/Kptfile", KPTFILE);
+        fleet.repo.write_kptfile("fleet", Some("bootstrap.yaml"));
         fleet.configure(spec);
         fleet
     }

@@ -19,6 +19,15 @@ pub struct Repo {
 }
 
 impl Repo {
+    /// Makes `package` a kpt package whose pipeline runs the binary, with `config` if there is one.
+    pub fn write_kptfile(&self, package: &str, config: Option<&str>) -> &Self {
+        let mut kptfile =
+            "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: fleet\n".to_owned();
+        kptfile += "pipeline:\n  mutators:\n  - exec: bootstrap-cluster\n";
+        kptfile.extend(config.map(|file| format!("    configPath: {file}\n")));
+        self.write(&format!("{package}/Kptfile"), kptfile)
+    }
+
     pub fn empty() -> Self {
         // kpt names a package after its folder, and the default name starts with a dot.
         Self { folder: TempDir::with_prefix("repo-").unwrap() }
