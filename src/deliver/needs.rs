@@ -2,7 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{copy, hub};
+use super::hub;
 use crate::config::{Cluster, Kubeconfig};
 use crate::krm::{Finding, path, shortened};
 use crate::model::{Content, Origin, Plan, Step, Target, flux};
@@ -87,9 +87,7 @@ fn variable(secret: &str, key: &str) -> String {
 /// The hub Secrets that steps copy, but for those that the hub part itself brings.
 fn copied_keys(plan: &Plan) -> IndexMap<&str, IndexSet<&str>> {
     let mut copied: IndexMap<&str, IndexSet<&str>> = IndexMap::new();
-    for secret in
-        plan.steps.iter().filter(|step| copy::source_of(step).is_some()).flat_map(Step::secrets)
-    {
+    for secret in plan.steps.iter().flat_map(Step::secrets) {
         if let Origin::Copy { from, keys } = &secret.origin {
             copied.entry(from).or_default().extend(keys.iter().map(|(_, old)| old.as_str()));
         }
