@@ -9,6 +9,8 @@ spec:
   # All clusters share these three.
   hub:
     recipients: [age1m9vsyzswh5fd2n8yl2yucrtryl9qa866ej8t5ccqkr00p59sq59qkx0ryn]
+    # The hub applies the declarations of the discovered clusters too.
+    resources: ["store-*.yaml"]
   fleet:
     url: https://git.example.com/acme/fleet.git
     path: fleet

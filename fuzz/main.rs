@@ -3,6 +3,10 @@
 #![cfg_attr(fuzzing, no_main)]
 
 #[cfg(fuzzing)]
+#[allow(dead_code)]
+#[path = "../src/parallel.rs"]
+mod parallel;
+#[cfg(fuzzing)]
 #[allow(dead_code, unused_imports, unused_macros)]
 #[path = "../src/yaml/mod.rs"]
 mod yaml;
@@ -11,7 +15,7 @@ mod yaml;
 libfuzzer_sys::fuzz_target!(|text: &str| {
     use yaml::oracle::{check_documents, check_emitter, check_splitter};
 
-    check_emitter(&yaml::Node::pairs([(text, yaml::Node::list([text]))]));
+    check_emitter(&yaml::Node::pairs([(text, yaml::Node::List(vec![text.into()]))]));
     // The command line refuses NUL, and ends every input with a line break.
     let text = format!("{}\n", text.replace('\0', ""));
     check_splitter(&text);

@@ -2,16 +2,20 @@
 //!
 //! The interface is the command line and the config. To learn the code, start at `pipeline.rs`.
 
+mod api;
 mod cli;
 mod config;
-mod deliver;
+mod delivery;
+mod diagnostic;
 mod krm;
+mod layout;
 mod merge;
-mod model;
+mod package;
 mod parallel;
 mod pipeline;
-mod seal;
+mod plan;
+mod secrets;
 mod sections;
 mod yaml;
 
-pub use cli::main;
+pub use cli::{main, run};

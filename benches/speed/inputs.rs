@@ -7,7 +7,7 @@ use crate::support::tools::tool;
 
 const PASS_THROUGH_BYTES: usize = 20_000_000;
 
-/// The README's config, for `clusters` clusters.
+/// The config of docs/concepts.md, for `clusters` clusters.
 pub fn config(clusters: usize, recipient: &str) -> String {
     let entries: String =
         (1..=clusters).map(|number| format!("  - name: edge-{number:05}\n")).collect();
@@ -18,7 +18,7 @@ metadata:
   name: fleet
   annotations: {{config.kubernetes.io/local-config: 'true'}}
 spec:
-  hub: {{recipients: [{recipient}]}}
+  hub: {{recipients: [{recipient}], resources: []}}
   fleet: {{url: 'https://git.example.com/acme/fleet.git', path: fleet, auth: {{copy: fleet-git}}}}
   clusters:
 {entries}"
@@ -60,7 +60,7 @@ pub fn real_items(packages: Option<&Path>, scratch: &Path) -> String {
     items.repeat(PASS_THROUGH_BYTES.div_ceil(items.len()))
 }
 
-/// One cluster with today's tools: a key, nine Kustomizations, a source and a sealed Secret.
+/// One cluster with the usual programs: a key, nine Kustomizations, a source and a sealed Secret.
 pub fn script(recipient: &str) -> String {
     format!(
         "set -eo pipefail

@@ -1,4 +1,4 @@
-//! Times whole processes, turn by turn, so that both sides of a comparison meet the same machine.
+//! Times whole processes in alternation, so that both sides of a comparison see the same load.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -13,17 +13,22 @@ pub struct Job {
     folder: PathBuf,
     input: Option<&'static str>,
     prepare: Box<dyn Fn()>,
+    code: i32,
 }
 
 impl Job {
     pub fn new(folder: &Path, words: &[&str]) -> Job {
         let words = words.iter().map(ToString::to_string).collect();
-        Job { words, folder: folder.to_owned(), input: None, prepare: Box::new(|| {}) }
+        Job { words, folder: folder.to_owned(), input: None, prepare: Box::new(|| {}), code: 0 }
     }
 
     /// Reads stdin from a file of the job's folder.
     pub fn reading(self, file: &'static str) -> Job {
         Job { input: Some(file), ..self }
+    }
+
+    pub fn exiting_with(self, code: i32) -> Job {
+        Job { code, ..self }
     }
 
     pub fn after(self, prepare: impl Fn() + 'static) -> Job {
@@ -43,7 +48,8 @@ impl Job {
             .input
             .map_or(Stdio::null(), |file| File::open(self.folder.join(file)).unwrap().into());
         let create = |file| File::create(self.folder.join(file)).unwrap();
-        command.args(&words[1..]).current_dir(&self.folder);
+        // cargo sets it, and it would slow down only the programs that are not static.
+        command.args(&words[1..]).current_dir(&self.folder).env_remove("LD_LIBRARY_PATH");
         command.stdin(input).stdout(create("stdout")).stderr(create("stderr"));
         command
     }
@@ -52,7 +58,7 @@ impl Job {
         let start = Instant::now();
         let status = command.status().unwrap();
         let seconds = start.elapsed().as_secs_f64();
-        assert!(status.success(), "{:?}: {}", self.words, self.read("stderr"));
+        assert!(status.code() == Some(self.code), "{:?}: {}", self.words, self.read("stderr"));
         seconds
     }
 
@@ -60,7 +66,7 @@ impl Job {
         fs::read_to_string(self.folder.join(file)).unwrap()
     }
 
-    /// Runs once, and gives stdout.
+    /// Runs once, and returns stdout.
     pub fn output(&self) -> String {
         self.finish(self.command(&[]));
         self.read("stdout")
@@ -68,7 +74,7 @@ impl Job {
 
     /// Peak resident memory in bytes, by GNU time.
     pub fn peak_memory(&self) -> f64 {
-        self.finish(self.command(&["time", "--format=%M", "--output=memory"]));
+        self.finish(self.command(&["time", "--quiet", "--format=%M", "--output=memory"]));
         self.read("memory").trim().parse::<f64>().unwrap() * 1024.0
     }
 }

@@ -1,63 +1,107 @@
 //! The KRM function: a ResourceList from stdin to stdout.
 
-use std::io::{self, IsTerminal};
-use std::process::ExitCode;
+use std::io::Read;
 use std::time::SystemTime;
 
 use anyhow::Result;
 
-use super::{process, text};
-use crate::config::Document;
-use crate::krm::{Changes, Finding, Host, ResourceList, Severity};
+use super::console::{Console, Exit};
+use super::text;
+use crate::config::ConfigInput;
+use crate::diagnostic::{Diagnostic, Severity, has_error};
+use crate::krm::{Envelope, Host, InputError};
+use crate::package::{CONFIG_KIND, Changes, Item, Package};
 use crate::pipeline::{self, Environment};
-use crate::seal::Keyring;
 
-const EXIT_USAGE: u8 = 2;
 const TERMINAL_HINT: &str = "\
 bootstrap-cluster expects a ResourceList on stdin, as kpt and kustomize send it.
 To render a folder, run `bootstrap-cluster render DIR`. For more, see `bootstrap-cluster --help`.";
+const HOW_TO_RUN: &str = "run `bootstrap-cluster render DIR` on the config's folder, or \
+    `kpt fn eval DIR --exec bootstrap-cluster --fn-config CONFIG`";
+/// The most that Porch lets a function send back.
+const PORCH_LIMIT: usize = 6 << 20;
+/// Most inputs fit into the first. Beyond that, pages that are never written cost no memory, while
+/// growing the buffer would copy it.
+const STDIN_CAPACITIES: [u64; 2] = [64 << 10, 32 << 20];
 
-pub fn run() -> Result<ExitCode> {
-    if io::stdin().is_terminal() {
-        process::complain([TERMINAL_HINT]);
-        return Ok(ExitCode::from(EXIT_USAGE));
+pub fn run(console: &mut Console<'_>) -> Result<Exit> {
+    if console.is_interactive() {
+        console.eprint([TERMINAL_HINT]);
+        return Ok(Exit::Usage);
     }
-    let input = read_stdin();
-    let mut findings = Vec::new();
-    let list = input.as_deref().map_err(Finding::clone).and_then(ResourceList::read);
-    let (list, changes) = match list {
-        Ok(list) => {
-            let changes = transform(&list, &mut findings);
-            (list, changes)
+    let bytes = read_stdin(console);
+    let input = bytes.as_deref().map_err(Diagnostic::clone).and_then(|bytes| {
+        text::decode(bytes).map_err(|cause| stdin_error(cause, "save it as UTF-8"))
+    });
+    match input.as_deref().map_err(Diagnostic::clone).and_then(parse) {
+        Ok((envelope, items)) => transform(&envelope, items, console),
+        Err(error) => {
+            let errors = [error];
+            let code = console.report(&errors);
+            console.print(Envelope::default().write(Vec::new(), &errors))?;
+            Ok(code)
         }
-        Err(finding) => {
-            findings.push(finding);
-            (ResourceList::empty(), Changes::none(0))
-        }
-    };
-    let output = list.write(&changes, &mut findings);
-    let code = process::report(&findings);
-    if list.package.host == Host::Kustomize {
-        // kustomize never shows `results`.
-        process::complain(findings.iter().filter(|finding| finding.severity == Severity::Info));
     }
-    process::print(output)?;
-    // The process ends here, and the system frees a large fleet faster than its destructors do.
-    std::mem::forget((changes, list));
+}
+
+fn transform(envelope: &Envelope, items: Vec<Item<'_>>, console: &mut Console<'_>) -> Result<Exit> {
+    let mut package = Package::new(items, envelope.host, envelope.format());
+    package.is_filtered = envelope.is_filtered;
+    let config = ConfigInput { object: envelope.function_config.clone(), source: None };
+    let environment =
+        Environment { keyring: &console.keyring(), now: SystemTime::now(), progress: &|_| {} };
+    let mut diagnostics = Vec::new();
+    let rendered = pipeline::render(&package, vec![config], &environment, &mut diagnostics);
+
+    let unchanged;
+    let mut output = envelope.apply(&package.items, &rendered.changes);
+    let size: usize = output.iter().map(|item| item.len()).sum();
+    if let Some(error) = text::check_result_size(size as u64) {
+        unchanged = Changes::none(package.items.len());
+        (output, diagnostics) = (envelope.apply(&package.items, &unchanged), vec![error]);
+    } else if size > PORCH_LIMIT && !has_error(&diagnostics) {
+        diagnostics.push(Diagnostic::warning(
+            "the output is larger than the 6 MiB that Porch allows a function",
+            "for Porch, use one package for each cluster: see docs/fleets.md",
+        ));
+    }
+    let code = console.report(&diagnostics);
+    match (code, package.host) {
+        (Exit::Success, Host::Files) => diagnostics.extend(rendered.summary.as_results()),
+        (Exit::Success, Host::Kustomize) => {
+            // kustomize never shows `results`.
+            diagnostics.extend(rendered.summary.as_one_note(true));
+            console.eprint(diagnostics.iter().filter(|note| note.severity == Severity::Info));
+        }
+        _ => {}
+    }
+    console.print(envelope.write(output, &diagnostics))?;
+    console.discard().leak((rendered, package));
     Ok(code)
 }
 
-fn read_stdin() -> Result<String, Finding> {
-    let refuse = |cause: &str, remedy: &str| Finding::error("", format!("stdin {cause}"), remedy);
-    let bytes = text::read_up_to(io::stdin().lock(), text::MOST_BYTES, 16 << 10)
-        .map_err(|error| refuse(&format!("cannot be read: {error}"), "send a ResourceList"))?
-        .ok_or_else(|| refuse(text::TOO_LARGE, "split the package"))?;
-    text::decode(bytes).map_err(|cause| refuse(cause, "save it as UTF-8"))
+fn read_stdin(console: &mut Console<'_>) -> Result<Vec<u8>, Diagnostic> {
+    let ([small, large], mut start) = (STDIN_CAPACITIES, Vec::new());
+    let read = console.stdin.take(small).read_to_end(&mut start);
+    let expected = if start.len() as u64 == small { large } else { start.len() as u64 };
+    read.and_then(|_| {
+        text::read_up_to(start.as_slice().chain(&mut console.stdin), text::MAX_BYTES, expected)
+    })
+    .map_err(|error| stdin_error(&format!("cannot be read: {error}"), "send a ResourceList"))?
+    .ok_or_else(|| stdin_error(text::TOO_LARGE, "split the package"))
 }
 
-fn transform(list: &ResourceList<'_>, findings: &mut Vec<Finding>) -> Changes {
-    let configs = Vec::from_iter(Document::open(&list.function_config, "", findings));
-    let keyring = Keyring::new(process::age_keys);
-    let environment = Environment { keyring: &keyring, now: SystemTime::now(), progress: &|_| {} };
-    pipeline::run(&list.package, configs, &environment, findings)
+fn parse(text: &str) -> Result<(Envelope, Vec<Item<'_>>), Diagnostic> {
+    Envelope::read(text).map_err(|error| match error {
+        InputError::Empty => stdin_error("is empty", HOW_TO_RUN),
+        InputError::OtherKind(kind) if [CONFIG_KIND, "ConfigMap"].contains(&kind.as_str()) => {
+            stdin_error("is a config, not a ResourceList", HOW_TO_RUN)
+        }
+        InputError::OtherKind(_) => stdin_error("is not a ResourceList", HOW_TO_RUN),
+        InputError::Invalid(error) => error,
+    })
+}
+
+fn stdin_error(cause: &str, remedy: &str) -> Diagnostic {
+    Diagnostic::error(format!("stdin {cause}"), remedy)
 }

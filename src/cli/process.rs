@@ -1,65 +1,28 @@
-//! The standard streams, the environment and panics.
+//! The environment and panics.
 
-use std::fmt::Display;
-use std::io::{self, BufWriter, Write};
-use std::process::ExitCode;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::io::{self, Write};
+use std::path::PathBuf;
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
-
 use super::text;
-use crate::krm::{Finding, Severity, has_error};
-use crate::model::Plaintext;
+use crate::plan::Plaintext;
 
 const EXIT_BUG: i32 = 70;
 
-static STDOUT_WAS_CLOSED: AtomicBool = AtomicBool::new(false);
-
-/// Rust opens /dev/null in place of a closed stdout before `main`, so the loader has to look first.
-#[cfg(target_os = "linux")]
-#[allow(unsafe_code)]
-#[used]
-#[unsafe(link_section = ".init_array")]
-static LOOK_AT_STDOUT: extern "C" fn() = {
-    extern "C" fn look() {
-        use std::os::fd::AsFd;
-        STDOUT_WAS_CLOSED
-            .store(io::stdout().as_fd().try_clone_to_owned().is_err(), Ordering::Relaxed);
-    }
-    look
-};
-
-/// A panic's message may quote the data that caused it, so only its place is shown.
+/// A panic's message may quote the data that caused it, so only its location is shown.
 pub fn hide_panic_messages() {
     std::panic::set_hook(Box::new(|panic| {
         let place = panic.location().map(ToString::to_string).unwrap_or_default();
-        complain([format!("error: bootstrap-cluster has a bug at {place}; please report it")]);
+        _ = writeln!(
+            io::stderr(),
+            "error: bootstrap-cluster has a bug at {place}; please report it"
+        );
         std::process::exit(EXIT_BUG);
     }));
 }
 
-pub fn print(pieces: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
-    ensure!(
-        !STDOUT_WAS_CLOSED.load(Ordering::Relaxed),
-        "cannot write the output: stdout is closed"
-    );
-    let mut stdout = BufWriter::with_capacity(64 << 10, io::stdout().lock());
-    let written =
-        pieces.into_iter().try_for_each(|piece| stdout.write_all(piece.as_ref().as_bytes()));
-    written.and_then(|()| stdout.flush()).context("cannot write the output")
-}
-
-/// Writes lines to stderr. If that fails there is nobody left to tell.
-pub fn complain(lines: impl IntoIterator<Item = impl Display>) {
-    let text: String = lines.into_iter().map(|line| format!("{line}\n")).collect();
-    _ = io::stderr().write_all(text.as_bytes());
-}
-
-/// Shows the errors and warnings, and gives the exit code that they call for.
-pub fn report(findings: &[Finding]) -> ExitCode {
-    complain(findings.iter().filter(|finding| finding.severity != Severity::Info));
-    if has_error(findings) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+pub fn no_age_keys() -> Result<Vec<Plaintext>, String> {
+    Err("neither SOPS_AGE_KEY nor SOPS_AGE_KEY_FILE is set".to_owned())
 }
 
 /// The key files that sops's own variables name.
@@ -67,18 +30,43 @@ pub fn age_keys() -> Result<Vec<Plaintext>, String> {
     let set = |name: &str| env::var_os(name).filter(|value| !value.is_empty());
     let mut keys =
         Vec::from_iter(set("SOPS_AGE_KEY").map(|key| Plaintext::new(key.into_encoded_bytes())));
-    // The path is not repeated: people put the key itself in the wrong variable.
+    // The path is not repeated, since people put the key itself in the wrong variable.
     match set("SOPS_AGE_KEY_FILE").map(fs::read) {
-        Some(Ok(bytes)) => keys.push(Plaintext::new(text::decode(bytes).unwrap_or_default())),
+        Some(Ok(bytes)) => {
+            keys.push(Plaintext::new(text::decode(&bytes).unwrap_or_default().as_bytes()))
+        }
         Some(Err(error)) if keys.is_empty() => {
             return Err(format!("SOPS_AGE_KEY_FILE cannot be read ({})", error.kind()));
         }
-        None if keys.is_empty() => {
-            return Err("neither SOPS_AGE_KEY nor SOPS_AGE_KEY_FILE is set".to_owned());
-        }
+        None if keys.is_empty() => return no_age_keys(),
         _ => {}
     }
     Ok(keys)
+}
+
+/// Where `init` keeps the keys that it makes.
+pub fn key_folder() -> Option<PathBuf> {
+    let configured =
+        env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
+    Some(
+        configured.or_else(|| Some(env::home_dir()?.join(".config")))?.join(env!("CARGO_PKG_NAME")),
+    )
+}
+
+pub fn users_age_keys() -> Result<Vec<Plaintext>, String> {
+    let files =
+        key_folder().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
+    let own: Vec<Plaintext> =
+        files.filter_map(|file| fs::read(file.path()).ok()).map(Plaintext::new).collect();
+    match age_keys() {
+        Err(_) if !own.is_empty() => Ok(own),
+        named => Ok(named?.into_iter().chain(own).collect()),
+    }
+}
+
+pub fn allows_colour() -> bool {
+    env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+        && env::var_os("TERM").is_none_or(|term| term != "dumb")
 }
 
 #[cfg(test)]

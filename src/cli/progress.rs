@@ -1,6 +1,6 @@
-//! One line on a terminal that shows how far a long render has got.
+//! One line on a terminal that shows the progress of a long render.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -8,7 +8,7 @@ const QUIET_AT_FIRST: Duration = Duration::from_millis(400);
 const BETWEEN_UPDATES: Duration = Duration::from_millis(100);
 const CLEAR_LINE: &str = "\r\x1b[K";
 
-/// Holds nothing unless stderr is a terminal. The line is cleared on drop.
+/// Empty unless stderr is a terminal. The line is cleared on drop.
 pub struct Progress(Option<Mutex<State>>);
 
 struct State {
@@ -19,14 +19,14 @@ struct State {
 }
 
 impl Progress {
-    pub fn start() -> Progress {
+    pub fn start(is_shown: bool) -> Progress {
         let state = State {
             stage: "",
             done: 0,
             next_update: Instant::now() + QUIET_AT_FIRST,
             is_shown: false,
         };
-        Progress(io::stderr().is_terminal().then_some(Mutex::new(state)))
+        Progress(is_shown.then_some(Mutex::new(state)))
     }
 
     /// Counts one more of the `total` things that `stage` does.

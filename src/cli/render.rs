@@ -1,104 +1,95 @@
 //! `render DIR`: the function's pipeline on a plain folder.
 
-use std::fs::File;
 use std::path::Path;
-use std::process::ExitCode;
-use std::time::SystemTime;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use indexmap::IndexMap;
 
-use super::folder::{self, Edit, Folder};
-use super::process;
-use super::progress::Progress;
-use crate::config::Document;
-use crate::krm::{Finding, Severity, has_error, path, shortened};
-use crate::pipeline::{self, Environment};
-use crate::seal::Keyring;
+use super::console::{Console, Exit};
+use super::folder::{Edit, Workspace};
+use super::packages::{self, RenderedPackage};
+use crate::diagnostic::{Severity, abbreviate, has_error};
+use crate::krm::path;
 
-const MOST_FILES_NAMED: usize = 40;
+const MAX_FILES_NAMED: usize = 20;
+const MAX_SUMMARIES: usize = 5;
 
-pub fn run(dir: &Path, is_check: bool) -> Result<ExitCode> {
-    let handle = File::open(dir).with_context(|| format!("cannot open {}", dir.display()))?;
-    anyhow::ensure!(dir.is_dir(), "{} is a file; name the folder that holds it", dir.display());
-    // Two runs at once could each make a key. Where locks do not work, there is nothing better.
-    _ = handle.lock();
-
-    let progress = Progress::start();
-    let folder = Folder::read(dir)?;
-    let (edits, mut findings) = plan_edits(&folder, &progress);
-    findings.extend(folder::check_targets(&folder, &edits));
-    if !has_error(&findings) && !is_check {
-        folder::write(&folder, &edits, &progress)?;
+pub fn run(
+    dir: &Path,
+    is_check: bool,
+    is_verbose: bool,
+    console: &mut Console<'_>,
+) -> Result<Exit> {
+    let (progress, mut diagnostics) = (console.progress(), Vec::new());
+    let workspace = Workspace::open(dir)?;
+    let packages = packages::render_all(
+        &workspace,
+        &console.users_keyring(),
+        &progress,
+        console.discard(),
+        &mut diagnostics,
+    )?;
+    for diagnostic in diagnostics.iter_mut().filter(|each| is_check && each.fails_check) {
+        diagnostic.severity = Severity::Error;
+    }
+    let total = packages.iter().map(|package| package.edits.len()).sum();
+    if !has_error(&diagnostics) && !is_check {
+        for RenderedPackage { writer, edits, .. } in &packages {
+            writer.write(edits, &|| progress.advance("Writing files", total))?;
+        }
     }
     drop(progress);
 
-    let code = process::report(&findings);
-    if has_error(&findings) {
+    let code = console.report(&diagnostics);
+    if has_error(&diagnostics) {
         return Ok(code);
     }
-    if is_check && !edits.is_empty() {
-        process::print(edits.iter().map(Edit::difference))?;
-        process::complain([format!(
-            "error: a render would change {}; run it without --check and commit",
-            count(&edits)
+    let edits = packages.iter().flat_map(|package| {
+        package.edits.iter().map(|edit| (path::join(&package.path, &edit.path), edit))
+    });
+    let edits: Vec<(String, &Edit)> = edits.collect();
+    let count = if total == 1 { "1 file".to_owned() } else { format!("{total} files") };
+    if is_check && total > 0 {
+        console.print(edits.iter().map(|(file, edit)| edit.difference(file)))?;
+        console.eprint([format!(
+            "error: a render would change {count}; run it without --check and commit"
         )]);
-        return Ok(ExitCode::FAILURE);
+        return Ok(Exit::Failure);
     }
-    let files: Vec<String> =
-        edits.iter().map(|edit| format!("{}d {}", edit.verb(), edit.path)).collect();
-    let mut lines = shortened(&files, MOST_FILES_NAMED);
-    lines.push(if edits.is_empty() {
+    let mut lines = match is_verbose || total <= MAX_FILES_NAMED {
+        true => edits.iter().map(|(file, edit)| format!("{}d {file}", edit.verb())).collect(),
+        false => by_folder(&edits),
+    };
+    lines.push(if total == 0 {
         "No file changed.".to_owned()
     } else {
-        format!("Changed {}.", count(&edits))
+        format!("Changed {count}.")
     });
-    let notes = findings.iter().filter(|finding| finding.severity == Severity::Info && !is_check);
+    let summaries = packages
+        .iter()
+        .filter(|package| is_verbose || packages.len() == 1 || !package.edits.is_empty());
+    let summaries: Vec<_> =
+        summaries.filter_map(|package| package.summary.as_one_note(is_verbose)).collect();
+    if !is_check {
+        lines.extend(abbreviate(&summaries, if is_verbose { usize::MAX } else { MAX_SUMMARIES }));
+    }
+    let notes = diagnostics.iter().filter(|note| note.severity == Severity::Info && !is_check);
     lines.extend(notes.map(ToString::to_string));
-    process::print(lines.into_iter().map(|line| line + "\n"))?;
+    console.print(lines.into_iter().map(|line| line + "\n"))?;
+    console.discard().leak(packages);
     Ok(code)
 }
 
-fn count(edits: &[Edit<'_>]) -> String {
-    if edits.len() == 1 { "1 file".to_owned() } else { format!("{} files", edits.len()) }
-}
-
-fn plan_edits<'f>(folder: &'f Folder, progress: &Progress) -> (Vec<Edit<'f>>, Vec<Finding>) {
-    let keyring = Keyring::new(process::age_keys);
-    let count_cluster = |total: usize| progress.advance("Rendering clusters", total);
-    let environment =
-        Environment { keyring: &keyring, now: SystemTime::now(), progress: &count_cluster };
-    let (mut edits, mut findings) = (Vec::new(), Vec::new());
-    let packages = folder.configs();
-    if packages.is_empty() {
-        // A config that cannot be parsed is the likeliest cause, and reading the items reports it.
-        folder.package("", progress, &mut findings);
+/// One line for each verb and top-level folder.
+fn by_folder(edits: &[(String, &Edit)]) -> Vec<String> {
+    let mut groups: IndexMap<(&str, &str), Vec<&str>> = IndexMap::new();
+    for (file, edit) in edits {
+        let top = file.split_once('/').map_or(".", |(folder, _)| folder);
+        groups.entry((edit.verb(), top)).or_default().push(file);
     }
-    if packages.is_empty() && !has_error(&findings) {
-        let remedy = "add one as the README shows, then run `bootstrap-cluster render DIR` again";
-        findings.push(Finding::error(
-            "",
-            "the folder has no config of `kind: ClusterBootstrap`",
-            remedy,
-        ));
-    }
-    for (root, configs) in packages {
-        let mut found = Vec::new();
-        let package = folder.package(root, progress, &mut found);
-        // A file that was passed over may be why the run fails, so it is named even then.
-        let passed_over: Vec<Finding> =
-            found.extract_if(.., |finding| finding.severity == Severity::Warning).collect();
-        let documents = configs
-            .iter()
-            .filter_map(|(file, config)| Document::open(config, file, &mut found))
-            .collect();
-        let changes = pipeline::run(&package, documents, &environment, &mut found);
-        edits.extend(folder::edits(folder, root, &package, &changes));
-        for mut finding in found.into_iter().chain(passed_over) {
-            if !finding.file.is_empty() {
-                finding.file = path::join(root, &finding.file);
-            }
-            findings.push(finding);
-        }
-    }
-    (edits, findings)
+    let describe = |((verb, folder), files): (&(&str, &str), &Vec<&str>)| match files[..] {
+        [file] => format!("{verb}d {file}"),
+        _ => format!("{verb}d {} files in {folder}", files.len()),
+    };
+    abbreviate(&groups.iter().map(describe).collect::<Vec<_>>(), MAX_FILES_NAMED)
 }

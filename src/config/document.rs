@@ -1,163 +1,152 @@
-//! A config as it was handed in, and the way back from a field to its place in that text.
+//! A config as the host hands it over, and the checks on everything around its `spec`.
 
-use std::sync::Arc;
-
-use super::{API_VERSION, KIND, schema, short_form};
-use crate::krm::{Finding, Header, Identity, Severity, annotation, did_you_mean, nearest};
-use crate::model::checked;
+use super::group_index::GroupIndex;
+use super::{rules, short_form};
+use crate::diagnostic::{
+    Diagnostic, FieldPath, HIDDEN, Locate, ResourceRef, Segment, SourceMap, did_you_mean, nearest,
+};
+use crate::krm::annotation;
+use crate::package::{CONFIG_API_VERSION, CONFIG_KIND};
 use crate::yaml::Node;
 
 const HOW_TO_CONFIGURE: &str = "set `configPath: bootstrap.yaml` for this function in the Kptfile, \
     or run `kpt fn eval --exec bootstrap-cluster -- cluster=NAME fleet.url=URL hub.recipients=age1...`";
 
-/// A misspelt kind counts, so that it is reported and not passed over.
-pub fn is_config(item: &Header) -> bool {
-    let Identity { group, kind, .. } = &item.identity;
-    kind == KIND
-        || (API_VERSION.starts_with(&format!("{group}/")) && nearest(kind, [KIND]).is_some())
-}
-
-/// Whether a text is worth parsing in search of configs.
-pub fn is_mentioned_in(text: &str) -> bool {
-    text.contains(KIND) || text.contains(API_VERSION)
+pub struct ConfigInput {
+    pub object: Node,
+    /// Its file and text, if it was read from disk.
+    pub source: Option<(String, SourceMap)>,
 }
 
 pub struct Document {
-    pub file: String,
-    resource: [String; 3],
+    file: String,
+    source_map: Option<SourceMap>,
+    resource: ResourceRef,
     /// `spec`, or the short form's `data` unfolded.
-    pub(super) spec: Node,
+    pub spec: Node,
+    pub group_index: GroupIndex,
     is_short_form: bool,
 }
 
 impl Document {
-    /// Checks all that lies around `spec`. `file` is where the config is, if it does not say.
-    pub fn open(config: &Node, file: &str, findings: &mut Vec<Finding>) -> Option<Document> {
-        let resource = [&config["apiVersion"], &config["kind"], &config["metadata"]["name"]];
+    /// Returns `None` if there is no spec to check. `spec_fields` are the fields of a spec.
+    pub fn open(
+        ConfigInput { object, source }: ConfigInput,
+        spec_fields: &[&str],
+        errors: &mut Vec<Diagnostic>,
+    ) -> Option<Document> {
+        let (file, source_map) = source.unzip();
+        let annotated_file = || annotation::get(&object, annotation::PATH).map(str::to_owned);
         let mut document = Document {
-            file: annotation::get(config, annotation::PATH).unwrap_or(file).to_owned(),
-            resource: resource.map(|node| node.text().to_owned()),
-            spec: config["spec"].clone(),
-            is_short_form: config["kind"].text() == "ConfigMap",
+            file: file.or_else(annotated_file).unwrap_or_default(),
+            source_map,
+            resource: ResourceRef {
+                api_version: object["apiVersion"].text().to_owned(),
+                kind: object["kind"].text().to_owned(),
+                name: object["metadata"]["name"].text().to_owned(),
+                namespace: None,
+            },
+            spec: object["spec"].clone(),
+            group_index: GroupIndex::default(),
+            is_short_form: object["kind"].text() == "ConfigMap",
         };
-        let mut problems = Vec::new();
-        let is_usable = match config["kind"].text() {
-            KIND => {
-                check_envelope(config, &mut document.spec, &mut problems);
-                true
+        match object["kind"].text() {
+            CONFIG_KIND => {
+                let found = check_envelope(&object, &mut document.spec, spec_fields);
+                errors.extend(found.into_iter().map(|error| document.attribute(error)));
             }
-            "ConfigMap" if !config["data"].entries().is_empty() => {
-                let mut clashes = Vec::new();
-                document.spec = short_form::unfold(&config["data"], &mut clashes);
-                findings.extend(clashes.into_iter().map(|clash| document.locate(clash)));
-                true
+            "ConfigMap" if !object["data"].entries().is_empty() => {
+                let mut found = Vec::new();
+                document.spec = short_form::unfold(&object["data"], &mut found);
+                errors.extend(found.into_iter().map(|error| document.locate(error)));
             }
-            kind if config.is_null() || kind == "ConfigMap" => {
-                findings.push(Finding::error(
-                    "functionConfig",
-                    "there is no config",
-                    HOW_TO_CONFIGURE,
-                ));
-                false
+            kind if object.is_null() || kind == "ConfigMap" => {
+                errors.push(
+                    Diagnostic::error("there is no config", HOW_TO_CONFIGURE).at("functionConfig"),
+                );
+                return None;
             }
             kind => {
-                let remedy = did_you_mean(kind, [KIND, "ConfigMap"]);
-                problems.push(Finding::error("kind", "this is no config of this function", remedy));
-                false
+                let remedy = did_you_mean(kind, [CONFIG_KIND, "ConfigMap"]);
+                let error = Diagnostic::error("unsupported kind of config", remedy);
+                errors.push(document.attribute(error.at("kind")));
+                return None;
             }
-        };
-        findings.extend(problems.into_iter().map(|problem| document.attribute(problem)));
+        }
         if document.spec.is_null() {
             document.spec = Node::Map(Vec::new());
         }
-        is_usable.then_some(document)
+        document.group_index = GroupIndex::of(&document.spec["groups"]);
+        Some(document)
+    }
+
+    pub fn group(&self, name: &str) -> Option<&Node> {
+        Some(&self.spec["groups"].entries()[self.group_index.position(name)?].1)
     }
 
     /// `metadata.name`, unless it is the one that kpt gives every short form.
-    pub(super) fn name(&self) -> Option<&str> {
-        Some(self.resource[2].as_str()).filter(|name| !["", "function-input"].contains(name))
+    pub fn name(&self) -> Option<&str> {
+        Some(self.resource.name.as_str()).filter(|name| !["", "function-input"].contains(name))
     }
 
-    /// Turns a field of the spec into a path from the top of the config.
-    pub(super) fn locate(&self, mut finding: Finding) -> Finding {
-        let root = if self.is_short_form { "data" } else { "spec" };
-        finding.field = match finding.field.as_str() {
-            "" if finding.severity == Severity::Error => root.to_owned(),
-            "" if !finding.file.is_empty() => return finding,
-            "" => String::new(),
-            "cluster.name" if self.is_short_form => "data.cluster".to_owned(),
-            "cluster.name"
-                if self.spec["cluster"].as_str().is_none()
-                    && self.spec["cluster"]["name"].is_null() =>
-            {
-                "metadata.name".to_owned()
-            }
-            field => format!("{root}.{field}"),
-        };
-        self.attribute(finding)
-    }
-
-    fn attribute(&self, mut finding: Finding) -> Finding {
-        if finding.file.is_empty() {
-            finding.file.clone_from(&self.file);
+    /// Says that `diagnostic` is about this config. Its field starts at the top of the document.
+    fn attribute(&self, mut diagnostic: Diagnostic) -> Diagnostic {
+        if diagnostic.file.is_none() {
+            let source_map = self.source_map.as_ref().filter(|_| !diagnostic.field.is_empty());
+            diagnostic.position = source_map.and_then(|map| map.position_of(&diagnostic.field));
+            diagnostic = diagnostic.in_file(&self.file);
         }
-        // A name that is not valid may be anything, so it is not repeated.
-        if checked::cluster_name(&self.resource[2]).is_ok() {
-            finding.resource = Some(Box::new(self.resource.clone()));
+        // An invalid name could be anything, so it is not repeated.
+        if rules::cluster_name(&self.resource.name).is_ok() {
+            diagnostic.resource = Some(Box::new(self.resource.clone()));
         }
-        finding
+        diagnostic
     }
 }
 
-fn check_envelope(config: &Node, spec: &mut Node, problems: &mut Vec<Finding>) {
-    if config["apiVersion"].text() != API_VERSION {
-        problems.push(Finding::error(
-            "apiVersion",
-            "this version is unknown",
-            format!("write `{API_VERSION}`"),
-        ));
+/// For a field that starts at `spec`.
+impl Locate for Document {
+    fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
+        let root = FieldPath::from(if self.is_short_form { "data" } else { "spec" });
+        let keys: Vec<Option<&str>> = diagnostic.field.iter().map(Segment::as_key).collect();
+        let cluster = &self.spec["cluster"];
+        let field = match keys[..] {
+            [] if diagnostic.is_error() => root,
+            [] if diagnostic.file.is_some() => return diagnostic,
+            [] => FieldPath::default(),
+            [Some("cluster"), Some("name")] if self.is_short_form => root.key("cluster"),
+            [Some("cluster"), Some("name")]
+                if cluster.as_str().is_none() && cluster["name"].is_null() =>
+            {
+                "metadata.name".into()
+            }
+            _ => root.join(&diagnostic.field),
+        };
+        self.attribute(diagnostic.at(field))
+    }
+}
+
+fn check_envelope(config: &Node, spec: &mut Node, spec_fields: &[&str]) -> Vec<Diagnostic> {
+    let mut errors = Vec::new();
+    if config["apiVersion"].text() != CONFIG_API_VERSION {
+        let error = Diagnostic::error("unknown version", format!("write `{CONFIG_API_VERSION}`"));
+        errors.push(error.at("apiVersion"));
     }
     let known = ["apiVersion", "kind", "metadata", "spec", "status"];
     for (key, value) in config.entries().iter().filter(|(key, _)| !known.contains(&key.as_ref())) {
-        let field = if key.bytes().all(|b| b.is_ascii_alphabetic()) { key } else { "<hidden>" };
+        let is_wordlike = key.bytes().all(|b| b.is_ascii_alphabetic());
+        let field = FieldPath::default().key(if is_wordlike { key.clone() } else { HIDDEN.into() });
         let remedy = match nearest(key, known) {
             Some(meant) => format!("did you mean `{meant}`?"),
             None => "indent it under `spec`, or remove it".to_owned(),
         };
-        problems.push(Finding::error(field, "there is no such field", remedy));
-        // Read it where it belongs, so that it is not reported as missing too.
+        errors.push(Diagnostic::error("unknown field", remedy).at(field));
+        // Its content is checked as if it were in the right place.
         if spec.is_null() && nearest(key, ["spec"]).is_some() {
             spec.clone_from(value);
-        } else if schema::fields_of(&[]).iter().any(|field| field == key) && spec[key].is_null() {
+        } else if spec_fields.contains(&key.as_ref()) && spec[key].is_null() {
             spec.set(key.clone(), value.clone());
         }
     }
-}
-
-/// Where one cluster's fields stand in a config.
-#[derive(Clone)]
-pub struct Place {
-    pub document: Arc<Document>,
-    /// What `cluster` is called there: itself, `clusters[3]` or `discover`.
-    pub entry: String,
-    pub overrides: Node,
-}
-
-impl Place {
-    /// Sections name fields as if there were one cluster and no overrides.
-    pub fn locate(&self, mut finding: Finding) -> Finding {
-        let mut keys = finding.field.split('[').next().unwrap_or_default().split('.');
-        let section = keys.next().unwrap_or_default();
-        let is_overridden = !self.overrides[section].is_null()
-            && (self.document.spec[section].is_null()
-                || !keys.fold(&self.overrides[section], |node, key| &node[key]).is_null());
-        if section == "cluster" && self.entry == "discover" {
-            finding.field.clone_from(&self.entry);
-        } else if section == "cluster" {
-            finding.field.replace_range(..section.len(), &self.entry);
-        } else if is_overridden {
-            finding.field = format!("{}.overrides.{}", self.entry, finding.field);
-        }
-        self.document.locate(finding)
-    }
+    errors
 }

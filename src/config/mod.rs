@@ -1,23 +1,35 @@
-//! The function config: its types, both of its forms, and the clusters that it names.
+//! Loads the function config, in either of its forms, into valid clusters.
 
+mod blueprint;
+pub mod checked;
 mod cluster;
 mod decode;
 mod discover;
 mod document;
-mod neighbours;
-mod read;
-mod repository;
+mod embedded;
+mod group_index;
+mod groups;
+mod layer;
+mod load;
+mod location;
+mod merging;
+pub mod neighbours;
+mod placeholders;
+mod reader;
+pub mod rules;
 pub mod schema;
+mod section_table;
+mod selection;
 mod short_form;
-mod source;
+mod spec;
 pub mod types;
+pub mod urls;
+mod variables;
 
-pub use cluster::{Cluster, Kubeconfig};
-pub use document::{Document, is_config, is_mentioned_in};
-pub use neighbours::{clusters_named_among, recipients_elsewhere};
-pub use read::{Fleet, read};
-pub use repository::Repository;
-pub use source::Usage;
+pub use cluster::{Cluster, ClusterConfig};
+pub use document::ConfigInput;
+pub use load::{Fleet, load};
+pub use section_table::SectionTable;
 
-pub const API_VERSION: &str = "fn.kpt.dev/v1alpha1";
-pub const KIND: &str = "ClusterBootstrap";
+/// The fields and the placeholder with which a config reads other items of the package.
+pub const ITEM_WORDS: [&str; 3] = ["discover", "nameFrom", "{package}"];

@@ -1,16 +1,15 @@
-//! The config's JSON Schema and CRD, both from its types.
+//! The config's JSON Schema and CRD, both from its types. `S` has the sections.
 
-use std::sync::LazyLock;
-
+use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
-use super::types::Spec;
-use super::{API_VERSION, KIND};
+use super::types::{ClusterList, ClusterSpec, Options, Settings};
+use crate::package::{CONFIG_API_VERSION as API_VERSION, CONFIG_KIND as KIND};
 
 const DESCRIPTION: &str = "Takes a cluster from empty to managed by GitOps.";
 
-pub fn json_schema() -> Value {
+pub fn json_schema<S: JsonSchema>() -> Value {
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": KIND,
@@ -22,14 +21,14 @@ pub fn json_schema() -> Value {
             "apiVersion": {"const": API_VERSION},
             "kind": {"const": KIND},
             "metadata": {"type": "object"},
-            "spec": spec(),
+            "spec": spec::<S>(),
         },
     })
 }
 
-pub fn crd() -> Value {
+pub fn crd<S: JsonSchema>() -> Value {
     let (group, version) = API_VERSION.split_once('/').unwrap_or_default();
-    let mut spec = spec();
+    let mut spec = spec::<S>();
     visit(&mut spec, &make_structural);
     let schema =
         json!({"type": "object", "description": DESCRIPTION, "properties": {"spec": spec}});
@@ -46,21 +45,35 @@ pub fn crd() -> Value {
     })
 }
 
-/// The fields of the map at `path` below `spec`, for hints about one that is misplaced.
-pub(super) fn fields_of(path: &[&str]) -> Vec<String> {
-    static SPEC: LazyLock<Value> = LazyLock::new(spec);
-    let map = path.iter().fold(&*SPEC, |schema, field| &schema["properties"][field]);
-    map["properties"].as_object().into_iter().flat_map(Map::keys).cloned().collect()
+/// The top-level fields whose maps have a field called `key`.
+pub(super) fn parents_of<S: JsonSchema>(key: &str) -> Vec<String> {
+    let spec = spec::<S>();
+    let fields = spec["properties"].as_object().into_iter().flatten();
+    let parents = fields.filter(|(_, schema)| schema["properties"].get(key).is_some());
+    parents.map(|(field, _)| field.clone()).collect()
 }
 
-fn spec() -> Value {
+fn spec<S: JsonSchema>() -> Value {
+    let parts = [
+        properties::<ClusterList<ClusterSpec>>(),
+        properties::<Options>(),
+        properties::<Settings>(),
+        properties::<S>(),
+    ];
+    let properties: Map<String, Value> = parts.into_iter().flatten().collect();
+    let mut spec =
+        json!({"type": "object", "properties": properties, "additionalProperties": false});
+    visit(&mut spec, &tidy);
+    spec
+}
+
+fn properties<T: JsonSchema>() -> Map<String, Value> {
     let settings = SchemaSettings::draft07().with(|settings| {
         settings.inline_subschemas = true;
         settings.meta_schema = None;
     });
-    let mut spec = settings.into_generator().into_root_schema_for::<Spec>().to_value();
-    visit(&mut spec, &tidy);
-    spec
+    let schema = settings.into_generator().into_root_schema_for::<T>().to_value();
+    schema["properties"].as_object().cloned().unwrap_or_default()
 }
 
 /// Calls `change` on a schema and then on each schema inside it.
@@ -83,7 +96,7 @@ fn visit(schema: &mut Value, change: &impl Fn(&mut Map<String, Value>)) {
     }
 }
 
-/// Takes out what only says that a Rust field is an `Option` or starts empty.
+/// Removes what only says that a Rust field is an `Option` or starts empty.
 fn tidy(schema: &mut Map<String, Value>) {
     if let Some(Value::Array(choices)) = schema.get_mut("anyOf") {
         choices.retain(|choice| choice["type"] != "null");

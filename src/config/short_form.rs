@@ -1,22 +1,22 @@
 //! The ConfigMap form: dotted keys, unfolded into the tree that `spec` would be.
 
-use crate::krm::Finding;
+use crate::diagnostic::{Diagnostic, FieldPath};
 use crate::yaml::Node;
 
 /// Maps whose own keys have dots, so that the rest of a path is one key.
 const OPEN_MAPS: [&str; 5] = ["labels", "matchLabels", "annotations", "keys", "settings"];
-const DEEPEST_PATH: usize = 32;
+const MAX_DEPTH: usize = 32;
 
-pub fn unfold(data: &Node, findings: &mut Vec<Finding>) -> Node {
+pub fn unfold(data: &Node, errors: &mut Vec<Diagnostic>) -> Node {
     let mut spec = Node::Map(Vec::new());
     for (key, value) in data.entries() {
         let segments = segments(if key == "cluster" { "cluster.name" } else { key });
         if place(&mut spec, &segments, typed(value, &segments)).is_none() {
-            findings.push(Finding::error(
-                segments[0],
+            let error = Diagnostic::error(
                 "one key sets a field, and another sets that field or a part of it",
                 "keep only one of them",
-            ));
+            );
+            errors.push(error.at(FieldPath::default().key(segments[0].to_owned())));
         }
     }
     spec
@@ -28,7 +28,7 @@ fn segments(key: &str) -> Vec<&str> {
     while let Some((segment, tail)) = rest.split_once('.') {
         segments.push(segment);
         rest = tail;
-        if OPEN_MAPS.contains(&segment) || segments.len() == DEEPEST_PATH {
+        if OPEN_MAPS.contains(&segment) || segments.len() == MAX_DEPTH {
             break;
         }
     }
@@ -63,4 +63,25 @@ fn place(node: &mut Node, segments: &[&str], value: Node) -> Option<()> {
         _ => return None,
     }
     Some(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::unfold;
+    use crate::yaml::parse;
+
+    #[test]
+    fn dotted_keys_become_maps_except_in_labels() {
+        let data =
+            parse("{cluster: a, cluster.labels.example.com/x: b, s.values.count: '2'}").unwrap();
+        let spec = "{cluster: {name: a, labels: {example.com/x: b}}, s: {values: {count: 2}}}";
+        assert_eq!(unfold(&data, &mut Vec::new()), parse(spec).unwrap());
+    }
+
+    #[test]
+    fn a_key_cannot_be_both_a_value_and_a_map() {
+        let mut errors = Vec::new();
+        unfold(&parse("{fleet.url: a, fleet.url.host: b}").unwrap(), &mut errors);
+        assert_eq!(errors[0].field.to_string(), "fleet");
+    }
 }

@@ -1,4 +1,4 @@
-//! The annotations that hosts and this function put on items.
+//! The annotations that hosts put on items.
 
 use crate::yaml::Node;
 
@@ -7,38 +7,26 @@ pub const LEGACY_PATH: &str = "config.kubernetes.io/path";
 pub const INDEX: &str = "internal.config.kubernetes.io/index";
 pub const LEGACY_INDEX: &str = "config.kubernetes.io/index";
 pub const PACKAGE_PATH: &str = "internal.config.kubernetes.io/package-path";
-/// kpt gives an item that keeps these its old key order and comments back.
+/// kpt restores the old key order and comments of an item that keeps these.
 pub const HOST_IDS: [&str; 2] = ["internal.config.kubernetes.io/id", "config.k8s.io/id"];
-/// kpt sets this only when selectors decide which items a function gets.
-pub const SELECTED: &str = "internal.config.k8s.io/kpt-resource-id";
+/// kpt sets one of these, by its version, only when selectors decide which items a function gets.
+pub const SELECTED: [&str; 2] =
+    ["internal.config.k8s.io/kpt-resource-id", "internal.config.kubernetes.io/kpt-resource-id"];
 pub const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
+/// Marks an item whose `spec` Porch replaces. Porch sets the second once it has.
+pub const INJECTION: &str = "kpt.dev/config-injection";
+pub const INJECTED: &str = "kpt.dev/injected-resource";
 pub const FUNCTION: &str = "config.kubernetes.io/function";
-pub const NEPHIO_CLUSTER: &str = "nephio.org/cluster-name";
 
-pub const PREFIX: &str = "bootstrap.fn.kpt.dev/";
-/// The cluster that owns a generated item.
-pub const CLUSTER: &str = "bootstrap.fn.kpt.dev/cluster";
-/// What a generated item is, whatever another function calls it.
-pub const ID: &str = "bootstrap.fn.kpt.dev/id";
-/// The id of the package's `kustomization.yaml`, which belongs to no one cluster.
-pub const LISTING_ID: &str = "listing";
-/// On items that rely on a generated key: the proof that the cluster had one.
-pub const KEY: &str = "bootstrap.fn.kpt.dev/key";
-/// The public half of a generated key. Later generations add their number.
-pub const RECIPIENT: &str = "bootstrap.fn.kpt.dev/recipient";
-/// The Secret that a delivered one comes from.
-pub const SOURCE: &str = "bootstrap.fn.kpt.dev/source";
-/// On a user's Secret that we sealed, and so may seal again.
-pub const SEALED: &str = "bootstrap.fn.kpt.dev/sealed";
-/// Digests of what a built Secret was made from.
-pub const INPUTS: &str = "bootstrap.fn.kpt.dev/inputs";
-
-/// Whether a host keeps its books in this annotation, so that it is no part of the content.
-pub fn is_bookkeeping(key: &str) -> bool {
-    key.starts_with("internal.config.kubernetes.io/")
-        || key.starts_with("internal.kpt.dev/")
-        || [LEGACY_PATH, LEGACY_INDEX, HOST_IDS[1], SELECTED, "kustomize.config.k8s.io/id"]
-            .contains(&key)
+/// Whether the annotation is the host's own, and so not part of the item's content.
+pub fn is_internal(key: &str) -> bool {
+    const OTHERS: [&str; 5] =
+        [LEGACY_PATH, LEGACY_INDEX, HOST_IDS[1], SELECTED[0], "kustomize.config.k8s.io/id"];
+    // Every key of every generated object comes here, and most are shorter than the shortest.
+    key.len() >= HOST_IDS[1].len()
+        && (key.starts_with("internal.config.kubernetes.io/")
+            || key.starts_with("internal.kpt.dev/")
+            || OTHERS.contains(&key))
 }
 
 pub fn get<'n>(object: &'n Node, key: &str) -> Option<&'n str> {

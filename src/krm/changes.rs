@@ -1,51 +1,27 @@
-//! What a run does to a package, for a host to carry out.
+//! What a function does to its items, for a host to carry out. `T` is a new item.
 
-/// The order in which files reach the disk, so that a run can be killed at any point.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Urgency {
-    /// Before anything that names the key, and before its old file goes.
-    Key,
-    /// Before its inputs are sealed, after which it would take the hub's key to build it.
-    Built,
-    /// Before the copies of its ciphertext.
-    Source,
-    /// Before the files go that it listed.
-    Listing,
-    /// Before the files are written that their items move to, so that no id stands twice.
-    Removal,
-    Ordinary,
-}
-
-pub struct NewItem {
-    pub path: String,
-    pub index: usize,
-    pub text: String,
-    pub is_secret: bool,
-    pub urgency: Urgency,
-}
-
-pub enum Fate {
+pub enum Change<T> {
     Keep,
-    Drop,
-    Replace(Box<NewItem>),
+    Remove,
+    Replace(Box<T>),
 }
 
-pub struct Changes {
-    /// One for each item of the package.
-    pub fates: Vec<Fate>,
-    pub added: Vec<NewItem>,
+pub struct Changes<T> {
+    /// One for each input item, in the same order.
+    pub existing: Vec<Change<T>>,
+    pub added: Vec<T>,
 }
 
-impl Changes {
-    pub fn none(items: usize) -> Changes {
-        let fates = std::iter::repeat_with(|| Fate::Keep).take(items).collect();
-        Changes { fates, added: Vec::new() }
+impl<T> Changes<T> {
+    pub fn none(items: usize) -> Self {
+        let existing = std::iter::repeat_with(|| Change::Keep).take(items).collect();
+        Changes { existing, added: Vec::new() }
     }
 
-    /// Puts `item` in the place of the one at `position`, or adds it.
-    pub fn put(&mut self, position: Option<usize>, item: NewItem) {
+    /// Replaces the item at `position`, or adds one.
+    pub fn put(&mut self, position: Option<usize>, item: T) {
         match position {
-            Some(position) => self.fates[position] = Fate::Replace(Box::new(item)),
+            Some(position) => self.existing[position] = Change::Replace(Box::new(item)),
             None => self.added.push(item),
         }
     }

@@ -1,15 +1,15 @@
-//! The KRM function protocol: items, the package that they form, results and the ResourceList.
+//! The KRM function protocol: the ResourceList, its items and its results.
 
 pub mod annotation;
 mod changes;
-mod finding;
+mod format;
+mod identity;
 mod item;
-mod package;
 pub mod path;
 mod resource_list;
 
-pub use changes::{Changes, Fate, NewItem, Urgency};
-pub use finding::{Finding, Severity, did_you_mean, has_error, nearest, shortened};
-pub use item::{Header, Identity, Item};
-pub use package::{Format, Found, Host, Package};
-pub use resource_list::ResourceList;
+pub use changes::{Change, Changes};
+pub use format::{Format, Host};
+pub use identity::Identity;
+pub use item::{Header, Item, Summary};
+pub use resource_list::{Envelope, InputError};

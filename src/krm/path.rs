@@ -1,27 +1,61 @@
 //! Slash-separated paths inside a package. The package's own folder is the empty path.
 
+use std::collections::{BTreeSet, HashSet};
+
 /// Joins two paths and resolves `.` and `..`. A result above the package starts with `..`.
 pub fn join(base: &str, path: &str) -> String {
-    let mut parts: Vec<&str> = Vec::new();
+    match base {
+        "" if is_normal(path) => return path.to_owned(),
+        _ if is_normal(base) && is_normal(path) => return [base, "/", path].concat(),
+        _ => {}
+    }
+    let mut joined = String::with_capacity(base.len() + path.len() + 1);
     for part in base.split('/').chain(path.split('/')) {
         match part {
             "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => _ = parts.pop(),
-            _ => parts.push(part),
+            ".." if !["", ".."].contains(&file_name(&joined)) => {
+                joined.truncate(folder(&joined).len())
+            }
+            _ => joined.extend([if joined.is_empty() { "" } else { "/" }, part]),
         }
     }
-    parts.join("/")
+    joined
+}
+
+/// It may say no to a path that is normal.
+fn is_normal(path: &str) -> bool {
+    let is_suspect =
+        |any, (byte, next): (u8, &u8)| any | ((byte == b'/') & matches!(next, b'/' | b'.'));
+    // Without an early exit, the loop is vectorised.
+    let has_suspect = || path.bytes().zip(&path.as_bytes()[1..]).fold(false, is_suspect);
+    !path.is_empty() && !path.starts_with(['/', '.']) && !path.ends_with('/') && !has_suspect()
+}
+
+/// The path that leads from the folder `from` to `to`. Neither starts with `..`.
+pub fn relative(from: &str, to: &str) -> String {
+    let [from, to] = [from, to].map(|path| Vec::from_iter(path.split_terminator('/')));
+    let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
+    [&vec![".."; from.len() - shared], &to[shared..]].concat().join("/")
+}
+
+pub fn is_outside(path: &str) -> bool {
+    path.split('/').next() == Some("..")
 }
 
 pub fn folder(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    &path[..last_slash(path).unwrap_or(0)]
 }
 
 pub fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    &path[last_slash(path).map_or(0, |at| at + 1)..]
 }
 
-/// The rest of `path`, if it lies below `folder`.
+/// For paths this short, a loop is faster than `rfind`.
+fn last_slash(path: &str) -> Option<usize> {
+    path.bytes().rposition(|b| b == b'/')
+}
+
+/// The rest of `path`, if it is below `folder`.
 pub fn below<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
     match folder {
         "" => Some(path),
@@ -29,23 +63,47 @@ pub fn below<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
     }
 }
 
-/// The folders that hold `path`, from the nearest to the package itself.
+/// The folders that contain `path`, from the nearest to the package itself.
 pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(folder(path)), |inner| (!inner.is_empty()).then(|| folder(inner)))
 }
 
+pub const KPTFILE: &str = "Kptfile";
 pub const KUSTOMIZATION_NAMES: [&str; 3] =
     ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+
+pub fn is_yaml(path: &str) -> bool {
+    path.ends_with(".yaml") || path.ends_with(".yml")
+}
 
 pub fn is_kustomization(path: &str) -> bool {
     KUSTOMIZATION_NAMES.contains(&file_name(path))
 }
 
-/// `path` as one word of a shell command.
-pub fn for_shell(path: &str) -> String {
-    if path.chars().all(|c| c.is_alphanumeric() || "./_-,".contains(c)) {
-        path.to_owned()
-    } else {
-        format!("'{}'", path.replace('\'', r"'\''"))
+/// The folders in which one of `files` is a kustomization.
+pub fn kustomized_folders<'f>(files: &BTreeSet<&'f str>) -> HashSet<&'f str> {
+    files.iter().filter(|file| is_kustomization(file)).map(|file| folder(file)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn join_resolves_dots_and_keeps_what_leaves_the_package() {
+        assert_eq!(join("a/b", "../c/./d/"), "a/c/d");
+        assert_eq!(join("a", "../../b"), "../b");
+        assert_eq!(join("", "."), "");
+        assert_eq!(
+            [join("a", ""), join("", "a"), join("a/", "b"), join("a", "b")],
+            ["a", "a", "a/b", "a/b"]
+        );
+    }
+
+    #[test]
+    fn below_compares_whole_names() {
+        assert_eq!(below("apps/a.yaml", "apps"), Some("a.yaml"));
+        assert_eq!(below("apps-old/a.yaml", "apps"), None);
+        assert_eq!(ancestors("a/b/c").collect::<Vec<_>>(), ["a/b", "a", ""]);
     }
 }

@@ -2,82 +2,124 @@
 
 use std::borrow::Cow;
 
-use super::annotation;
-use super::changes::{Changes, Fate};
-use super::finding::{Finding, has_error};
-use super::item::{Header, Item};
-use super::package::{Format, Host, Package};
-use crate::yaml::{self, ListStyle, Node, map};
+use serde::Serialize;
 
+use super::changes::{Change, Changes};
+use super::format::{Format, Host};
+use super::item::{Header, Item, Summary, summarize};
+use super::{annotation, path};
+use crate::diagnostic::{Diagnostic, FieldPath, ResourceRef, has_error};
+use crate::yaml::{self, ListStyle, Node};
+
+const KIND: &str = "ResourceList";
 const API_VERSIONS: [&str; 3] =
     ["config.kubernetes.io/v1", "config.kubernetes.io/v1beta1", "config.kubernetes.io/v1alpha1"];
-/// What Porch lets a function send back.
-const PORCH_LIMIT: usize = 6 << 20;
-const HOW_TO_RUN: &str = "run `bootstrap-cluster render DIR` on the config's folder, or \
-    `kpt fn eval DIR --exec bootstrap-cluster --fn-config CONFIG`";
 
-pub struct ResourceList<'a> {
-    pub package: Package<'a>,
+pub enum InputError {
+    Empty,
+    /// The input is an object of this other kind.
+    OtherKind(String),
+    Invalid(Diagnostic),
+}
+
+impl From<Diagnostic> for InputError {
+    fn from(error: Diagnostic) -> Self {
+        InputError::Invalid(error)
+    }
+}
+
+/// A ResourceList without its items.
+pub struct Envelope {
     pub function_config: Node,
+    pub host: Host,
+    /// Whether kpt's selectors have decided which items the function gets.
+    pub is_filtered: bool,
+    style: ListStyle,
     api_version: &'static str,
 }
 
-impl<'a> ResourceList<'a> {
-    pub fn read(text: &'a str) -> Result<Self, Finding> {
-        let mut split = yaml::split(text, "items", Header::of).map_err(|error| {
-            let cause = format!("stdin is no valid ResourceList: {error}");
-            Finding::error("", cause, "mend the input")
-        })?;
-        let api_version = check_envelope(&split.rest)?;
-        if let Some(position) = split.entries.iter().position(|entry| !entry.value.is_krm) {
-            return Err(Finding::error(
-                format!("items[{position}]"),
-                "this item has no apiVersion or no kind",
-                "add them, or list its file in .krmignore; if the input was cut short, send it again",
-            )
-            .in_file(&split.entries[position].value.path));
-        }
-        let function_config = split.rest.remove("functionConfig").unwrap_or_default();
-        let is_kustomize = annotation::get(&function_config, annotation::FUNCTION).is_some()
-            && split.entries.iter().all(|entry| entry.value.path.is_empty());
-        let host = if is_kustomize { Host::Kustomize } else { Host::Files };
-        let items = split.entries.into_iter().map(Item).collect();
-        let package = Package::new(items, host, Format::Entry(split.style));
-        Ok(ResourceList { package, function_config, api_version })
-    }
-
-    /// What answers an input that could not be read.
-    pub fn empty() -> Self {
-        ResourceList {
-            package: Package::new(Vec::new(), Host::Files, Format::Entry(ListStyle::Block(0))),
+/// The answer to an input that could not be read.
+impl Default for Envelope {
+    fn default() -> Self {
+        Envelope {
             function_config: Node::Null,
+            host: Host::Files,
+            is_filtered: false,
+            style: ListStyle::Block(0),
             api_version: API_VERSIONS[0],
         }
     }
+}
 
-    /// The output in pieces, most of which are slices of the input. It may add a finding.
-    pub fn write<'o>(
-        &'o self,
-        changes: &'o Changes,
-        findings: &mut Vec<Finding>,
-    ) -> Vec<Cow<'o, str>> {
-        let items = self.item_texts(changes);
-        let size: usize = items.iter().map(|item| item.len()).sum();
-        if size > PORCH_LIMIT && !has_error(findings) {
-            findings.push(Finding::warning(
-                "",
-                "the output is larger than the 6 MiB that Porch allows a function",
-                "for Porch, use one package a cluster: see docs/fleets.md",
-            ));
+impl Envelope {
+    pub fn read<S: Summary + Send>(text: &str) -> Result<(Envelope, Vec<Item<'_, S>>), InputError> {
+        let summarize = |object: &Node| summarize(object, Header::of(object));
+        let mut split = yaml::split(text, "items", summarize).map_err(|error| {
+            Diagnostic::error(format!("invalid ResourceList on stdin: {error}"), "fix the input")
+        })?;
+        let api_version = check_envelope(&split.rest)?;
+        let mut items: Vec<Item<'_, S>> = split.entries.into_iter().map(Item::in_list).collect();
+        if let Some(position) = items.iter().position(|item| !item.is_krm) {
+            let error = Diagnostic::error(
+                "this item has no apiVersion or no kind",
+                "add them, or list its file in .krmignore; if the input was cut short, send it again",
+            );
+            let field = FieldPath::from("items").index(position);
+            return Err(error.at(field).in_file(&items[position].path).into());
         }
-        // A refused config may hold what must not be repeated.
-        let config = (!has_error(findings)).then(|| self.function_config.clone());
-        let head = map! {"apiVersion" => self.api_version, "kind" => "ResourceList"};
-        let results = Node::List(findings.iter().map(Finding::to_result).collect());
-        let tail = map! {"functionConfig" => config, "results" => results};
+        let function_config = split.rest.remove("functionConfig").unwrap_or_default();
+        let is_kustomize = annotation::get(&function_config, annotation::FUNCTION).is_some()
+            && items.iter().all(|item| item.path.is_empty());
+        let host = if is_kustomize { Host::Kustomize } else { Host::Files };
+        // Without selectors, `kpt fn render` sends at least the Kptfile.
+        let is_render = annotation::get(&function_config, annotation::PACKAGE_PATH).is_some();
+        let is_filtered =
+            (is_render && items.is_empty()) || items.iter().any(|item| item.is_selected);
+        make_paths_relative_to_root(&mut items);
+        Ok((
+            Envelope { function_config, host, is_filtered, style: split.style, api_version },
+            items,
+        ))
+    }
 
+    pub fn format(&self) -> Format {
+        Format::Entry(self.style)
+    }
+
+    /// The text of each output item. Most are slices of the input.
+    pub fn apply<'o, S, T: AsRef<str>>(
+        &self,
+        items: &'o [Item<'_, S>],
+        changes: &'o Changes<T>,
+    ) -> Vec<Cow<'o, str>> {
+        let mut texts = Vec::with_capacity(items.len() + changes.added.len());
+        let mut is_verbatim = Vec::with_capacity(items.len());
+        for (item, change) in items.iter().zip(&changes.existing) {
+            // An alias whose anchor does not reach the output has to be expanded.
+            let has_its_anchors = (item.anchor_owners.iter())
+                .all(|owner| owner.is_some_and(|position| is_verbatim[position]));
+            is_verbatim.push(has_its_anchors && matches!(change, Change::Keep));
+            match change {
+                Change::Keep if has_its_anchors => texts.push(item.text.into()),
+                Change::Keep => texts.push(self.format().emit(&item.object(), &item.path).into()),
+                Change::Replace(new) => texts.push((**new).as_ref().into()),
+                Change::Remove => {}
+            }
+        }
+        texts.extend(changes.added.iter().map(|new| Cow::from(new.as_ref())));
+        texts
+    }
+
+    /// The output, in pieces to be written one after another.
+    pub fn write<'o>(&self, items: Vec<Cow<'o, str>>, results: &[Diagnostic]) -> Vec<Cow<'o, str>> {
+        let head = Node::pairs([("apiVersion", self.api_version), ("kind", KIND)]);
+        let tail = Node::of(&Tail {
+            // An invalid config may contain a secret, so it is not repeated.
+            function_config: (!has_error(results)).then_some(&self.function_config),
+            results: results.iter().map(FunctionResult::from).collect(),
+        });
         let mut pieces: Vec<Cow<'o, str>> = Vec::with_capacity(2 * items.len() + 2);
-        if matches!(self.package.format, Format::Entry(ListStyle::Flow)) {
+        if self.style == ListStyle::Flow {
             let (head, tail) = (yaml::to_json(&head), yaml::to_json(&tail));
             pieces.push(format!("{}, \"items\": [", &head[..head.len() - 1]).into());
             for (position, item) in items.into_iter().enumerate() {
@@ -92,43 +134,72 @@ impl<'a> ResourceList<'a> {
         }
         pieces
     }
-
-    fn item_texts<'o>(&'o self, changes: &'o Changes) -> Vec<Cow<'o, str>> {
-        let mut texts = Vec::with_capacity(changes.fates.len() + changes.added.len());
-        let mut is_verbatim = Vec::with_capacity(changes.fates.len());
-        for (item, fate) in self.package.items.iter().zip(&changes.fates) {
-            // An alias whose anchor does not reach the output has to be written out.
-            let has_its_anchors = (item.0.borrows_from.iter())
-                .all(|lender| lender.is_some_and(|position| is_verbatim[position]));
-            is_verbatim.push(has_its_anchors && matches!(fate, Fate::Keep));
-            match fate {
-                Fate::Keep if has_its_anchors => texts.push(item.0.text.into()),
-                Fate::Keep => texts.push(self.package.emit(&item.object(), &item.path).into()),
-                Fate::Replace(new) => texts.push(new.text.as_str().into()),
-                Fate::Drop => {}
-            }
-        }
-        texts.extend(changes.added.iter().map(|new| Cow::from(&new.text)));
-        texts
-    }
 }
 
-fn check_envelope(envelope: &Node) -> Result<&'static str, Finding> {
-    let cause = match envelope["kind"].text() {
-        "ResourceList" => None,
-        "ClusterBootstrap" | "ConfigMap" => Some("stdin holds a config, not a ResourceList"),
-        _ if envelope.is_null() => Some("stdin is empty"),
-        _ => Some("stdin holds no ResourceList"),
-    };
-    if let Some(cause) = cause {
-        return Err(Finding::error("", cause, HOW_TO_RUN));
+fn check_envelope(envelope: &Node) -> Result<&'static str, InputError> {
+    match envelope["kind"].text() {
+        KIND => {}
+        _ if envelope.is_null() => return Err(InputError::Empty),
+        other => return Err(InputError::OtherKind(other.to_owned())),
     }
     if !envelope["items"].is_null() {
-        return Err(Finding::error("items", "this is no list", "send the resources as a list"));
+        let error = Diagnostic::error("must be a list", "send the resources as a list");
+        return Err(error.at("items").into());
     }
     let known = API_VERSIONS.into_iter().find(|known| *known == envelope["apiVersion"].text());
     known.ok_or_else(|| {
         let remedy = format!("send {}", API_VERSIONS[0]);
-        Finding::error("apiVersion", "this version of ResourceList is unknown", remedy)
+        Diagnostic::error("unknown ResourceList version", remedy).at("apiVersion").into()
     })
+}
+
+/// Under `kpt fn render`, the paths of a subpackage's items are relative to the subpackage.
+fn make_paths_relative_to_root<S>(items: &mut [Item<'_, S>]) {
+    let folders = items.iter().map(|item| item.package_path.as_str());
+    let Some(root) = folders.filter(|folder| !folder.is_empty()).min_by_key(|folder| folder.len())
+    else {
+        return;
+    };
+    let root = root.to_owned();
+    for header in items.iter_mut().map(|item| &mut item.header) {
+        let package = std::mem::take(&mut header.package_path);
+        if let Some(subpackage) = path::below(&package, &root) {
+            header.path = path::join(subpackage, &header.path);
+        }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Tail<'a> {
+    function_config: Option<&'a Node>,
+    results: Vec<FunctionResult<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct FunctionResult<'a> {
+    message: &'a str,
+    severity: &'static str,
+    resource_ref: Option<&'a ResourceRef>,
+    field: Option<PathRef>,
+    file: Option<PathRef>,
+}
+
+#[derive(Serialize)]
+struct PathRef {
+    path: String,
+}
+
+impl<'a> From<&'a Diagnostic> for FunctionResult<'a> {
+    fn from(diagnostic: &'a Diagnostic) -> Self {
+        let field = &diagnostic.field;
+        FunctionResult {
+            message: &diagnostic.message,
+            severity: diagnostic.severity.label(),
+            resource_ref: diagnostic.resource.as_deref(),
+            field: (!field.is_empty()).then(|| PathRef { path: field.to_string() }),
+            file: diagnostic.file.clone().map(|path| PathRef { path }),
+        }
+    }
 }

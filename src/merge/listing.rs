@@ -1,87 +1,245 @@
-//! The package's `kustomization.yaml`. It lists the hub files, so that a hub which syncs the package
-//! gets neither the configs nor what is meant for the clusters.
+//! The package's `kustomization.yaml`. It lists the hub files, so that a hub that syncs the package
+//! applies neither the configs nor what is meant for the clusters. The user may add to it.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::cluster::Update;
-use crate::config::Cluster;
-use crate::krm::{Changes, Finding, NewItem, Package, Urgency, annotation, path};
-use crate::model::Part;
-use crate::yaml::{Node, map};
+use super::exposed;
+use super::hub_resources::Contents;
+use super::stored::{hub_items, other_clusters};
+use crate::api::kustomize::KustomizationFile;
+use crate::api::meta::{ObjectMeta, Resource};
+use crate::diagnostic::Diagnostic;
+use crate::krm::{self, Change, path};
+use crate::layout::{self, ItemId, LISTING, RESOURCE_COMMENT, SUBPACKAGE_COMMENT, annotation};
+use crate::package::{Changes, Found, NewItem, Package, WriteOrder};
+use crate::plan::Cluster;
+use crate::secrets;
+use crate::yaml::{BlockList, Node};
 
-pub const FILE: &str = "kustomization.yaml";
+const KEY: &str = "resources";
 
+/// `other_patterns` returns `hub.resources` of the package's other configs.
 pub fn update(
-    package: &Package<'_>,
+    contents: &Contents<'_>,
     clusters: &[Cluster],
     updates: &[Update],
-    other_clusters: &[&str],
+    other_patterns: impl FnOnce() -> BTreeSet<String>,
     changes: &mut Changes,
-    findings: &mut Vec<Finding>,
+    diagnostics: &mut Vec<Diagnostic>,
 ) {
+    let package = contents.package;
     let existing = path::KUSTOMIZATION_NAMES.iter().find_map(|name| package.in_file(name).next());
-    if existing.is_some_and(|(_, item)| !item.is_listing) || package.unread_files.contains(FILE) {
+    let resources = contents.listed(clusters, diagnostics);
+    if existing.is_some_and(|(_, item)| !item.marks.is_listing)
+        || package.unread_files.contains(LISTING)
+    {
+        diagnostics.extend(missing_from_users_listing(package, &resources, clusters, existing));
         return;
     }
-    let mut object = existing.map_or_else(empty, |(_, item)| item.object());
-    let listed: Vec<&str> = object["resources"].items().iter().map(Node::text).collect();
+    let object = existing.map_or_else(empty, |(_, item)| item.object());
+    let listed: Vec<&str> = object[KEY].items().iter().map(Node::text).collect();
 
-    // A line that the user added stays: the hub would prune what it brings.
-    let vacated: HashSet<&str> =
-        updates.iter().flat_map(|update| &update.vacated_files).map(String::as_str).collect();
-    // The files of a retired cluster may have been deleted by hand before.
-    let absent = clusters.iter().filter(|cluster| cluster.is_absent());
-    let names = absent.flat_map(|cluster| {
-        ["", "cluster-bootstrap-", "sops-age-"].map(|start| format!("{start}{}.yaml", cluster.name))
-    });
-    let retired: HashSet<String> = names.collect();
-    let is_gone = |file: &str| {
-        vacated.contains(file)
-            || (retired.contains(path::file_name(file)) && package.in_file(file).next().is_none())
-    };
-    let mut files: BTreeSet<&str> = listed.iter().copied().filter(|file| !is_gone(file)).collect();
-    let generated: HashSet<&str> =
-        updates.iter().flat_map(|update| &update.hub_files).map(String::as_str).collect();
-    let is_missing = |file: &&&str| {
-        path::folder(file) == "hub"
-            && !generated.contains(**file)
-            && !package.unread_files.contains(**file)
-            && package.in_file(file).next().is_none()
-    };
-    findings.extend(files.iter().filter(is_missing).map(|file| {
-        let cause = format!(
-            "{file} is listed but not among the items, and the hub fails on a missing file"
-        );
-        Finding::warning("", cause, "remove its line, unless .krmignore lists it").in_file(FILE)
-    }));
-    files.extend(generated);
-    for cluster in other_clusters {
-        let on_hub =
-            package.generated_for(cluster).filter(|(_, item)| Part::Hub.includes(item.id()));
-        files.extend(on_hub.map(|(_, item)| item.path.as_str()));
+    let mut wanted: BTreeMap<&str, Option<&str>> = BTreeMap::new();
+    wanted.extend(resources.iter().map(|resource| (resource.as_str(), Some(RESOURCE_COMMENT))));
+    let subpackages = subpackages_of_hub(package, clusters);
+    wanted.extend(subpackages.iter().map(|folder| (*folder, Some(SUBPACKAGE_COMMENT))));
+    wanted.extend(
+        updates.iter().flat_map(|update| &update.hub_files).map(|file| (file.as_str(), None)),
+    );
+    for cluster in other_clusters(package, clusters.iter().map(|cluster| &cluster.name)) {
+        wanted.extend(hub_items(package, cluster).map(|item| (item.path.as_str(), None)));
     }
-    if files == listed.iter().copied().collect() {
+
+    // Any other line stays. The user may have added it, and the hub would prune its objects.
+    let block = existing.and_then(|(_, item)| BlockList::find(item.text, KEY));
+    let mut removed = block.as_ref().map_or(HashSet::new(), |block| {
+        withdrawn(block, &wanted, contents, other_patterns, diagnostics)
+    });
+    removed.extend(updates.iter().flat_map(|update| &update.vacated_files).map(String::as_str));
+    let missing =
+        listed.iter().copied().filter(|file| !package.has_file(file) && !wanted.contains_key(file));
+    let absent: Vec<&Cluster> = clusters.iter().filter(|cluster| cluster.is_absent()).collect();
+    for file in missing.filter(|file| !removed.contains(file)).collect::<Vec<_>>() {
+        // The user may have deleted a retired cluster's files already.
+        if absent.iter().any(|cluster| layout::may_be_hub_file_of(&cluster.name, file)) {
+            removed.insert(file);
+        } else if layout::is_hub_file(file) {
+            let cause = format!(
+                "{file} is listed but is not in the package, and the hub fails on a missing file"
+            );
+            diagnostics.push(
+                Diagnostic::warning(cause, "remove its line, unless .krmignore lists it")
+                    .in_file(LISTING),
+            );
+        }
+    }
+    removed.retain(|file| !wanted.contains_key(file));
+    let kept: Vec<&str> = listed.iter().copied().filter(|file| !removed.contains(file)).collect();
+    kept.iter().for_each(|file| _ = wanted.remove(path::join("", file).as_str()));
+    // kustomize fails if it reaches an object twice.
+    let folders = kept.iter().copied().chain(resources.iter().map(String::as_str));
+    if wanted.values().any(Option::is_some) {
+        let reached = package.reached_through(folders);
+        wanted.retain(|entry, comment| comment.is_none() || !reached.reaches(entry));
+    }
+    let added = wanted
+        .iter()
+        .filter(|(_, comment)| existing.is_some() && **comment == Some(SUBPACKAGE_COMMENT));
+    diagnostics.extend(added.map(|(folder, _)| {
+        Diagnostic::info(format!("The subpackage {folder} is now listed in {LISTING}, so a hub that syncs this package applies it too."))
+    }));
+
+    let all: Vec<&str> = kept.iter().chain(wanted.keys()).copied().collect();
+    diagnostics.extend(contents.hidden(all.iter().copied(), clusters, existing.is_none()));
+    if all == listed {
         return;
     }
-    let resources = Node::List(files.into_iter().map(Node::from).collect());
-    object.set("resources", resources);
-    annotation::all_mut(&mut object).retain(|key, _| !annotation::is_bookkeeping(key));
-    let file = existing.map_or(FILE, |(_, item)| &item.path);
-    let text = package.emit_at(object, file, 0);
+    let file = existing.map_or(LISTING, |(_, item)| &item.path);
+    let text = match &block {
+        Some(block) => block.edit(|file| !removed.contains(file), &wanted),
+        None => rewrite(object.clone(), &kept, &wanted, file, package),
+    };
     let item = NewItem {
         path: file.to_owned(),
         index: 0,
         text,
         is_secret: false,
-        urgency: Urgency::Listing,
+        order: WriteOrder::Listing,
     };
     changes.put(existing.map(|(position, _)| position), item);
 }
 
-fn empty() -> Node {
-    map! {
-        "apiVersion" => "kustomize.config.k8s.io/v1beta1",
-        "kind" => "Kustomization",
-        "metadata" => map! {"annotations" => map! {annotation::ID => annotation::LISTING_ID}},
+/// Removes our listing once no cluster has folders, unless that would change what a hub applies.
+pub fn retire(package: &Package<'_>, changes: &mut Changes) -> Option<Diagnostic> {
+    let (position, item) = package.in_file(LISTING).find(|(_, item)| item.marks.is_listing)?;
+    let object = item.object();
+    let is_ours = |entry: &Node| package.is_generated_file(entry.text());
+    let is_edited = item.text.contains('#')
+        || object.entries().len() > empty().entries().len()
+        || !object[KEY].items().iter().all(is_ours);
+    let reason = match exposed::hidden_file(package, changes) {
+        _ if is_edited => "it has lines of yours".to_owned(),
+        Some(file) => format!("without it a hub that syncs this folder would apply {file}"),
+        None => {
+            changes.existing[position] = Change::Remove;
+            return None;
+        }
+    };
+    let cause = format!(
+        "inline steps need no listing, and kpt live and Config Sync fail on one, but it stays since {reason}"
+    );
+    Some(
+        Diagnostic::warning(
+            cause,
+            "delete it when the package has nothing that the hub must not get",
+        )
+        .in_file(LISTING),
+    )
+}
+
+/// A subpackage whose generated Secrets this package's hub could not decrypt is for another hub.
+fn subpackages_of_hub<'p>(package: &'p Package<'p>, clusters: &[Cluster]) -> BTreeSet<&'p str> {
+    let mut folders = package.rendered_subpackages();
+    let keys: HashSet<&str> = clusters
+        .iter()
+        .filter(|_| !folders.is_empty())
+        .flat_map(|cluster| cluster.hub.recipients())
+        .collect();
+    folders.retain(|folder| {
+        let sealed = package.below(folder).find(|item| item.is_generated() && item.marks.is_sealed);
+        sealed.filter(|_| !keys.is_empty()).is_none_or(|item| {
+            secrets::recipients(&item.object()).iter().any(|key| keys.contains(key))
+        })
+    });
+    folders.into_iter().flat_map(|folder| package.entries_for(folder)).collect()
+}
+
+/// The lines that an earlier run added for `hub.resources` or a subpackage, and that no config
+/// asks for any more.
+fn withdrawn<'b>(
+    block: &'b BlockList<'_>,
+    wanted: &BTreeMap<&str, Option<&str>>,
+    contents: &Contents<'_>,
+    other_patterns: impl FnOnce() -> BTreeSet<String>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> HashSet<&'b str> {
+    let package = contents.package;
+    let unwanted =
+        |comment| block.entries_with_comment(comment).filter(|entry| !wanted.contains_key(entry));
+    let mut lines: Vec<&str> = unwanted(RESOURCE_COMMENT).collect();
+    if !lines.is_empty() {
+        let others: HashSet<&str> =
+            other_patterns().iter().flat_map(|pattern| contents.expand(pattern)).collect();
+        // A file that is only ignored for now is still in Git.
+        lines.retain(|entry| !others.contains(entry) && !package.unread_files.contains(*entry));
     }
+    let exists = |entry: &str| package.has_file(entry) || !package.files_below(entry).is_empty();
+    lines.extend(unwanted(SUBPACKAGE_COMMENT).filter(|folder| !exists(folder)));
+    diagnostics.extend(lines.iter().map(|entry| {
+        let cause = format!("{entry} is no longer listed, so the hub will prune its objects");
+        Diagnostic::warning(cause, "to keep them, restore it and name it in `hub.resources`")
+            .in_file(LISTING)
+    }));
+    lines.into_iter().collect()
+}
+
+/// For a new listing, and for one whose list is not in block style.
+fn rewrite(
+    mut object: Node,
+    kept: &[&str],
+    added: &BTreeMap<&str, Option<&str>>,
+    file: &str,
+    package: &Package<'_>,
+) -> String {
+    krm::annotation::all_mut(&mut object).retain(|key, _| !krm::annotation::is_internal(key));
+    let mut emit = |files: Vec<&str>| {
+        object.set(KEY, Node::List(files.into_iter().map(Node::from).collect()));
+        package.emit_at(&mut object, file, 0)
+    };
+    match BlockList::find(&emit(kept.to_vec()), KEY) {
+        Some(block) => block.edit(|_| true, added),
+        None => emit(kept.iter().chain(added.keys()).copied().collect()),
+    }
+}
+
+fn missing_from_users_listing(
+    package: &Package<'_>,
+    resources: &BTreeSet<String>,
+    clusters: &[Cluster],
+    listing: Option<Found<'_>>,
+) -> Vec<Diagnostic> {
+    let subpackages = subpackages_of_hub(package, clusters);
+    if resources.is_empty() && subpackages.is_empty() {
+        return Vec::new();
+    }
+    let (file, read) = (listing.map_or(LISTING, |(_, item)| &item.path), package.build("").files);
+    let read: HashSet<&str> =
+        read.iter().flat_map(|file| path::ancestors(file).chain([file.as_str()])).collect();
+    let is_missing = |entry: &&str| !read.contains(entry);
+    let report = |entry: &str, new: fn(String, String) -> Diagnostic| {
+        new(
+            format!("this kustomization would hide {entry} from Flux"),
+            format!("add the line `- {entry}` under `resources`"),
+        )
+        .in_file(file)
+    };
+    let errors = resources
+        .iter()
+        .map(String::as_str)
+        .filter(is_missing)
+        .map(|entry| report(entry, Diagnostic::error));
+    errors
+        .chain(
+            subpackages
+                .into_iter()
+                .filter(is_missing)
+                .map(|entry| report(entry, Diagnostic::warning)),
+        )
+        .collect()
+}
+
+fn empty() -> Node {
+    let metadata = ObjectMeta::default().annotated((annotation::ID, ItemId::LISTING.as_str()));
+    KustomizationFile::empty(Some(metadata)).to_node()
 }

@@ -2,13 +2,17 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::krm::{Finding, Package, path};
-use crate::model::Output;
+use crate::diagnostic::Diagnostic;
+use crate::krm::path;
+use crate::package::Package;
+use crate::plan::Destination;
+use crate::secrets::SealedItem;
 
 struct Listing {
     file: String,
-    /// From the package's folder.
+    /// Relative to the package's folder.
     resources: HashSet<String>,
+    has_generators: bool,
 }
 
 /// By folder.
@@ -18,62 +22,90 @@ impl UserListings {
     pub fn of(package: &Package<'_>) -> UserListings {
         let items = package.items.iter().filter(|item| path::is_kustomization(&item.path));
         let mut listings = HashMap::new();
-        for item in items.filter(|item| !item.is_listing && item.owner.is_none()) {
+        for item in items.filter(|item| !item.marks.is_listing && !item.is_generated()) {
             let (folder, object) = (path::folder(&item.path), item.object());
             let entries = object["resources"].items().iter().chain(object["bases"].items());
             let resources = entries.map(|entry| path::join(folder, entry.text())).collect();
-            listings.insert(folder.to_owned(), Listing { file: item.path.clone(), resources });
+            listings.insert(
+                folder.to_owned(),
+                Listing {
+                    file: item.path.clone(),
+                    resources,
+                    has_generators: !object["generators"].is_null(),
+                },
+            );
         }
-        // One that cannot be read cannot be relied on to list anything.
+        // A file that cannot be read cannot be relied on to list anything.
         for file in package.unread_files.iter().filter(|file| path::is_kustomization(file)) {
             listings.insert(
                 path::folder(file).to_owned(),
-                Listing { file: file.clone(), resources: HashSet::new() },
+                Listing { file: file.clone(), resources: HashSet::new(), has_generators: false },
             );
         }
         UserListings(listings)
     }
 
-    /// A hub may sync any folder above a hub file. Other files are synced from their own folder.
-    pub(super) fn hiding(&self, output: &Output, is_hub_part: bool) -> Option<Finding> {
-        if self.0.is_empty() || output.target.is_none() || output.id.starts_with("profile/") {
-            return None;
+    pub fn hiding(&self, item: &SealedItem) -> Option<Diagnostic> {
+        let (folder, listing) = match item.destination {
+            // A hub may sync any folder above a hub file.
+            Destination::HubPart => self.first_to_hide(&item.path, usize::MAX)?,
+            Destination::Step(_) | Destination::ClusterPart => self.first_to_hide(&item.path, 1)?,
+            Destination::Carried(_) | Destination::Profile | Destination::Nothing => return None,
+        };
+        let cause = format!("this kustomization would hide {} from Flux", item.path);
+        let mut remedy =
+            format!("add the line `- {}` under `resources`", path::below(&item.path, folder)?);
+        if listing.has_generators {
+            remedy +=
+                ", unless the config is its generator, which needs `kustomize build` and no render";
         }
-        let mut folders =
-            path::ancestors(&output.path).take(if is_hub_part { usize::MAX } else { 1 });
-        let (folder, listing) = folders.find_map(|folder| {
-            let listing = self.0.get(folder)?;
-            // Nearer listings have passed, so it is enough to name a folder that has one.
-            let mut between = path::ancestors(&output.path).take_while(|inner| *inner != folder);
-            let is_reached = listing.resources.contains(&output.path)
-                || between
-                    .any(|inner| listing.resources.contains(inner) && self.0.contains_key(inner));
-            (!is_reached).then_some((folder, listing))
-        })?;
-        let cause = format!("this kustomization would hide {} from Flux", output.path);
-        let line = path::below(&output.path, folder).unwrap_or_default();
-        Some(
-            Finding::error(
-                &output.field,
-                cause,
-                format!("add the line `- {line}` under `resources`"),
-            )
-            .in_file(&listing.file),
-        )
+        Some(Diagnostic::error(cause, remedy).at(&item.field).in_file(&listing.file))
     }
 
-    pub(super) fn still_naming(&self, file: &str) -> Option<Finding> {
-        let (folder, listing) = path::ancestors(file).find_map(|folder| {
-            self.0
-                .get(folder)
-                .filter(|listing| listing.resources.contains(file))
-                .map(|listing| (folder, listing))
-        })?;
-        let remedy =
-            format!("remove the line `- {}`", path::below(file, folder).unwrap_or_default());
-        Some(
-            Finding::warning("", format!("this kustomization lists {file}, which is gone"), remedy)
-                .in_file(&listing.file),
-        )
+    /// Looks in the `levels` nearest folders of `file`.
+    fn first_to_hide<'f>(&self, file: &'f str, levels: usize) -> Option<(&'f str, &Listing)> {
+        path::ancestors(file).take(levels).find_map(|folder| {
+            let listing = self.0.get(folder)?;
+            // Nearer listings include the file, so it is enough to name a folder that has one.
+            let mut between = path::ancestors(file).take_while(|inner| *inner != folder);
+            let is_included = listing.resources.contains(file)
+                || between
+                    .any(|inner| listing.resources.contains(inner) && self.0.contains_key(inner));
+            (!is_included).then_some((folder, listing))
+        })
+    }
+
+    /// A warning if a listing names `file`, which is being removed.
+    pub fn dangling(&self, file: &str) -> Option<Diagnostic> {
+        path::ancestors(file).find_map(|folder| {
+            let listing = self.0.get(folder).filter(|listing| listing.resources.contains(file))?;
+            let cause = format!("this kustomization lists {file}, which no longer exists");
+            let remedy = format!("remove the line `- {}`", path::below(file, folder)?);
+            Some(Diagnostic::warning(cause, remedy).in_file(&listing.file))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn hidden_by(files: &[(&str, &str)]) -> Option<String> {
+        let listings = UserListings::of(&Package::of_files(files));
+        listings.first_to_hide("hub/edge.yaml", usize::MAX).map(|(_, listing)| listing.file.clone())
+    }
+
+    #[test]
+    fn a_file_is_included_directly_or_through_a_folder_with_a_listing() {
+        let root = |text| ("kustomization.yaml", text);
+        assert_eq!(hidden_by(&[root("resources: [./hub/edge.yaml]")]), None);
+        assert_eq!(
+            hidden_by(&[
+                root("resources: [hub]"),
+                ("hub/kustomization.yaml", "resources: [edge.yaml]")
+            ]),
+            None
+        );
+        assert_eq!(hidden_by(&[root("resources: [hub]")]).unwrap(), "kustomization.yaml");
     }
 }

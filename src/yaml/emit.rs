@@ -14,7 +14,7 @@ pub fn to_yaml(node: &Node) -> String {
     out
 }
 
-/// Writes `node` as one entry of a block list whose dashes stand in column `indent`.
+/// Writes `node` as one entry of a block list whose dashes are in column `indent`.
 pub fn write_entry(out: &mut String, node: &Node, indent: usize) {
     pad(out, indent);
     out.push_str("- ");
@@ -22,7 +22,13 @@ pub fn write_entry(out: &mut String, node: &Node, indent: usize) {
 }
 
 fn pad(out: &mut String, indent: usize) {
-    out.extend(std::iter::repeat_n(' ', indent));
+    // A copy of a fixed length needs no call.
+    const SPACES: &str = "                ";
+    let end = out.len() + indent;
+    while out.len() < end {
+        out.push_str(SPACES);
+    }
+    out.truncate(end);
 }
 
 /// Writes `node` and a line end. Its first line goes at the cursor, the others in column `indent`.
@@ -39,10 +45,11 @@ fn write_here(out: &mut String, node: &Node, indent: usize) {
         Node::Map(_) => out.push_str("{}\n"),
         Node::List(_) => out.push_str("[]\n"),
         Node::Null => out.push_str("null\n"),
-        Node::Plain(text) => out.extend([text, "\n"]),
+        Node::Plain(text) => write_line(out, text),
+        Node::Str(text) if is_safe_unquoted(text) => write_line(out, text),
         Node::Str(text) if fits_literal_block(text) => write_literal(out, text, indent.max(2)),
         Node::Str(text) => {
-            write_string(out, text);
+            write_quoted(out, text);
             out.push('\n');
         }
     }
@@ -64,8 +71,12 @@ fn write_map(out: &mut String, entries: &[(Text, Node)], indent: usize) {
             Node::List(items) if !items.is_empty() => Some(indent),
             _ => None,
         };
-        out.push_str(if own_lines.is_some() { ":\n" } else { ": " });
-        pad(out, own_lines.unwrap_or(0));
+        if let Some(indent) = own_lines {
+            out.push_str(":\n");
+            pad(out, indent);
+        } else {
+            out.push_str(": ");
+        }
         write_here(out, value, own_lines.unwrap_or(indent + 2));
     }
 }
@@ -82,8 +93,13 @@ fn write_literal(out: &mut String, text: &str, indent: usize) {
     out.push_str(if text.ends_with('\n') { "|\n" } else { "|-\n" });
     for line in text.lines() {
         pad(out, if line.is_empty() { 0 } else { indent });
-        out.extend([line, "\n"]);
+        write_line(out, line);
     }
+}
+
+fn write_line(out: &mut String, text: &str) {
+    out.push_str(text);
+    out.push('\n');
 }
 
 pub fn to_json(node: &Node) -> String {

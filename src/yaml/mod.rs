@@ -1,18 +1,27 @@
 //! YAML and JSON: a small tree, a reader that keeps byte offsets, and a YAML 1.1-safe writer.
 
+mod edit;
 mod emit;
+mod entry;
+mod list_edit;
 mod node;
 #[cfg(any(test, fuzzing))]
 #[cfg_attr(fuzzing, allow(dead_code))]
 pub mod oracle;
+mod outline;
+mod pieces;
 mod read;
 mod scalar;
+mod simple;
 mod split;
 #[cfg(test)]
 mod tests;
 
+pub use edit::edit;
 pub use emit::{to_json, to_yaml, write_entry};
-pub use node::Node;
-pub(crate) use node::map;
-pub use read::{has_local_tag, parse};
-pub use split::{Entry, ListStyle, documents, split};
+pub use entry::{Entry, ListStyle};
+pub use list_edit::BlockList;
+pub use node::{Node, Text};
+pub use outline::{Outline, outlines};
+pub use read::{Position, ReadError, has_local_tag};
+pub use split::{documents, parse, split};

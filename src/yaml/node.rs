@@ -1,15 +1,17 @@
 //! The document tree.
 
-use std::borrow::Cow;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 
+use compact_str::{CompactString, ToCompactString};
+use foldhash::quality::FixedState;
 use indexmap::IndexMap;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_yaml::Value;
 
 use super::scalar;
 
-pub type Text = Cow<'static, str>;
+/// Most keys and values are short enough to need no allocation.
+pub type Text = CompactString;
 
 /// A YAML value. It may hold a secret, so only tests can print it with `Debug`.
 #[derive(Clone, Default, PartialEq)]
@@ -25,54 +27,34 @@ pub enum Node {
     Map(Vec<(Text, Node)>),
 }
 
-/// Builds a map and leaves out null values, so an `Option` is an optional field.
-macro_rules! map {
-    ($($key:expr => $value:expr),* $(,)?) => {
-        $crate::yaml::Node::sparse([$(($key.into(), $crate::yaml::Node::from($value))),*])
-    };
-}
-pub(crate) use map;
+// serde_yaml's values cannot keep a number as typed, and `Node::of` drops their nulls. A tree inside
+// a typed value therefore passes through serde_yaml with these tags.
+const PLAIN_TAG: &str = "plain";
+const NULL_TAG: &str = "null";
 
 static NULL: Node = Node::Null;
 
 impl Node {
-    pub fn sparse<const N: usize>(entries: [(Text, Node); N]) -> Node {
-        let mut kept = Vec::with_capacity(entries.iter().filter(|(_, v)| !v.is_null()).count());
-        kept.extend(entries.into_iter().filter(|(_, value)| !value.is_null()));
-        Node::Map(kept)
-    }
-
-    /// The value that `text` has when it stands unquoted.
-    pub fn unquoted(text: String) -> Node {
+    /// The value that `text` has when it is written without quotes.
+    pub fn unquoted(text: impl Into<Text>) -> Node {
+        let text = text.into();
         match text.as_str() {
             "" | "~" | "null" | "Null" | "NULL" => Node::Null,
-            token if scalar::may_be_typed(token) => Node::Plain(text.into()),
-            _ => Node::Str(text.into()),
+            token if scalar::may_be_typed(token) => Node::Plain(text),
+            _ => Node::Str(text),
         }
     }
 
-    /// A list, or null in place of an empty one.
-    pub fn list<T: Into<Node>>(items: impl IntoIterator<Item = T>) -> Node {
-        Node::List(items.into_iter().map(Into::into).collect()).or_null()
-    }
-
-    /// A map, or null in place of an empty one.
-    pub fn pairs<K: ToString, V: Into<Node>>(pairs: impl IntoIterator<Item = (K, V)>) -> Node {
-        let entry = |(key, value): (K, V)| (key.to_string().into(), value.into());
-        Node::Map(pairs.into_iter().map(entry).collect()).or_null()
+    pub fn pairs<K: ToCompactString, V: Into<Node>>(
+        pairs: impl IntoIterator<Item = (K, V)>,
+    ) -> Node {
+        let entry = |(key, value): (K, V)| (key.to_compact_string(), value.into());
+        Node::Map(pairs.into_iter().map(entry).collect())
     }
 
     /// The tree of a typed value, without its `None` fields.
     pub fn of(value: &impl Serialize) -> Node {
-        serde_yaml::to_value(value).map_or(Node::Null, Node::from)
-    }
-
-    pub fn or_null(self) -> Node {
-        match &self {
-            Node::List(items) if items.is_empty() => Node::Null,
-            Node::Map(entries) if entries.is_empty() => Node::Null,
-            _ => self,
-        }
+        serde_yaml::to_value(value).expect("our types have no map keys that YAML refuses").into()
     }
 
     pub fn is_null(&self) -> bool {
@@ -102,6 +84,10 @@ impl Node {
         }
     }
 
+    pub fn into_items(self) -> Vec<Node> {
+        if let Node::List(items) = self { items } else { Vec::new() }
+    }
+
     pub fn entries(&self) -> &[(Text, Node)] {
         match self {
             Node::Map(entries) => entries,
@@ -114,7 +100,7 @@ impl Node {
         Some(value)
     }
 
-    /// The value under `key`. It is added if need be, and a node that is no map becomes one.
+    /// The value under `key`. It is added if missing, and a node that is not a map becomes one.
     pub fn entry(&mut self, key: impl Into<Text>) -> &mut Node {
         let Node::Map(entries) = self else {
             *self = Node::Map(Vec::new());
@@ -147,7 +133,7 @@ impl Node {
         }
     }
 
-    /// Lays `over` on top: maps merge, and anything else replaces.
+    /// Merges `over` into this node. Maps are merged, and anything else is replaced.
     pub fn merge(&mut self, over: &Node) {
         match (&mut *self, over) {
             (Node::Map(entries), Node::Map(additions)) => {
@@ -161,7 +147,7 @@ impl Node {
         }
     }
 
-    /// The bytes that a copy takes, and how deep it nests.
+    /// The size of a copy in bytes, and the nesting depth.
     pub fn measure(&self) -> (usize, usize) {
         let (mut weight, mut height) = (size_of::<Node>() + self.text().len(), 0);
         let items = self.items().iter().map(|item| (0, item));
@@ -177,12 +163,12 @@ impl Node {
 
     /// A hash of the content. The order of keys does not count, nor do keys that `skip` accepts.
     pub fn fingerprint(&self, skip: &impl Fn(&str) -> bool) -> u64 {
-        let mut hasher = DefaultHasher::new();
+        let mut hasher = FixedState::default().build_hasher();
         self.hash_into(&mut hasher, skip);
         hasher.finish()
     }
 
-    fn hash_into(&self, hasher: &mut DefaultHasher, skip: &impl Fn(&str) -> bool) {
+    fn hash_into(&self, hasher: &mut impl Hasher, skip: &impl Fn(&str) -> bool) {
         match self {
             Node::Null => hasher.write_u8(0),
             Node::Str(text) => (1u8, text).hash(hasher),
@@ -194,8 +180,8 @@ impl Node {
             Node::Map(entries) => {
                 let mut sum = 0u64;
                 for (key, value) in entries.iter().filter(|(key, _)| !skip(key)) {
-                    let mut entry = DefaultHasher::new();
-                    key.hash(&mut entry);
+                    let mut entry = FixedState::default().build_hasher();
+                    entry.write(key.as_bytes());
                     value.hash_into(&mut entry, skip);
                     sum = sum.wrapping_add(entry.finish());
                 }
@@ -205,7 +191,7 @@ impl Node {
     }
 }
 
-/// A missing key gives null, so that lookups chain.
+/// A missing key returns null, so that lookups can be chained.
 impl std::ops::Index<&str> for Node {
     type Output = Node;
 
@@ -216,7 +202,7 @@ impl std::ops::Index<&str> for Node {
 
 impl From<&str> for Node {
     fn from(text: &str) -> Node {
-        Node::Str(text.to_owned().into())
+        Node::Str(text.into())
     }
 }
 
@@ -238,15 +224,15 @@ impl From<bool> for Node {
     }
 }
 
-impl From<u64> for Node {
-    fn from(value: u64) -> Node {
-        Node::Plain(value.to_string().into())
-    }
-}
-
-impl<T: Into<Node>> From<Option<T>> for Node {
-    fn from(value: Option<T>) -> Node {
-        value.map_or(Node::Null, Into::into)
+impl Serialize for Node {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Node::Null => serializer.serialize_newtype_variant("Node", 0, NULL_TAG, &()),
+            Node::Plain(text) => serializer.serialize_newtype_variant("Node", 1, PLAIN_TAG, text),
+            Node::Str(text) => serializer.serialize_str(text),
+            Node::List(items) => serializer.collect_seq(items),
+            Node::Map(entries) => serializer.collect_map(entries.iter().map(|(k, v)| (k, v))),
+        }
     }
 }
 
@@ -256,16 +242,29 @@ impl From<Value> for Node {
             Value::Null => Node::Null,
             Value::Bool(value) => value.into(),
             Value::Number(number) => Node::Plain(number.to_string().into()),
-            Value::String(text) => text.into(),
+            Value::String(_) => Node::Str(into_text(value)),
             Value::Sequence(items) => Node::List(items.into_iter().map(Node::from).collect()),
-            Value::Mapping(entries) => Node::Map(
-                entries
-                    .into_iter()
-                    .filter(|(_, value)| !value.is_null())
-                    .map(|(key, value)| (Node::from(key).text().to_owned().into(), value.into()))
-                    .collect(),
-            ),
+            Value::Mapping(mapping) => {
+                let mut entries = Vec::with_capacity(mapping.len());
+                let present =
+                    mapping.into_iter().filter(|(_, value)| !matches!(value, Value::Null));
+                for (key, value) in present {
+                    entries.push((into_text(key), value.into()));
+                }
+                Node::Map(entries)
+            }
+            Value::Tagged(tagged) if tagged.tag == PLAIN_TAG => {
+                Node::Plain(into_text(tagged.value))
+            }
             Value::Tagged(tagged) => tagged.value.into(),
         }
+    }
+}
+
+fn into_text(value: Value) -> Text {
+    match value {
+        // Taking over the buffer is faster than copying a short text out of it.
+        Value::String(text) => Text::from_string_buffer(text),
+        other => Node::from(other).text().into(),
     }
 }

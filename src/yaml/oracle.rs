@@ -4,7 +4,11 @@
 use serde_yaml::Value;
 
 use super::node::Text;
-use super::{ListStyle, Node, documents, parse, split, to_json, to_yaml, write_entry};
+use super::read::parse_fully;
+use super::split::{documents_of_whole, split_whole};
+use super::{
+    Entry, ListStyle, Node, documents, parse, pieces, simple, split, to_json, to_yaml, write_entry,
+};
 
 fn second_opinion(text: &str) -> Option<Value> {
     serde_yaml::from_str(text).ok()
@@ -20,7 +24,7 @@ pub fn agree(node: &Node, value: &Value) -> bool {
         }
         (Node::Map(entries), Value::Mapping(others)) => {
             let has = |(key, node): &(Text, Node)| {
-                others.get(key.as_ref()).is_some_and(|v| agree(node, v))
+                others.get(key.as_str()).is_some_and(|v| agree(node, v))
             };
             entries.len() == others.len() && entries.iter().all(has)
         }
@@ -28,11 +32,12 @@ pub fn agree(node: &Node, value: &Value) -> bool {
     }
 }
 
-/// Whatever we write, both readers give back.
+/// Whatever we write, both readers read back.
 pub fn check_emitter(node: &Node) {
     let mut entry = String::new();
     write_entry(&mut entry, node, 2);
     for (text, expected) in [(to_yaml(node), node), (entry, &Node::List(vec![node.clone()]))] {
+        check_shortcuts(&text);
         assert!(parse(&text).is_ok_and(|read| read == *expected), "we misread:\n{text}");
         // serde_yaml refuses integers that do not fit its types.
         match serde_yaml::from_str::<Value>(&text) {
@@ -41,15 +46,16 @@ pub fn check_emitter(node: &Node) {
         }
     }
     let json = to_json(node);
-    assert!(serde_json::from_str::<serde_json::Value>(&json).is_ok(), "no JSON:\n{json}");
+    assert!(serde_json::from_str::<serde_json::Value>(&json).is_ok(), "invalid JSON:\n{json}");
 }
 
 /// The pieces of a list mean, alone and put together again, what they meant in place.
 pub fn check_splitter(text: &str) {
+    check_shortcuts(text);
     let Ok(list) = split(text, "items", Node::clone) else {
         return;
     };
-    // Anything else is refused as no resource.
+    // Anything else is refused as not being a resource.
     if !list.entries.iter().all(|entry| entry.value["kind"].as_str().is_some()) {
         return;
     }
@@ -60,7 +66,7 @@ pub fn check_splitter(text: &str) {
                 parse(entry.text).unwrap_or_else(|error| panic!("{error}:\n{}", entry.text));
             assert!(*alone.items().first().unwrap_or(&alone) == entry.value, "{}", entry.text);
         }
-        if entry.borrows_from.contains(&None) {
+        if entry.anchor_owners.contains(&None) {
             return;
         }
         pieces.push(entry.text);
@@ -81,6 +87,33 @@ pub fn check_splitter(text: &str) {
         assert!(
             after.is_some_and(|items| agree(&again["items"], &items)),
             "serde_yaml differs:\n{joined}"
+        );
+    }
+}
+
+/// Whatever the simple reader and the cuts by line accept, the full parser reads the same.
+pub fn check_shortcuts(text: &str) {
+    if let Some(node) = simple::read(text) {
+        assert!(parse_fully(text).is_ok_and(|full| full == node), "read differently:\n{text}");
+    }
+    if let Some(found) = pieces::documents(text) {
+        assert!(
+            documents_of_whole(text).is_ok_and(|full| full == found),
+            "other documents:\n{text}"
+        );
+    }
+    if let Some(cut) = pieces::split(text, "items", Node::clone) {
+        let mut whole = split_whole(text, "items", Node::clone)
+            .unwrap_or_else(|error| panic!("{error}:\n{text}"));
+        whole.rest.remove("items");
+        let values = |entries: &[Entry<'_, Node>]| {
+            Vec::from_iter(entries.iter().map(|entry| entry.value.clone()))
+        };
+        assert!(
+            whole.rest == cut.rest
+                && whole.style == cut.style
+                && values(&whole.entries) == values(&cut.entries),
+            "cut differently:\n{text}"
         );
     }
 }

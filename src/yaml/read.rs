@@ -4,29 +4,42 @@ use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::ops::Range;
 
-use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, StrInput, StructureStyle, Tag};
+use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, StrInput, StructureStyle, Tag};
 
+use super::emit::to_json;
 use super::node::{Node, Text};
 
 const MAX_NESTING: usize = 128;
 /// How much memory the copies behind anchors and aliases may take.
 const MAX_ALIAS_MIB: usize = 64;
 
-/// Why a text is no YAML. It never quotes the text, which may be a secret.
+/// Both count from 1, and the column counts characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Position {
+    pub line: u32,
+    pub column: u32,
+}
+
+impl From<&Marker> for Position {
+    fn from(marker: &Marker) -> Position {
+        Position { line: marker.line() as u32, column: marker.col() as u32 + 1 }
+    }
+}
+
+/// Why a text is not valid YAML. It never quotes the text, which may be a secret.
 #[derive(Debug)]
 pub struct ReadError {
-    pub line: usize,
+    pub position: Position,
     pub cause: String,
 }
 
 impl fmt::Display for ReadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "line {}: {}", self.line, self.cause)
+        write!(f, "line {}: {}", self.position.line, self.cause)
     }
 }
 
-/// Reads a text of one document; an empty text is null.
-pub fn parse(text: &str) -> Result<Node, ReadError> {
+pub(super) fn parse_fully(text: &str) -> Result<Node, ReadError> {
     Reader::new(text).only_document(Reader::node).map(Option::unwrap_or_default)
 }
 
@@ -58,7 +71,7 @@ pub(super) enum Shape {
 pub(super) struct Token {
     pub shape: Shape,
     pub bytes: Range<usize>,
-
+    pub position: Position,
     anchor: usize,
 }
 
@@ -75,10 +88,10 @@ pub(super) struct Reader<'a> {
     anchors: HashMap<usize, Anchored>,
     alias_budget: usize,
     depth: usize,
-    line: usize,
+    position: Position,
     /// Where the last token that had any text ended.
     pub content_end: usize,
-    /// Where the anchors stand that aliases have used.
+    /// The offsets of the anchors that aliases have used.
     pub anchors_used: Vec<usize>,
     pub saw_tag: bool,
 }
@@ -91,16 +104,28 @@ impl<'a> Reader<'a> {
             anchors: HashMap::new(),
             alias_budget: MAX_ALIAS_MIB << 20,
             depth: 0,
-            line: 1,
+            position: Position { line: 1, column: 1 },
             content_end: 0,
             anchors_used: Vec::new(),
             saw_tag: false,
         }
     }
 
+    /// Reads a piece of a document that is `depth` levels down. Returns `None` if it is invalid, or
+    /// has an anchor or a tag, which mean something only in the whole.
+    pub fn alone(text: &'a str, depth: usize) -> Option<Node> {
+        let mut reader = Reader { depth, ..Reader::new(text) };
+        let node = reader.only_document(Reader::node).ok()?;
+        node.filter(|_| !reader.has_anchors() && !reader.saw_tag)
+    }
+
+    pub fn has_anchors(&self) -> bool {
+        !self.anchors.is_empty()
+    }
+
     pub fn error(&self, cause: impl Into<String>) -> ReadError {
         let cause = cause.into();
-        ReadError { line: self.line, cause }
+        ReadError { position: self.position, cause }
     }
 
     fn too_deep(&self) -> ReadError {
@@ -111,7 +136,7 @@ impl<'a> Reader<'a> {
         let (event, span) = match self.parser.next() {
             Some(Ok(next)) => next,
             Some(Err(error)) => {
-                self.line = error.marker().line();
+                self.position = error.marker().into();
                 let mut cause = error.info();
                 // Text pasted from a web page has these in its indentation, and they cannot be seen.
                 let is_pasted =
@@ -123,14 +148,14 @@ impl<'a> Reader<'a> {
                 let is_nesting = matches!(error.kind(), ErrorKind::RecursionLimitExceeded);
                 return Err(if is_nesting { self.too_deep() } else { self.error(cause) });
             }
-            None => return Err(self.error("the text ends too early")),
+            None => return Err(self.error("unexpected end of input")),
         };
-        self.line = span.start.line();
+        self.position = (&span.start).into();
         let is_flow = |style: StructureStyle| style == StructureStyle::Flow;
         let (shape, anchor) = match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 self.saw_tag |= tag.is_some();
-                (scalar(value.into_owned(), style, tag.as_deref()), anchor_id)
+                (scalar(value.into(), style, tag.as_deref()), anchor_id)
             }
             Event::MappingStart { style, anchor_id, tag, .. } => {
                 self.saw_tag |= tag.is_some();
@@ -152,7 +177,7 @@ impl<'a> Reader<'a> {
         if !bytes.is_empty() {
             self.content_end = bytes.end;
         }
-        Ok(Token { shape, bytes, anchor })
+        Ok(Token { shape, bytes, position: self.position, anchor })
     }
 
     /// Reads the one document of the text with `read`. Empty documents do not count.
@@ -166,7 +191,9 @@ impl<'a> Reader<'a> {
             match token.shape {
                 Shape::StreamEnd => return Ok(document),
                 Shape::DocumentStart | Shape::End | Shape::Scalar { node: Node::Null, .. } => {}
-                _ if document.is_some() => return Err(self.error("a second document starts")),
+                _ if document.is_some() => {
+                    return Err(self.error("expected one document, but found a second"));
+                }
                 _ => document = Some(read(self, token)?),
             }
         }
@@ -195,7 +222,7 @@ impl<'a> Reader<'a> {
         Ok(node)
     }
 
-    /// Calls `read` with the first token of each child of the open list or map, and gives its end.
+    /// Calls `read` with the first token of each child of the open list or map, and returns its end.
     pub fn each_child(
         &mut self,
         mut read: impl FnMut(&mut Self, Token) -> Result<(), ReadError>,
@@ -232,10 +259,10 @@ impl<'a> Reader<'a> {
             }
             let key = match reader.node(token)? {
                 Node::Str(text) | Node::Plain(text) => text,
-                other => super::to_json(&other).into(),
+                other => to_json(&other).into(),
             };
-            if !entries.admit(&key) {
-                return Err(reader.error("a key stands twice in one map"));
+            if !entries.is_new(&key) {
+                return Err(reader.error("duplicate key"));
             }
             let first = reader.next()?;
             let value = read(reader, &key, first)?;
@@ -244,10 +271,10 @@ impl<'a> Reader<'a> {
         })?;
         for map in merged {
             let Node::Map(inherited) = map else {
-                return Err(self.error("a merge key `<<` names something that is no map"));
+                return Err(self.error("the value of a merge key `<<` must be a map"));
             };
             for (key, value) in inherited {
-                if entries.admit(&key) {
+                if entries.is_new(&key) {
                     entries.list.push((key, value));
                 }
             }
@@ -257,7 +284,7 @@ impl<'a> Reader<'a> {
 
     fn expand(&mut self, anchor: usize) -> Result<Node, ReadError> {
         let Some(&Anchored { weight, height, offset, .. }) = self.anchors.get(&anchor) else {
-            return Err(self.error("an alias stands inside the value that it names"));
+            return Err(self.error("an alias refers to the value that contains it"));
         };
         if self.depth + height > MAX_NESTING {
             return Err(self.too_deep());
@@ -276,7 +303,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn scalar(text: String, style: ScalarStyle, tag: Option<&Tag>) -> Shape {
+fn scalar(text: Text, style: ScalarStyle, tag: Option<&Tag>) -> Shape {
     let is_typed = match tag {
         Some(tag) => {
             matches!(tag.core_suffix(), Some("int" | "float" | "bool" | "null"))
@@ -285,10 +312,10 @@ fn scalar(text: String, style: ScalarStyle, tag: Option<&Tag>) -> Shape {
         None => matches!(style, ScalarStyle::Plain { .. }),
     };
     let is_omitted = matches!(style, ScalarStyle::Plain { implicit: true, .. });
-    let text = if is_omitted { String::new() } else { text };
+    let text = if is_omitted { Text::default() } else { text };
     Shape::Scalar {
         is_merge_key: is_typed && text == "<<",
-        node: if is_typed { Node::unquoted(text) } else { text.into() },
+        node: if is_typed { Node::unquoted(text) } else { Node::Str(text) },
     }
 }
 
@@ -301,7 +328,7 @@ struct Entries {
 
 impl Entries {
     /// Whether `key` is new. If so, the caller adds it to the list.
-    fn admit(&mut self, key: &Text) -> bool {
+    fn is_new(&mut self, key: &Text) -> bool {
         if self.list.len() < 32 {
             return self.list.iter().all(|(known, _)| known != key);
         }

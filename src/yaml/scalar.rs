@@ -1,6 +1,16 @@
-//! Which strings may stand unquoted. Kubernetes tools read YAML 1.1, where `no` is a boolean.
+//! Which strings can be written without quotes. Kubernetes tools read YAML 1.1, where `no` is a boolean.
 
 use std::fmt::Write;
+
+/// For each byte, whether it may be anywhere inside an unquoted string.
+const IS_SAFE: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < table.len() {
+        table[byte] = matches!(byte as u8, b'-'..=b':' | b'@'..=b'Z' | b'a'..=b'z' | b'_');
+        byte += 1;
+    }
+    table
+};
 
 fn is_keyword(text: &str) -> bool {
     const KEYWORDS: [&str; 9] = ["y", "n", "yes", "no", "on", "off", "true", "false", "null"];
@@ -18,9 +28,9 @@ pub fn is_safe_unquoted(text: &str) -> bool {
     if !text.starts_with(|c: char| c.is_ascii_alphabetic()) && !text.starts_with("./") {
         return is_duration(text);
     }
-    let is_safe =
-        |b: u8| b.is_ascii_alphanumeric() || matches!(b, b'-'..=b'/' | b'_' | b':' | b'@');
-    text.bytes().all(is_safe) && !text.ends_with(':') && !is_keyword(text)
+    text.bytes().fold(true, |all, b| all & IS_SAFE[usize::from(b)])
+        && !text.ends_with(':')
+        && !is_keyword(text)
 }
 
 /// Whether some reader may take the unquoted `text` for a number, a boolean or a date.
@@ -36,23 +46,32 @@ pub fn may_be_typed(text: &str) -> bool {
 }
 
 /// Characters that a reader rejects, drops or takes for a line break.
-fn needs_escape(c: char) -> bool {
+pub fn needs_escape(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
-/// Whether a `|` block gives `text` back with no indentation or keep indicator.
+/// Whether `text` has only printable ASCII and `also`. Without an early exit, the loop is vectorised.
+fn is_ordinary(text: &str, also: u8) -> bool {
+    text.bytes().fold(true, |all, b| all & (matches!(b, b' '..=b'~') | (b == also)))
+}
+
+/// Whether a `|` block can hold `text` without an indentation or keep indicator.
 pub fn fits_literal_block(text: &str) -> bool {
     text.contains('\n')
         && !text.starts_with([' ', '\n'])
         && !text.ends_with("\n\n")
         && !text.ends_with(' ')
         && !text.contains(" \n")
-        && !text.chars().any(|c| c != '\n' && needs_escape(c))
+        && (is_ordinary(text, b'\n') || !text.chars().any(|c| c != '\n' && needs_escape(c)))
 }
 
 /// Writes a double-quoted string that is valid in both YAML and JSON.
 pub fn write_quoted(out: &mut String, text: &str) {
     out.push('"');
+    if is_ordinary(text, b' ') && memchr::memchr2(b'"', b'\\', text.as_bytes()).is_none() {
+        out.push_str(text);
+        return out.push('"');
+    }
     let mut copied = 0;
     for (at, c) in text.match_indices(|c: char| c == '"' || c == '\\' || needs_escape(c)) {
         out.push_str(&text[copied..at]);

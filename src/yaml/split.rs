@@ -1,36 +1,26 @@
 //! Cuts a text into list entries or documents by byte offset, so that each can pass unchanged.
 
+use super::entry::{Entry, ListStyle, Split, entry_start, line_start};
 use super::node::Node;
-use super::read::{ReadError, Reader, Shape, Token};
+use super::read::{ReadError, Reader, Shape, Token, parse_fully};
+use super::{pieces, simple};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum ListStyle {
-    /// Dashes in the given column.
-    Block(usize),
-    /// Brackets and commas, as in JSON.
-    Flow,
+/// Reads a text of one document; an empty text is null.
+pub fn parse(text: &str) -> Result<Node, ReadError> {
+    simple::read(text).map_or_else(|| parse_fully(text), Ok)
 }
 
-pub struct Split<'a, T> {
-    /// The document without the list.
-    pub rest: Node,
-    pub style: ListStyle,
-    pub entries: Vec<Entry<'a, T>>,
+/// Reads a document and cuts up the list under its top-level `key`. An entry's tree is not kept:
+/// `summarize` takes from it what is worth keeping.
+pub fn split<'a, T: Send>(
+    text: &'a str,
+    key: &str,
+    summarize: impl Fn(&Node) -> T + Sync,
+) -> Result<Split<'a, T>, ReadError> {
+    pieces::split(text, key, &summarize).map_or_else(|| split_whole(text, key, summarize), Ok)
 }
 
-pub struct Entry<'a, T> {
-    /// With its dash and the comments that lead it. Empty if the list could not be cut.
-    pub text: &'a str,
-    pub value: T,
-    /// The tree, kept only where `text` cannot be read on its own.
-    pub tree: Option<Node>,
-    /// The entries whose anchors this one uses; `None` stands for an anchor outside the list.
-    pub borrows_from: Vec<Option<usize>>,
-}
-
-/// Reads a document and cuts up the list under its top-level `key`. Only one entry's tree is in
-/// memory at a time: `summarize` takes from it what is worth keeping.
-pub fn split<'a, T>(
+pub(super) fn split_whole<'a, T>(
     text: &'a str,
     key: &str,
     summarize: impl Fn(&Node) -> T,
@@ -57,7 +47,7 @@ pub fn split<'a, T>(
             text: "",
             value: summarize(node),
             tree: Some(node.clone()),
-            borrows_from: vec![None],
+            anchor_owners: vec![None],
         }));
         rest.remove(key);
     }
@@ -86,18 +76,18 @@ fn read_list<'a, T>(
         reader.saw_tag = false;
         let node = reader.node(first)?;
         previous_end = reader.content_end.max(start);
-        let borrowed = reader.anchors_used.iter().filter(|&&offset| offset < start);
-        let lender = |&offset: &usize| starts.partition_point(|&s| s <= offset).checked_sub(1);
-        let mut borrows_from: Vec<Option<usize>> = borrowed.map(lender).collect();
-        borrows_from.dedup();
+        let outside = reader.anchors_used.iter().filter(|&&offset| offset < start);
+        let owner = |&offset: &usize| starts.partition_point(|&s| s <= offset).checked_sub(1);
+        let mut anchor_owners: Vec<Option<usize>> = outside.map(owner).collect();
+        anchor_owners.dedup();
         starts.push(start);
         // `[key: value]` holds a map without braces, which means something else outside the list.
         let is_braceless = style == ListStyle::Flow && !text[start..].starts_with('{');
         entries.push(Entry {
             text: &text[start..previous_end],
             value: summarize(&node),
-            tree: (reader.saw_tag || is_braceless || !borrows_from.is_empty()).then_some(node),
-            borrows_from,
+            tree: (reader.saw_tag || is_braceless || !anchor_owners.is_empty()).then_some(node),
+            anchor_owners,
         });
         Ok(())
     })?;
@@ -128,31 +118,6 @@ fn style_of(text: &str, first: &Token) -> Option<ListStyle> {
     }
 }
 
-fn line_start(text: &str, at: usize) -> usize {
-    let is_break = |b: &u8| matches!(b, b'\n' | b'\r');
-    text.as_bytes()[..at].iter().rposition(is_break).map_or(0, |found| found + 1)
-}
-
-/// The start of the line with the entry's dash, or of the comments right above it.
-fn entry_start(text: &str, content: usize, column: usize, floor: usize) -> usize {
-    let leads_with = |line: usize, mark: u8| {
-        let mut head = text.as_bytes()[line..].iter().take(column + 1);
-        head.find(|&&b| b != b' ') == Some(&mark)
-    };
-    let line_above = |line: usize| {
-        let line_break = if text[..line].ends_with("\r\n") { 2 } else { 1 };
-        Some(line_start(text, line.checked_sub(line_break)?)).filter(|&above| above >= floor)
-    };
-    let mut line = line_start(text, content);
-    while let Some(above) = line_above(line).filter(|_| !leads_with(line, b'-')) {
-        line = above;
-    }
-    while let Some(above) = line_above(line).filter(|&above| leads_with(above, b'#')) {
-        line = above;
-    }
-    line
-}
-
 /// Past the comma, white space and comments between two entries of a flow list.
 fn skip_separators(text: &str, from: usize) -> usize {
     let mut rest = &text[from..];
@@ -167,6 +132,10 @@ fn skip_separators(text: &str, from: usize) -> usize {
 
 /// The documents of a file that are not empty, each with its text but without `---` or `...`.
 pub fn documents(text: &str) -> Result<Vec<(&str, Node)>, ReadError> {
+    pieces::documents(text).map_or_else(|| documents_of_whole(text), Ok)
+}
+
+pub(super) fn documents_of_whole(text: &str) -> Result<Vec<(&str, Node)>, ReadError> {
     let mut reader = Reader::new(text);
     let mut found = Vec::new();
     let mut start = 0;

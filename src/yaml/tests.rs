@@ -92,6 +92,18 @@ fn numbers_stay_as_typed() {
 }
 
 #[test]
+fn a_tree_inside_a_typed_value_keeps_its_numbers_and_nulls() {
+    #[derive(serde::Serialize)]
+    struct Release {
+        timeout: Option<String>,
+        values: Node,
+    }
+    let text = "values:\n  mode: 0755\n  tag: 1.10\n  word: \"1.10\"\n  gone: null\n";
+    let values = parse(text).unwrap()["values"].clone();
+    assert_eq!(super::to_yaml(&Node::of(&Release { timeout: None, values })), text);
+}
+
+#[test]
 fn comments_go_with_the_item_that_they_lead() {
     let text = "items:\n# first\n- kind: A\n  # inside\n# second\n- # third\n  kind: B\nend: x\n";
     let entries = split(text, "items", |_| ()).unwrap().entries;
@@ -103,7 +115,7 @@ fn comments_go_with_the_item_that_they_lead() {
 fn a_list_that_starts_in_mid_line_is_read_but_not_cut() {
     let entries = split("a: b\n? items\n: - kind: A\n", "items", Node::clone).unwrap().entries;
     assert_eq!((entries[0].text, entries[0].value["kind"].text()), ("", "A"));
-    assert_eq!(entries[0].borrows_from, [None]);
+    assert_eq!(entries[0].anchor_owners, [None]);
 }
 
 #[test]
@@ -112,4 +124,28 @@ fn a_map_without_braces_keeps_the_meaning_that_it_has_in_its_flow_list() {
     check_splitter(text);
     let entries = split(text, "items", |_| ()).unwrap().entries;
     assert_eq!(entries[0].tree.as_ref().unwrap()["kind"].text(), "B C");
+}
+
+#[test]
+fn the_shortcuts_read_what_the_full_parser_does() {
+    const SEED: &str = include_str!("../../fuzz/seeds/simple.txt");
+    const PARTS: [&str; 24] = [
+        " ", "  ", "\n", "\n  ", "\n- ", "- ", "-", ":", ": ", " #", "#", "|", "|+", ">", "'",
+        "\"", "\\", "[", "&a ", "*a", "? ", "\n---\n", "null", "\t",
+    ];
+    assert!(
+        super::simple::read(SEED).is_some()
+            && super::pieces::split(SEED, "items", |_| ()).is_some()
+    );
+    let check = |edits: Vec<(usize, usize, usize)>| {
+        let mut damaged = SEED.to_owned();
+        for (at, removed, part) in edits {
+            let at = at % damaged.len();
+            damaged.replace_range(at..damaged.len().min(at + removed), PARTS[part]);
+        }
+        super::oracle::check_shortcuts(&(damaged + "\n"));
+        Ok(())
+    };
+    let edits = prop::collection::vec((0..SEED.len(), 0..3usize, 0..PARTS.len()), 1..4);
+    runner().run(&edits, check).unwrap();
 }

@@ -7,6 +7,7 @@ metadata:
 spec:
   hub:
     recipients: [age1m9vsyzswh5fd2n8yl2yucrtryl9qa866ej8t5ccqkr00p59sq59qkx0ryn]
+    resources: [store-003.yaml]
   fleet:
     url: https://git.example.com/acme/fleet.git
     path: fleet

@@ -7,3 +7,4 @@ resources:
 - hub/store-001.yaml
 - hub/store-002.yaml
 - hub/store-003.yaml
+- store-003.yaml # from hub.resources

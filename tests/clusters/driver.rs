@@ -1,9 +1,10 @@
-//! The stand-in for Flux must catch what Flux would, or the other tests here prove nothing.
+//! The Flux driver must fail where Flux would, or the other tests here prove nothing.
 
 use serde_json::{Value, json};
 
 use crate::support::driver::Driver;
 use crate::support::keys::AgeKey;
+use crate::support::objects::config_map;
 use crate::support::repo::Repo;
 use crate::support::servers::Servers;
 use crate::support::yaml;
@@ -47,10 +48,6 @@ fn kustomization(name: &str, overrides: Value) -> Value {
     })
 }
 
-fn config_map(namespace: &str, name: &str) -> Value {
-    json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name, "namespace": namespace}})
-}
-
 fn with_switch(mut object: Value, name: &str, value: &str) -> Value {
     object["metadata"]["annotations"][format!("kustomize.toolkit.fluxcd.io/{name}")] = value.into();
     object
@@ -68,7 +65,7 @@ fn on_hub(name: &str) -> String {
 fn only_depends_on_orders_kustomizations() {
     let (servers, repo) = (Servers::start(), Repo::empty());
     let mut driver = driver_for(&servers, &repo);
-    // Each alphabetical order would get one of the pairs right by luck.
+    // Either alphabetical order would get one of the pairs right by chance.
     let pairs = [("a", "b"), ("z", "y")];
     for (supplier, consumer) in pairs {
         let namespace =
@@ -91,17 +88,17 @@ fn only_depends_on_orders_kustomizations() {
 }
 
 #[test]
-fn pruning_and_deletion_spare_what_flux_spares() {
+fn pruning_and_deletion_keep_what_flux_keeps() {
     let (servers, repo) = (Servers::start(), Repo::empty());
     let mut driver = driver_for(&servers, &repo);
     let object = |name| config_map("default", name);
     let protected = with_switch(object("protected"), "prune", "disabled");
     write(&repo, "pruning", &[object("kept"), object("dropped"), protected]);
-    write(&repo, "hoarding", &[object("hoarded")]);
+    write(&repo, "not-pruning", &[object("not-pruned")]);
     write(&repo, "orphaning", &[object("orphan")]);
     let children = [
         kustomization("pruning", json!({})),
-        kustomization("hoarding", json!({"prune": false})),
+        kustomization("not-pruning", json!({"prune": false})),
         kustomization("orphaning", json!({"deletionPolicy": "Orphan"})),
     ];
     write(&repo, "root", &children);
@@ -109,12 +106,12 @@ fn pruning_and_deletion_spare_what_flux_spares() {
     driver.reconcile().assert_ok();
 
     write(&repo, "pruning", &[object("kept")]);
-    write(&repo, "hoarding", &[]);
+    write(&repo, "not-pruning", &[]);
     assert_eq!(driver.reconcile().assert_ok().deleted, ["cluster:ConfigMap/default/dropped"]);
 
     write(&repo, "root", &[]);
     driver.reconcile().assert_ok();
-    let left = ["kept", "dropped", "protected", "hoarded", "orphan"]
+    let left = ["kept", "dropped", "protected", "not-pruned", "orphan"]
         .map(|name| servers.cluster.has("configmap", "default", name));
     assert_eq!(left, [false, false, true, true, true]);
 }
@@ -179,7 +176,7 @@ fn each_mistake_fails_its_own_kustomization() {
     let mut misspelt = config_map("default", "misspelt");
     misspelt["date"] = json!({});
     write(&repo, "misspelt", &[misspelt]);
-    write(&repo, "homeless", &[config_map("", "homeless")]);
+    write(&repo, "no-namespace", &[config_map("", "no-namespace")]);
     write(&repo, "good", &[config_map("default", "good")]);
     let secret = "{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {a: b}}";
     repo.write("sealed/secret.yaml", AgeKey::generate().encrypt(secret));
@@ -215,7 +212,7 @@ fn each_mistake_fails_its_own_kustomization() {
         ),
         ("sealed", json!({}), "there is no decryption"),
         ("misspelt", json!({}), ".date: field not declared"),
-        ("homeless", json!({}), "namespace-not-specified"),
+        ("no-namespace", json!({}), "namespace-not-specified"),
         ("no-rights", json!({"path": "good", "serviceAccountName": "x"}), "forbidden"),
         (
             "unhealthy",

@@ -4,8 +4,14 @@
 mod support;
 
 mod bootstrap;
+mod direct;
 mod driver;
+mod fleets;
+mod health;
+mod inline;
 mod lifecycle;
 mod osm;
 mod schema;
 mod sections;
+mod sources;
+mod status;

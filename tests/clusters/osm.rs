@@ -2,10 +2,11 @@
 
 use serde_json::{Value, json};
 
-use crate::lifecycle::fleet::{Fleet, URL, password, secret};
 use crate::lifecycle::platforms::assert_fits_openshift;
-use crate::lifecycle::scene::{FLUX, namespace, put_workload, roll_out, runs};
+use crate::lifecycle::rollout::{FLUX, put_workload, roll_out, runs};
 use crate::support::driver::Driver;
+use crate::support::fleet::{Fleet, URL};
+use crate::support::objects::{namespace, password, secret};
 use crate::support::repo::Repo;
 use crate::support::servers::Servers;
 
@@ -25,7 +26,7 @@ fn kustomization(namespace: &str, name: &str, path: &str) -> Value {
     })
 }
 
-/// The hub syncs its own folder, and through it the management cluster's resources.
+/// The hub syncs its own folder, and from there the management cluster's resources.
 /// Each login's password is `password` with the Secret's name in front.
 fn connect<'a>(servers: &'a Servers, fleet: &Fleet, cluster: &str, password: &str) -> Driver<'a> {
     let hub = &servers.hub;
@@ -46,12 +47,13 @@ fn connect<'a>(servers: &'a Servers, fleet: &Fleet, cluster: &str, password: &st
     fleet.put("clusters/_management/managed-resources.yaml", &resources);
     put_workload(fleet, MANAGEMENT, "marker");
     hub.sync_from(URL, "./clusters/_management");
-    Driver::new(servers).with_git(URL, fleet.repo.root())
+    Driver::new(servers).with_git(URL, fleet.root())
 }
 
 #[test]
-fn an_osm_cluster_is_bootstrapped_once_provisioned_and_outlives_its_files() {
-    let (servers, fleet) = (Servers::start(), Fleet::rendered(json!({"flux": {"osm": {}}})));
+fn an_osm_cluster_is_bootstrapped_once_provisioned_and_keeps_running_without_its_files() {
+    let (servers, fleet) =
+        (Servers::start(), Fleet::at_root(json!({"flux": {"osm": {}}})).rendered());
     let (cluster, password) = (&servers.cluster, password());
     let mut driver = connect(&servers, &fleet, "edge", &password);
     let token = secret("default", "token", json!({"token": password}));
@@ -97,7 +99,7 @@ fn an_osm_cluster_is_bootstrapped_once_provisioned_and_outlives_its_files() {
 #[test]
 fn an_imported_openshift_cluster_with_a_long_name_runs_a_profile_from_the_catalogs() {
     let name = "an-imported-cluster-with-a-name-of-forty-five";
-    let (servers, fleet, catalogs) = (Servers::start(), Fleet::new(json!({})), Repo::empty());
+    let (servers, fleet, catalogs) = (Servers::start(), Fleet::at_root(json!({})), Repo::empty());
     let mut driver = connect(&servers, &fleet, name, &password())
         .with_git("https://git.example.com/acme/sw-catalogs-osm.git", catalogs.root());
     catalogs.write("apps/tools/namespace.yaml", namespace("tools").to_string());

@@ -10,7 +10,7 @@ use crate::support::tools::bootstrap_cluster;
 use crate::support::yaml;
 
 #[test]
-fn a_server_takes_the_crd_keeps_every_example_whole_and_refuses_mistakes() {
+fn a_server_accepts_the_crd_stores_every_example_unchanged_and_refuses_mistakes() {
     let servers = Servers::start();
     servers.hub.apply(&bootstrap_cluster().args(["schema", "--crd"]).succeeds().stdout);
     let create = |config: &Value| {

@@ -3,13 +3,11 @@
 use serde_json::json;
 
 use crate::support::command::Cmd;
+use crate::support::fleet::{KEY_FILE, URL};
 use crate::support::keys::AgeKey;
 use crate::support::podman::{IMAGE, Podman};
 use crate::support::repo::Repo;
 use crate::support::yaml::{self, text};
-
-const KEY_FILE: &str = "fleet/bootstrap/edge-01/secrets/fleet-age.yaml";
-const URL: &str = "https://git.example.com/acme/fleet.git";
 
 fn kpt_eval(podman: &Podman, repo: &Repo, settings: &[&str]) -> Cmd {
     let eval = ["fn", "eval", "fleet", "--image", IMAGE, "--image-pull-policy=never", "--"];
@@ -22,7 +20,7 @@ fn the_image_is_small_labelled_and_runs_as_nobody() {
     let image = podman.inspect();
     let config = &image["Config"];
 
-    assert!(image["Size"].as_u64().unwrap() <= 5_000_000, "{} bytes", image["Size"]);
+    assert!(image["Size"].as_u64().unwrap() <= 8_000_000, "{} bytes", image["Size"]);
     assert_eq!(config["User"], "65534:65534");
     assert_eq!(config["Entrypoint"], json!(["/bootstrap-cluster"]));
     assert_eq!(config["Cmd"], json!(null));

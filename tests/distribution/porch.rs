@@ -1,4 +1,4 @@
-//! The blueprint's life under Porch, played with the kpt commands that Porch is built on.
+//! The blueprint's life under Porch, simulated with the kpt commands that Porch is built on.
 
 use crate::support::command::Cmd;
 use crate::support::keys::AgeKey;
@@ -68,7 +68,7 @@ impl Repositories {
 fn assert_generates_nothing(repo: &Repo, package: &str) {
     let before = repo.snapshot();
     let output = repo.kpt_render(package).succeeds();
-    output.assert_stderr_has("Nothing is generated").assert_stderr_has("placeholder `example`");
+    output.assert_stderr_has("Nothing is generated").assert_stderr_has("`example`");
     assert_eq!(repo.snapshot().paths(), before.paths());
 }
 

@@ -2,9 +2,8 @@
 
 use serde_json::json;
 
-use crate::support::keys::AgeKey;
-use crate::support::repo::Repo;
-use crate::{package, step};
+use crate::package;
+use crate::support::fleet::Fleet;
 
 const DECLARED: &str = "\
 apiVersion: cluster.x-k8s.io/v1beta1
@@ -29,29 +28,10 @@ kind: Cluster
 metadata: {name: database, namespace: east, labels: {tier: edge}}
 ";
 
-fn declared(spec: &str) -> Repo {
-    let repo = package(&AgeKey::generate(), spec);
-    repo.write("fleet/declared.yaml", DECLARED);
-    repo
-}
-
-#[test]
-fn each_kind_brings_its_own_namespace_and_kubeconfig() {
-    let repo = declared("  discover: {}\n");
-    repo.kpt_render("fleet").succeeds();
-    for (cluster, namespace, secret, key) in [
-        ("capi", "east", "capi-kubeconfig", "value"),
-        ("tenant", "tenants", "tenant-admin-kubeconfig", "admin.conf"),
-        ("nephio", "default", "nephio-kubeconfig", "value"),
-    ] {
-        let flux = step(&repo, cluster, "flux");
-        assert_eq!(flux["metadata"]["namespace"], namespace);
-        assert_eq!(flux["spec"]["kubeConfig"]["secretRef"], json!({"name": secret, "key": key}));
-    }
-    assert!(!repo.exists("fleet/hub/database.yaml"));
-    let rendered = repo.snapshot();
-    repo.kpt_render("fleet").succeeds();
-    assert_eq!(repo.snapshot().changed_since(&rendered), [""; 0]);
+fn declared(spec: &str) -> Fleet {
+    let fleet = package(spec);
+    fleet.set("hub: {resources: []}").write("fleet/declared.yaml", DECLARED);
+    fleet
 }
 
 #[test]
@@ -60,45 +40,84 @@ fn kinds_and_labels_narrow_the_search() {
         ("{matchLabels: {tier: edge}}", json!(["hub/capi.yaml", "hub/tenant.yaml"])),
         ("{kinds: [TenantControlPlane]}", json!(["hub/tenant.yaml"])),
     ] {
-        let repo = declared(&format!("  discover: {rules}\n"));
-        repo.render("fleet").succeeds();
-        assert_eq!(repo.document("fleet/kustomization.yaml")["resources"], found);
+        let fleet = declared(&format!("  discover: {rules}\n"));
+        fleet.render();
+        assert_eq!(fleet.document("fleet/kustomization.yaml")["resources"], found);
     }
 }
 
 #[test]
 fn a_listed_cluster_adds_to_the_discovered_one_of_its_name() {
-    let repo = declared(
+    let fleet = declared(
         "  discover: {}\n  clusters: [{name: tenant, labels: {site: a}}, {name: other}]\n",
     );
-    repo.render("fleet").succeeds();
-    let metadata = &step(&repo, "tenant", "flux")["metadata"];
+    fleet.render();
+    let metadata = &fleet.step_object("tenant", "flux")["metadata"];
     assert_eq!(
         (&metadata["namespace"], &metadata["labels"]),
         (&json!("tenants"), &json!({"site": "a"}))
     );
-    assert_eq!(step(&repo, "other", "flux")["metadata"]["namespace"], "flux-system");
+    assert_eq!(fleet.step_object("other", "flux")["metadata"]["namespace"], "flux-system");
 }
 
 #[test]
 fn two_clusters_of_one_name_are_refused() {
-    let repo = declared("  discover: {}\n");
-    let twin = "apiVersion: cluster.x-k8s.io/v1beta1\nkind: Cluster\nmetadata: {name: capi, namespace: west}\n";
-    repo.write("fleet/west.yaml", twin);
-    let refused = repo.render("fleet").fails();
-    refused.assert_stderr_has(
-        "west.yaml: spec.discover: declared.yaml declares another cluster named `capi`",
+    let fleet = declared("  discover: {}\n");
+    let duplicate = "apiVersion: cluster.x-k8s.io/v1beta1\nkind: Cluster\nmetadata: {name: capi, namespace: west}\n";
+    fleet.write("fleet/west.yaml", duplicate);
+    let error = fleet.refusal().finding("error", "west.yaml", "spec.discover");
+    assert!(
+        error.message.contains("declared.yaml declares another cluster named `capi`"),
+        "{error:?}"
     );
 }
 
 #[test]
 fn a_cluster_that_is_no_longer_declared_keeps_its_files() {
-    let repo = declared("  discover: {}\n");
-    repo.render("fleet").succeeds();
-    let before = repo.replace("fleet/declared.yaml", "TenantControlPlane", "Other").snapshot();
-    repo.render("fleet")
-        .succeeds()
-        .assert_stderr_has("files for tenant")
-        .assert_stderr_has("state: absent");
-    assert_eq!(repo.snapshot().changed_since(&before), [""; 0]);
+    let fleet = declared("  discover: {}\n");
+    fleet.render();
+    let before = fleet.replace("fleet/declared.yaml", "TenantControlPlane", "Other").snapshot();
+    fleet.render().assert_stderr_has("files for tenant").assert_stderr_has("state: absent");
+    assert_eq!(fleet.snapshot().changed_since(&before), [""; 0]);
+}
+
+#[test]
+fn a_blueprints_cluster_leaves_no_placeholder_for_the_next() {
+    let fleet =
+        package("  discover: {}\n  vars: {every: 7m}\n  flux: {interval: '{vars.every}'}\n");
+    let cluster = |name| {
+        format!("apiVersion: cluster.x-k8s.io/v1beta1\nkind: Cluster\nmetadata: {{name: {name}}}\n")
+    };
+    fleet
+        .set("hub: {resources: []}")
+        .write("fleet/declared.yaml", ["example", "prod"].map(cluster).join("---\n"))
+        .render();
+    assert!(fleet.read("fleet/hub/prod.yaml").contains("interval: 7m"));
+    assert_eq!(fleet.snapshot().files_containing("{vars."), ["fleet/bootstrap.yaml"]);
+}
+
+mod with_tools {
+    use super::*;
+
+    #[test]
+    fn each_kind_sets_its_own_namespace_and_kubeconfig() {
+        let fleet = declared("  discover: {}\n");
+        fleet.kpt_render("fleet").succeeds();
+        for (cluster, namespace, secret, key) in [
+            ("capi", "east", "capi-kubeconfig", "value"),
+            ("tenant", "tenants", "tenant-admin-kubeconfig", "admin.conf"),
+            ("nephio", "default", "nephio-kubeconfig", "value"),
+        ] {
+            let flux = fleet.step_object(cluster, "flux");
+            assert_eq!(flux["metadata"]["namespace"], namespace);
+            assert_eq!(
+                flux["spec"]["kubeConfig"]["secretRef"],
+                json!({"name": secret, "key": key})
+            );
+        }
+        assert!(!fleet.exists("fleet/hub/database.yaml"));
+        let rendered = fleet.snapshot();
+        fleet.kpt_render("fleet").succeeds();
+        assert_eq!(fleet.snapshot().changed_since(&rendered), [""; 0]);
+    }
 }

@@ -4,40 +4,18 @@
 mod support;
 
 mod discover;
+mod groups;
 mod listed;
 mod scale;
+mod variables;
 
-use serde_json::Value;
-use support::keys::AgeKey;
-use support::repo::Repo;
+use support::fleet::{Fleet, text};
 
-const CONFIG: &str = "fleet/bootstrap.yaml";
-
-/// A config with the README's hub and fleet; `spec` adds lines to it.
-fn config(hub: &AgeKey, spec: &str) -> String {
-    format!(
-        "apiVersion: fn.kpt.dev/v1alpha1
-kind: ClusterBootstrap
-metadata:
-  name: fleet
-  annotations:
-    config.kubernetes.io/local-config: \"true\"
-spec:
-  hub: {{recipients: [{}]}}
-  fleet: {{url: 'https://git.example.com/acme/fleet.git', path: fleet, auth: {{copy: fleet-git}}}}
-{spec}",
-        hub.recipient
-    )
+/// The manual's first config, with `spec` added to it as lines of text.
+fn config(spec: &str) -> String {
+    text::with_generated_key() + spec
 }
 
-fn package(hub: &AgeKey, spec: &str) -> Repo {
-    let repo = Repo::empty();
-    repo.write(CONFIG, config(hub, spec)).write_kptfile("fleet", Some("bootstrap.yaml"));
-    repo
-}
-
-/// The hub Kustomization of one of a cluster's steps.
-fn step(repo: &Repo, cluster: &str, step: &str) -> Value {
-    let objects = repo.documents(&format!("fleet/hub/{cluster}.yaml"));
-    support::yaml::find(&objects, "Kustomization", &format!("{cluster}-{step}")).clone()
+fn package(spec: &str) -> Fleet {
+    Fleet::from_text(config(spec)).with_kptfile()
 }

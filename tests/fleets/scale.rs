@@ -1,7 +1,7 @@
 //! Large fleets, Porch's cap and controller shards.
 
 use crate::config;
-use crate::support::keys::AgeKey;
+use crate::support::fleet::text::resource_list;
 use crate::support::repo::Repo;
 use crate::support::tools::function;
 use crate::support::yaml::text;
@@ -11,11 +11,7 @@ const PORCH_LIMIT: usize = 6 << 20;
 fn fleet_of(clusters: usize) -> String {
     let entries: String =
         (0..clusters).map(|number| format!("  - name: edge-{number}\n")).collect();
-    let config = config(&AgeKey::generate(), &format!("  clusters:\n{entries}"));
-    let indented: String = config.lines().map(|line| format!("  {line}\n")).collect();
-    format!(
-        "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems: []\nfunctionConfig:\n{indented}"
-    )
+    resource_list(" []", &config(&format!("  clusters:\n{entries}")))
 }
 
 #[test]
@@ -26,7 +22,7 @@ fn output_past_porchs_cap_gets_a_warning_and_still_renders_the_same_twice() {
 
     let above = function(fleet_of(600)).succeeds();
     assert!(above.stdout.len() > PORCH_LIMIT);
-    above.assert_stderr_has("6 MiB").assert_stderr_has("one package a cluster");
+    above.assert_stderr_has("6 MiB").assert_stderr_has("one package for each cluster");
     assert!(function(&above.stdout).succeeds().stdout == above.stdout);
 
     let keys = above.stdout.lines().filter(|line| line.contains("bootstrap.fn.kpt.dev/recipient:"));

@@ -1,12 +1,13 @@
-//! Both forms of the config, and what each default gives way to.
+//! Both forms of the config, and the fields that override each default.
 
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::fixture::URL;
-use crate::objects::comparable;
-use crate::stream::{Answer, HUB, example, generate, run};
+use crate::expected::comparable;
+use crate::stream::{Response, example, generate, run};
+use crate::support::fleet::URL;
+use crate::support::fleet::text::HUB;
 use crate::support::keys::AgeKey;
 use crate::support::yaml::{self, text};
 
@@ -14,11 +15,11 @@ pub fn short_form(data: Value) -> Value {
     json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "function-input"}, "data": data})
 }
 
-fn hub_objects(answer: &Answer) -> Vec<&Value> {
+fn hub_objects(response: &Response) -> Vec<&Value> {
     let is_on_hub = |item: &&Value| {
         text(&item["metadata"]["annotations"]["config.kubernetes.io/path"]).starts_with("hub/")
     };
-    let objects: Vec<&Value> = answer.items.iter().filter(is_on_hub).collect();
+    let objects: Vec<&Value> = response.items.iter().filter(is_on_hub).collect();
     assert!(!objects.is_empty());
     objects
 }
@@ -75,7 +76,7 @@ fn spelling_out_every_default_changes_nothing() {
 
 #[test]
 fn the_cluster_fields_reach_its_hub_objects() {
-    let answer = generate(json!({"cluster": {
+    let response = generate(json!({"cluster": {
         "name": "lab",
         "namespace": "edge",
         "kubeconfigSecret": {"name": "admin", "key": "admin.conf"},
@@ -83,17 +84,17 @@ fn the_cluster_fields_reach_its_hub_objects() {
         "labels": {"tier": "edge"},
         "state": "suspended",
     }}));
-    for object in hub_objects(&answer) {
+    for object in hub_objects(&response) {
         assert!(text(&object["metadata"]["name"]).starts_with("lab-"), "{object}");
         assert_eq!(object["metadata"]["namespace"], "edge");
         assert_eq!(object["metadata"]["labels"], json!({"tier": "edge"}));
         assert_eq!(object["spec"]["suspend"], true);
     }
-    let flux = answer.spec("Kustomization", "lab-flux");
+    let flux = response.spec("Kustomization", "lab-flux");
     assert_eq!(flux["dependsOn"], json!([{"name": "machines", "namespace": "capi"}]));
     assert_eq!(flux["kubeConfig"]["secretRef"], json!({"name": "admin", "key": "admin.conf"}));
     assert_eq!(
-        yaml::find(&answer.items, "GitRepository", "fleet")["metadata"]["namespace"],
+        yaml::find(&response.items, "GitRepository", "fleet")["metadata"]["namespace"],
         "flux-system"
     );
 }
@@ -101,13 +102,13 @@ fn the_cluster_fields_reach_its_hub_objects() {
 #[test]
 fn the_hub_fields_reach_the_steps() {
     let source = json!({"kind": "OCIRepository", "name": "fleet", "namespace": "sources"});
-    let answer = generate(json!({"hub": {"sourceRef": source, "decryptionSecret": "hub-key"}}));
-    assert_eq!(answer.step("sync")["sourceRef"], source);
-    assert_eq!(answer.step("secrets")["decryption"]["secretRef"]["name"], "hub-key");
+    let response = generate(json!({"hub": {"sourceRef": source, "decryptionSecret": "hub-key"}}));
+    assert_eq!(response.step("sync")["sourceRef"], source);
+    assert_eq!(response.step("secrets")["decryption"]["secretRef"]["name"], "hub-key");
 
-    let answer = generate(json!({"hub": {"decryptionSecret": "none"}}));
-    assert_eq!(answer.step("secrets")["decryption"], json!({"provider": "sops"}));
-    assert!(!answer.summary().contains("agekey"));
+    let response = generate(json!({"hub": {"decryptionSecret": "none"}}));
+    assert_eq!(response.step("secrets")["decryption"], json!({"provider": "sops"}));
+    assert!(!response.summary().contains("agekey"));
 }
 
 #[test]
@@ -116,18 +117,18 @@ fn the_fleet_follows_a_branch_a_tag_a_range_or_a_commit() {
     for (field, value) in
         [("branch", "a/b"), ("tag", "v1"), ("semver", ">=1.2"), ("commit", commit)]
     {
-        let answer = generate(json!({"fleet": {field: value}}));
-        assert_eq!(answer.spec("GitRepository", "fleet")["ref"], json!({field: value}));
+        let response = generate(json!({"fleet": {field: value}}));
+        assert_eq!(response.spec("GitRepository", "fleet")["ref"], json!({field: value}));
     }
 }
 
 #[test]
 fn the_package_is_the_repositorys_root_unless_a_path_says_otherwise() {
     for (path, prefix) in [(Value::Null, "."), (json!("./a/b/"), "./a/b")] {
-        let answer = generate(json!({"fleet": {"path": path}}));
-        assert_eq!(answer.step("sync")["path"], format!("{prefix}/bootstrap/edge-01/sync"));
+        let response = generate(json!({"fleet": {"path": path}}));
+        assert_eq!(response.step("sync")["path"], format!("{prefix}/bootstrap/edge-01/sync"));
         assert_eq!(
-            answer.spec("Kustomization", "fleet")["path"],
+            response.spec("Kustomization", "fleet")["path"],
             format!("{prefix}/clusters/edge-01")
         );
     }
@@ -135,27 +136,27 @@ fn the_package_is_the_repositorys_root_unless_a_path_says_otherwise() {
 
 #[test]
 fn a_cluster_without_a_key_needs_no_recipients() {
-    let answer = generate(json!({"cluster": {"key": "none"}, "hub": null}));
-    assert_eq!(answer.steps(), ["flux", "copy-fleet-git", "sync"]);
-    assert!(!answer.output.stdout.contains("sops"));
+    let response = generate(json!({"cluster": {"key": "none"}, "hub": null}));
+    assert_eq!(response.steps(), ["flux", "copy-fleet-git", "sync"]);
+    assert!(!response.output.stdout.contains("sops"));
 }
 
 #[test]
 fn a_copied_key_is_named_in_the_sops_config() {
     let recipient = AgeKey::generate().recipient;
-    let answer =
+    let response =
         generate(json!({"cluster": {"key": {"copy": "edge-key", "recipient": recipient}}}));
-    assert!(answer.steps().contains(&"copy-edge-key") && !answer.steps().contains(&"secrets"));
-    let rules = &yaml::find(&answer.items, "SopsConfig", "edge-01")["creation_rules"];
+    assert!(response.steps().contains(&"copy-edge-key") && !response.steps().contains(&"secrets"));
+    let rules = &yaml::find(&response.items, "SopsConfig", "edge-01")["creation_rules"];
     assert_eq!(rules[0]["age"], format!("{recipient},{}", HUB.recipient));
 }
 
 #[test]
-fn long_names_are_cut_to_63_characters_and_stay_apart() {
+fn long_names_are_truncated_to_63_characters_and_stay_distinct() {
     let names = |last: char| -> Vec<String> {
-        let answer = generate(json!({"cluster": {"name": format!("{}{last}", "a".repeat(62))}}));
+        let response = generate(json!({"cluster": {"name": format!("{}{last}", "a".repeat(62))}}));
         let steps =
-            hub_objects(&answer).into_iter().filter(|object| object["kind"] == "Kustomization");
+            hub_objects(&response).into_iter().filter(|object| object["kind"] == "Kustomization");
         steps.map(|object| text(&object["metadata"]["name"]).to_owned()).collect()
     };
     assert_eq!(names('x'), names('x'));

@@ -1,22 +1,25 @@
-//! The main job under each host: kpt, kustomize, a plain folder and bare stdin.
+//! Bootstrapping a cluster under each host: kpt, kustomize, a plain folder and bare stdin.
 
 #[path = "../support/mod.rs"]
 mod support;
 
 mod config;
 mod example;
-mod fixture;
+mod expected;
 mod flux_section;
 mod folder;
 mod git;
+mod harness;
 mod interrupted;
 mod keys;
-mod kustomize;
 mod mistakes;
-mod objects;
 mod ownership;
 mod properties;
 mod protocol;
 mod sealing;
 mod stream;
 mod testdata;
+
+mod with_tools {
+    mod kustomize;
+}

@@ -3,20 +3,23 @@
 use serde_json::json;
 
 use crate::config::short_form;
-use crate::fixture::{Fleet, HOSTS, URL, config_map};
-use crate::stream::{HUB, example, refused};
+use crate::stream::{example, refused};
+use crate::support::fleet::text::HUB;
+use crate::support::fleet::{Fleet, Host, URL};
+use crate::support::objects::config_map;
+use crate::test_under_each_host;
 
 #[test]
 fn each_mistake_is_named_by_its_field_with_a_remedy() {
     let cut_key = &HUB.recipient[..HUB.recipient.len() - 1];
     for (changes, field, remedy) in [
         (json!({"fleet": {"brnach": "x"}}), "spec.fleet.brnach", "`branch`"),
-        (json!({"fleet": {"branch": ["x"]}}), "spec.fleet.branch", ""),
+        (json!({"fleet": {"branch": ["x"]}}), "spec.fleet.branch", "one value"),
         (json!({"fleet": {"branch": "a", "tag": "b"}}), "spec.fleet.tag", "keep one"),
         (json!({"fleet": {"url": null}}), "spec.fleet.url", "give the URL"),
         (json!({"fleet": {"url": "git.example.com/a"}}), "spec.fleet.url", "https://"),
-        (json!({"fleet": {"path": "../up"}}), "spec.fleet.path", ""),
-        (json!({"fleet": {"auth": {"seal": "git"}}}), "spec.fleet.auth", "either"),
+        (json!({"fleet": {"path": "../up"}}), "spec.fleet.path", "relative path"),
+        (json!({"fleet": {"auth": {"seal": "git"}}}), "spec.fleet.auth", "`{seal: NAME}`"),
         (json!({"cluster": {"name": "Edge_01"}}), "spec.cluster.name", "lower"),
         (json!({"cluster": {"platform": "openshfit"}}), "spec.cluster.platform", "`openshift`"),
         (json!({"hub": {"recipients": [cut_key]}}), "spec.hub.recipients[0]", "age-keygen"),
@@ -25,24 +28,23 @@ fn each_mistake_is_named_by_its_field_with_a_remedy() {
         (json!({"flux": {"patches": [{"patch": "x"}]}}), "spec.flux.patches[0].patch", "6902"),
         (json!({"part": "step/snyc"}), "spec.part", "`sync`"),
     ] {
-        let answer = refused(&example(changes), &[config_map("mine")]);
-        assert_eq!(answer.fields(), [field], "{}", answer.output.stderr);
-        answer.output.assert_stderr_has("; ").assert_stderr_has(remedy);
+        let response = refused(&example(changes), &[config_map("", "mine")]);
+        assert_eq!(response.fields(), [field], "{}", response.output.stderr);
+        response.output.only_error().assert_remedy_has(remedy);
     }
 }
 
 #[test]
-fn all_mistakes_are_reported_at_once() {
+fn all_mistakes_in_fields_are_reported_at_once() {
     let config = example(json!({
         "cluster": {"namespace": "No", "labels": []},
-        "fleet": {"url": "ftp://git.example.com/a", "auth": {"copy": null, "seal": "missing"}},
+        "fleet": {"url": "ftp://git.example.com/a"},
         "flux": {"verison": "v2.8.8"},
     }));
-    let answer = refused(&config, &[]);
-    let mut fields = answer.fields();
+    let response = refused(&config, &[]);
+    let mut fields = response.fields();
     fields.sort_unstable();
-    let expected =
-        ["cluster.labels", "cluster.namespace", "fleet.auth.seal", "fleet.url", "flux.verison"];
+    let expected = ["cluster.labels", "cluster.namespace", "fleet.url", "flux.verison"];
     assert_eq!(fields, expected.map(|field| format!("spec.{field}")));
 }
 
@@ -50,8 +52,8 @@ fn all_mistakes_are_reported_at_once() {
 fn a_mistake_in_the_short_form_is_named_by_its_key() {
     let data =
         json!({"cluster": "Edge", "cluster.key": "none", "fleet.url": URL, "fleet.tga": "v1"});
-    let answer = refused(&short_form(data), &[]);
-    let mut fields = answer.fields();
+    let response = refused(&short_form(data), &[]);
+    let mut fields = response.fields();
     fields.sort_unstable();
     assert_eq!(fields, ["data.cluster", "data.fleet.tga"]);
 }
@@ -81,25 +83,23 @@ fn steps_may_not_form_a_cycle_miss_one_or_share_a_name() {
         (json!([step("a", "snyc")]), "`sync`"),
         (json!([step("sync", "flux")]), "sync"),
     ] {
-        let answer = refused(&example(json!({"flux": {}, "packages": {"staged": staged}})), &[]);
-        answer.output.assert_stderr_has("spec.packages.staged").assert_stderr_has(cause);
+        let response = refused(&example(json!({"flux": {}, "packages": {"staged": staged}})), &[]);
+        response.output.assert_stderr_has("spec.packages.staged").assert_stderr_has(cause);
     }
 }
 
 #[test]
-fn two_clusters_may_not_come_to_the_same_hub_object() {
+fn two_clusters_may_not_generate_the_same_hub_object() {
     // The step `copy-flux` of `a` would be the step `flux` of `a-copy`.
     let clusters = json!([{"name": "a"}, {"name": "a-copy"}]);
     let config = example(json!({"clusters": clusters, "fleet": {"auth": {"copy": "flux"}}}));
     refused(&config, &[]).output.assert_stderr_has("a-copy-flux");
 }
 
-#[test]
-fn a_mistake_leaves_a_rendered_package_as_it_was() {
-    for host in HOSTS {
-        let fleet = Fleet::new();
-        fleet.under(host).succeeds();
-        fleet.configure(json!({"fleet": {"auth": null, "brnach": "x"}}));
-        fleet.refused(host).assert_stderr_has("did you mean `branch`?");
-    }
+test_under_each_host!(a_mistake_leaves_a_rendered_package_as_it_was);
+fn a_mistake_leaves_a_rendered_package_as_it_was(host: Host) {
+    let fleet = Fleet::example(json!({}));
+    fleet.under(host).succeeds();
+    fleet.configure(json!({"fleet": {"auth": null, "brnach": "x"}}));
+    fleet.refusal_under(host).assert_stderr_has("did you mean `branch`?");
 }

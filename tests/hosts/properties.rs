@@ -1,4 +1,4 @@
-//! Seeded properties of the binary.
+//! Property tests, with a fixed seed.
 
 use std::fmt::Debug;
 
@@ -8,13 +8,15 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
 
-use crate::fixture::{config_map, merge, sealed_auth, secret, to_yaml};
-use crate::stream::{Answer, HUB, block_list, example, in_file};
+use crate::stream::{Response, block_list, example, in_file};
+use crate::support::fleet::sealed_auth;
+use crate::support::fleet::text::HUB;
+use crate::support::objects::{config_map, merge, secret, to_yaml};
 use crate::support::repo::Repo;
 use crate::support::tools::{function, tool};
 use crate::support::yaml::{self, elements};
 
-/// What YAML 1.1 takes for something other than a string.
+/// Text that YAML 1.1 does not parse as a string.
 const LOOKALIKES: &str = "y N yes No ON off true False null Null ~ 1.10 1e3 0755 0o17 0x1F 0X1F 0b1 \
     1_000 1:30 +1 -0 .5 .inf .NaN 2024-01-01 2024-01-01T10:00:00Z = << --- ... - ? a: #a *a &a !a %a";
 
@@ -47,7 +49,7 @@ fn any_text() -> impl Strategy<Value = String> {
 fn any_item() -> impl Strategy<Value = String> {
     let comment = prop_oneof![Just(String::new()), "  # [ -~]{0,12}\n"];
     (btree_map("[a-z]{1,4}", any_text(), 0..4), 0..4, comment).prop_map(|(data, style, comment)| {
-        let mut object = config_map("mine");
+        let mut object = config_map("", "mine");
         object["data"] = json!(data);
         let flow = || yaml::stream(std::slice::from_ref(&object)).replacen("---\n", "", 1);
         // Line separators would end the indentation below.
@@ -93,9 +95,9 @@ fn any_items_pass_byte_for_byte() {
         let items: String =
             lines.split_inclusive('\n').map(|line| format!("{indent}{line}")).collect();
         let input = block_list(&example(json!({})), &items);
-        let answer = Answer::of(function(&input).succeeds());
-        assert!(answer.output.stdout.contains(&items), "{}", answer.output.stdout);
-        assert!(answer.items.starts_with(elements(&yaml::document(&input)["items"])));
+        let response = Response::of(function(&input).succeeds());
+        assert!(response.output.stdout.contains(&items), "{}", response.output.stdout);
+        assert!(response.items.starts_with(elements(&yaml::document(&input)["items"])));
     });
 }
 
@@ -104,8 +106,8 @@ fn a_second_run_returns_the_bytes_of_the_first() {
     for_all(48, (any_spec(), any_text()), |(spec, token)| {
         let mut config = example(json!({}));
         config["spec"] = spec;
-        let source = in_file("git.yaml", secret("git", json!({"bearerToken": token})));
-        let item = yaml::stream(&[source]).replacen("---\n", "- ", 1);
+        let input = in_file("git.yaml", secret("", "git", json!({"bearerToken": token})));
+        let item = yaml::stream(&[input]).replacen("---\n", "- ", 1);
         let first = function(block_list(&config, &item)).succeeds().stdout;
         assert_eq!(function(&first).succeeds().stdout, first);
     });
@@ -115,11 +117,11 @@ fn a_second_run_returns_the_bytes_of_the_first() {
 fn any_sealed_value_opens_as_itself() {
     for_all(8, btree_map("[a-cA-B0-9_][a-c0-9._-]{0,2}", any_text(), 20), |mut values| {
         values.insert("bearerToken".into(), "t".into());
-        let source = in_file("git.yaml", secret("git", json!(values)));
-        let item = yaml::stream(&[source]).replacen("---\n", "- ", 1);
+        let input = in_file("git.yaml", secret("", "git", json!(values)));
+        let item = yaml::stream(&[input]).replacen("---\n", "- ", 1);
         let input = block_list(&example(sealed_auth()), &item);
-        let answer = Answer::of(function(input).succeeds());
-        let copy = yaml::stream(&[yaml::find(&answer.items, "Secret", "fleet-auth").clone()]);
+        let response = Response::of(function(input).succeeds());
+        let copy = yaml::stream(&[yaml::find(&response.items, "Secret", "fleet-auth").clone()]);
         assert_eq!(HUB.decrypt(&copy)["stringData"], json!(values));
     });
 }
@@ -142,38 +144,42 @@ fn assert_read_back(mut strings: Vec<String>, hub_part: impl Fn(&Repo) -> String
     }
 }
 
-#[test]
-fn any_string_reads_back_as_itself_under_yaml_1_1() {
-    for_all(4, vec(any_text(), 250), |strings| {
-        assert_read_back(strings, |repo| {
-            repo.render(".").succeeds();
-            repo.read("hub/edge-01.yaml")
-        });
-    });
-}
+mod with_tools {
+    use super::*;
 
-#[test]
-fn any_string_reads_back_as_itself_after_kpt_and_kustomize() {
-    for_all(4, vec(any_text(), 250), |mut strings| {
-        // kustomize fails on the first and folds the second, however they are written.
-        strings.retain(|string| !string.contains(['\u{7f}', '\u{85}']));
-        assert_read_back(strings, |repo| {
-            let eval = "fn eval fleet --exec bootstrap-cluster --fn-config bootstrap.yaml";
-            repo.write("fleet/README", "").tool("kpt").args(eval.split(' ')).succeeds();
-            repo.kustomize_build("fleet").succeeds().stdout
+    #[test]
+    fn any_string_reads_back_as_itself_under_yaml_1_1() {
+        for_all(4, vec(any_text(), 250), |strings| {
+            assert_read_back(strings, |repo| {
+                repo.render(".").succeeds();
+                repo.read("hub/edge-01.yaml")
+            });
         });
-    });
-}
+    }
 
-#[test]
-fn a_cluster_named_no_on_the_branch_1_10_keeps_both_names() {
-    let repo = Repo::empty();
-    let config =
-        to_yaml(&example(json!({"cluster": {"name": "NAME"}, "fleet": {"branch": "BRANCH"}})));
-    repo.write("bootstrap.yaml", config.replace("NAME", "no").replace("BRANCH", "1.10"));
-    repo.render(".").succeeds();
-    let sync = repo.read("bootstrap/no/sync/sync.yaml");
-    let source = read_by_kubectl(sync.split("---\n").next().unwrap());
-    assert_eq!(source["spec"]["ref"]["branch"], "1.10");
-    assert_eq!(source["metadata"]["annotations"]["bootstrap.fn.kpt.dev/cluster"], "no");
+    #[test]
+    fn any_string_reads_back_as_itself_after_kpt_and_kustomize() {
+        for_all(4, vec(any_text(), 250), |mut strings| {
+            // kustomize fails on the first and folds the second, however they are written.
+            strings.retain(|string| !string.contains(['\u{7f}', '\u{85}']));
+            assert_read_back(strings, |repo| {
+                let eval = "fn eval fleet --exec bootstrap-cluster --fn-config bootstrap.yaml";
+                repo.write("fleet/README", "").tool("kpt").args(eval.split(' ')).succeeds();
+                repo.kustomize_build("fleet").succeeds().stdout
+            });
+        });
+    }
+
+    #[test]
+    fn a_cluster_named_no_on_the_branch_1_10_keeps_both_names() {
+        let repo = Repo::empty();
+        let config =
+            to_yaml(&example(json!({"cluster": {"name": "NAME"}, "fleet": {"branch": "BRANCH"}})));
+        repo.write("bootstrap.yaml", config.replace("NAME", "no").replace("BRANCH", "1.10"));
+        repo.render(".").succeeds();
+        let sync = repo.read("bootstrap/no/sync/sync.yaml");
+        let source = read_by_kubectl(sync.split("---\n").next().unwrap());
+        assert_eq!(source["spec"]["ref"]["branch"], "1.10");
+        assert_eq!(source["metadata"]["annotations"]["bootstrap.fn.kpt.dev/cluster"], "no");
+    }
 }

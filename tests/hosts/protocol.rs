@@ -2,12 +2,13 @@
 
 use serde_json::{Value, json};
 
-use crate::fixture::{Fleet, Host, config_map, to_yaml};
-use crate::stream::{Answer, block_list, example, generate, list, refused};
+use crate::stream::{Response, block_list, example, generate, list, refused};
+use crate::support::fleet::{Fleet, Host};
+use crate::support::objects::{config_map, to_yaml};
 use crate::support::tools::{BINARY, bootstrap_cluster, function, tool};
 use crate::support::yaml;
 
-/// What a parse and a dump would each change.
+/// Items that would change if they were parsed and written again.
 const AWKWARD_ITEMS: &str = r#"- # a comment on the dash
   apiVersion: v1
   kind: ConfigMap
@@ -41,7 +42,7 @@ const AWKWARD_ITEMS: &str = r#"- # a comment on the dash
 #[test]
 fn each_version_is_answered_in_that_version_and_in_its_format() {
     for version in ["config.kubernetes.io/v1", "config.kubernetes.io/v1beta1"] {
-        let mut input = list(&example(json!({})), &[config_map("mine")]);
+        let mut input = list(&example(json!({})), &[config_map("", "mine")]);
         input["apiVersion"] = version.into();
         let as_json = function(format!("{input:#}")).succeeds().stdout;
         let as_yaml = function(to_yaml(&input)).succeeds().stdout;
@@ -50,7 +51,7 @@ fn each_version_is_answered_in_that_version_and_in_its_format() {
             let output: Value = output;
             assert_eq!(output["apiVersion"], version);
             assert_eq!(output["kind"], "ResourceList");
-            assert_eq!(output["items"][0], config_map("mine"));
+            assert_eq!(output["items"][0], config_map("", "mine"));
             yaml::find(yaml::elements(&output["items"]), "GitRepository", "fleet");
         }
     }
@@ -76,57 +77,57 @@ fn json_items_pass_byte_for_byte() {
 }
 
 #[test]
-fn one_summary_lists_what_the_hub_must_have() {
-    let answer = generate(json!({"cluster": {"namespace": "edge"}}));
-    assert_eq!(answer.results.len(), 1);
-    assert_eq!(answer.results[0]["severity"], "info");
-    assert_eq!(answer.output.stderr, "");
+fn each_prerequisite_is_a_result_with_its_object() {
+    let response = generate(json!({"cluster": {"namespace": "edge"}}));
+    assert!(response.results.iter().all(|result| result["severity"] == "info"));
+    let objects = response.results[1..].iter().map(|result| {
+        ["apiVersion", "kind", "namespace", "name"]
+            .map(|key| result["resourceRef"][key].as_str().unwrap())
+            .join(" ")
+    });
+    let expected = [
+        "apps/v1 Deployment flux-system kustomize-controller",
+        "v1 Secret edge edge-01-kubeconfig",
+        "v1 Secret edge sops-age",
+        "v1 Secret edge fleet-git",
+        "kustomize.toolkit.fluxcd.io/v1 Kustomization edge fleet-bootstrap",
+    ];
+    assert_eq!(objects.collect::<Vec<_>>(), expected);
+    assert_eq!(response.output.stderr, "");
     for need in [
-        "Secret edge/edge-01-kubeconfig with key value",
-        "Secret edge/sops-age with a key that ends in .agekey",
-        "Secret edge/fleet-git with keys password, username",
+        "Secret edge/edge-01-kubeconfig, with the kubeconfig of edge-01 in the key `value`",
+        "Secret edge/sops-age, with the hub's age key in a key that ends in `.agekey`",
+        "Secret edge/fleet-git, which is copied and needs the keys `password` and `username`",
         "a Kustomization that syncs ./fleet",
     ] {
-        assert!(answer.summary().contains(need), "no {need:?} in {}", answer.summary());
+        assert!(response.summary().contains(need), "no {need:?} in {}", response.summary());
     }
 }
 
 #[test]
-fn kpt_stores_the_results_with_their_field_and_file() {
-    let fleet = Fleet::with(json!({"fleet": {"brnach": "main"}}));
-    fleet.under(Host::Kpt).args(["--results-dir", "results"]).fails();
-    let result = &fleet.document("results/results.yaml")["items"][0]["results"][0];
-    assert_eq!(result["field"]["path"], "spec.fleet.brnach");
-    assert_eq!(result["file"]["path"], "bootstrap.yaml");
-    assert_eq!(result["resourceRef"]["name"], "edge-01");
-}
-
-#[test]
-fn input_that_is_no_resource_list_fails_with_a_result() {
+fn input_that_is_not_a_resource_list_fails_with_a_result() {
     let config = to_yaml(&example(json!({})));
     for (input, cause) in [
         (&b""[..], "stdin is empty"),
-        (config.as_bytes(), "stdin holds a config"),
-        (b"{\"kind\": \"ResourceList\", \"items\": [", "no valid ResourceList"),
+        (config.as_bytes(), "stdin is a config"),
+        (b"{\"kind\": \"ResourceList\", \"items\": [", "invalid ResourceList"),
         (b"apiVersion: config.kubernetes.io/v2\nkind: ResourceList\n", "version"),
         (b"kind: \xff\n", "UTF-8"),
     ] {
-        let answer = Answer::of(function(input).fails());
-        assert_eq!(answer.output.assert_stderr_has(cause).code, Some(1));
-        assert_eq!(answer.results[0]["severity"], "error");
+        let response = Response::of(function(input).fails_with(cause));
+        assert_eq!(response.results[0]["severity"], "error");
     }
 }
 
 #[test]
 fn a_run_without_a_config_says_how_to_give_one() {
-    refused(&Value::Null, &[config_map("mine")]).output.assert_stderr_has("configPath");
+    refused(&Value::Null, &[config_map("", "mine")]).output.assert_stderr_has("configPath");
 }
 
 #[test]
 fn a_terminal_on_stdin_gets_a_hint() {
     // `script` runs its command on a pseudo-terminal.
-    let output = tool("script").args(["-qec", &format!("'{BINARY}'"), "/dev/null"]).fails();
-    assert_eq!(output.code, Some(2));
+    let output = tool("script").args(["-qec", &format!("'{BINARY}'"), "/dev/null"]).exits_with(2);
     assert!(output.stdout.contains("bootstrap-cluster render DIR"), "{output:?}");
 }
 
@@ -136,11 +137,25 @@ fn help_and_version_succeed_and_wrong_usage_exits_with_2() {
     assert_eq!(version, format!("bootstrap-cluster {}\n", env!("CARGO_PKG_VERSION")));
     let help = bootstrap_cluster().arg("--help").succeeds().stdout;
     assert!(help.contains("ResourceList") && help.contains("kpt fn render"), "{help}");
-    assert_eq!(bootstrap_cluster().arg("rendr").fails().assert_stderr_has("render").code, Some(2));
+    bootstrap_cluster().arg("rendr").exits_with(2).assert_stderr_has("render");
 }
 
 #[test]
 fn sealing_needs_no_other_program() {
     let input = list(&example(json!({})), &[]).to_string();
     assert!(function(input).env("PATH", "").succeeds().stdout.contains("ENC[AES256_GCM"));
+}
+
+mod with_tools {
+    use super::*;
+
+    #[test]
+    fn kpt_stores_the_results_with_their_field_and_file() {
+        let fleet = Fleet::example(json!({"fleet": {"brnach": "main"}}));
+        fleet.under(Host::Kpt).args(["--results-dir", "results"]).fails();
+        let result = &fleet.document("results/results.yaml")["items"][0]["results"][0];
+        assert_eq!(result["field"]["path"], "spec.fleet.brnach");
+        assert_eq!(result["file"]["path"], "bootstrap.yaml");
+        assert_eq!(result["resourceRef"]["name"], "edge-01");
+    }
 }

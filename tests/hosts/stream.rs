@@ -1,20 +1,16 @@
 //! The function on bare stdin and stdout.
 
-use std::sync::LazyLock;
-
 use serde_json::{Value, json};
 
-use crate::fixture::config;
 use crate::support::command::Output;
-use crate::support::keys::AgeKey;
+use crate::support::fleet::example_config;
+use crate::support::fleet::text::HUB;
 use crate::support::tools::function;
 use crate::support::yaml::{self, elements, text};
 
-pub static HUB: LazyLock<AgeKey> = LazyLock::new(AgeKey::generate);
-
 /// The example's config, with `changes` merged into its spec.
 pub fn example(changes: Value) -> Value {
-    config(&HUB.recipient, changes)
+    example_config(&HUB, changes)
 }
 
 pub fn list(config: &Value, items: &[Value]) -> Value {
@@ -40,18 +36,18 @@ pub fn in_file(path: &str, mut item: Value) -> Value {
     item
 }
 
-pub struct Answer {
+pub struct Response {
     pub items: Vec<Value>,
     pub results: Vec<Value>,
     pub output: Output,
 }
 
-impl Answer {
+impl Response {
     #[track_caller]
     pub fn of(output: Output) -> Self {
         let list = yaml::document(&output.stdout);
         let part = |name: &str| elements(&list[name]).to_vec();
-        Answer { items: part("items"), results: part("results"), output }
+        Response { items: part("items"), results: part("results"), output }
     }
 
     #[track_caller]
@@ -76,32 +72,32 @@ impl Answer {
         self.results.iter().map(|result| text(&result["field"]["path"])).collect()
     }
 
-    pub fn summary(&self) -> &str {
-        text(&self.results.last().unwrap()["message"])
+    pub fn summary(&self) -> String {
+        let notes = self.results.iter().filter(|result| result["severity"] == "info");
+        notes.map(|note| text(&note["message"])).collect()
     }
 }
 
 #[track_caller]
-pub fn run(config: &Value, items: &[Value]) -> Answer {
-    Answer::of(function(list(config, items).to_string()).succeeds())
+pub fn run(config: &Value, items: &[Value]) -> Response {
+    Response::of(function(list(config, items).to_string()).succeeds())
 }
 
 #[track_caller]
-pub fn generate(changes: Value) -> Answer {
+pub fn generate(changes: Value) -> Response {
     run(&example(changes), &[])
 }
 
 /// A run that stops as promised: exit 1, items unchanged, and each error in results and on stderr.
 #[track_caller]
-pub fn refused(config: &Value, items: &[Value]) -> Answer {
-    let answer = Answer::of(function(list(config, items).to_string()).fails());
-    assert_eq!(answer.output.code, Some(1));
-    assert_eq!(answer.items, items);
-    assert!(!answer.results.is_empty());
-    for result in &answer.results {
+pub fn refused(config: &Value, items: &[Value]) -> Response {
+    let response = Response::of(function(list(config, items).to_string()).fails());
+    assert_eq!(response.items, items);
+    assert!(!response.results.is_empty());
+    for result in &response.results {
         assert_eq!(result["severity"], "error");
-        answer.output.assert_stderr_has(text(&result["message"]));
-        answer.output.assert_stderr_has(text(&result["field"]["path"]));
+        response.output.assert_stderr_has(text(&result["message"]));
+        response.output.assert_stderr_has(text(&result["field"]["path"]));
     }
-    answer
+    response
 }

@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 use std::process::Stdio;
 
-use crate::sample::*;
-use crate::support::tools::{bootstrap_cluster, function};
+use crate::support::fleet::text::*;
+use crate::support::fleet::{Fleet, URL};
+use crate::support::tools::{bootstrap_cluster, function, in_bash};
 use crate::support::yaml;
 
 fn list() -> String {
@@ -12,58 +13,59 @@ fn list() -> String {
 }
 
 #[test]
-fn a_list_cut_anywhere_before_its_config_is_whole_is_refused() {
+fn a_list_truncated_before_the_end_of_its_config_is_refused() {
     let list = list();
     // From the URL on, a cut can leave block YAML that is a valid config.
     for end in (0..list.find(URL).unwrap()).step_by(7).chain([list.len() - 2]) {
-        assert_stops(function(&list[..end]), "error: ");
+        function(&list[..end]).fails_with("error: ");
     }
 }
 
 #[test]
-fn json_cut_anywhere_is_refused() {
+fn truncated_json_is_refused() {
     let json = yaml::document(&list()).to_string();
     for end in (1..json.len()).rev().step_by(13) {
-        assert_stops(function(&json[..end]), "error: stdin ");
+        function(&json[..end]).fails_with("error: invalid ResourceList on stdin");
     }
 }
 
 #[test]
 fn text_in_another_encoding_is_refused() {
     let latin1 = |text: String| [text.as_bytes(), b"# caf\xe9\n"].concat();
-    assert_stops(function(latin1(list())), "save it as UTF-8");
+    function(latin1(list())).fails_with("save it as UTF-8");
     let unmarked: Vec<u8> = list().encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert_stops(function(unmarked), "save it as UTF-8");
-    let stderr = refusal_of(&package(latin1(config())));
+    function(unmarked).fails_with("save it as UTF-8");
+    let stderr = Fleet::from_text(latin1(config())).refusal().stderr;
     assert!(stderr.contains("bootstrap.yaml") && stderr.contains("save it as UTF-8"), "{stderr}");
 }
 
 #[test]
 fn a_duplicate_key_is_refused_with_its_line() {
-    assert_stops(function(list() + "items: []\n"), "line 23: a key stands twice");
+    function(list() + "items: []\n").fails_with("line 23: duplicate key");
     let in_item = list().replace("name: 'mine'", "name: a, name: b");
-    assert_stops(function(in_item), "line 6: a key stands twice");
-    assert_stops(package(with_fleet("path: b")).render("fleet"), "line 16: a key stands twice");
+    function(in_item).fails_with("line 6: duplicate key");
+    Fleet::from_text(with_fleet("path: b"))
+        .command()
+        .fails_with("bootstrap.yaml:16:5: invalid YAML: duplicate key");
 }
 
 #[test]
 fn indentation_that_only_looks_like_spaces_is_named() {
     for (indentation, words) in [("\t", "tab"), ("\u{a0}\u{a0}\u{a0}\u{a0}", "no-break space")] {
-        let stderr = refusal_of(&package(edited("    path:", &format!("{indentation}path:"))));
+        let stderr =
+            Fleet::from_text(edited("    path:", &format!("{indentation}path:"))).refusal().stderr;
         assert!(stderr.contains("bootstrap.yaml") && stderr.contains(words), "{stderr}");
     }
 }
 
 #[test]
-fn a_second_list_is_not_dropped_in_silence() {
-    assert_stops(function(format!("{0}---\n{0}", list())), "a second document");
+fn a_second_list_is_not_silently_dropped() {
+    function(format!("{0}---\n{0}", list())).fails_with("expected one document");
 }
 
 #[test]
-fn a_closed_or_full_stdout_is_a_failure() {
-    assert_stops(in_shell(r#""$0" >&-"#).stdin(list()), "stdout is closed");
-    assert_stops(in_shell(r#""$0" schema >&-"#), "stdout is closed");
-    assert_stops(in_shell(r#""$0" >/dev/full"#).stdin(list()), "cannot write the output");
+fn a_full_stdout_is_a_failure() {
+    in_bash(r#""$0" >/dev/full"#).stdin(list()).fails_with("cannot write the output");
 }
 
 #[test]

@@ -2,15 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::sample::*;
-use crate::support::command::Cmd;
+use crate::support::fleet::text::*;
+use crate::support::fleet::{CONFIG, Fleet};
 use crate::support::repo::Repo;
-use crate::support::tools::BINARY;
+use crate::support::tools::in_bash;
 use crate::support::yaml::{elements, text};
-
-fn explain(repo: &Repo) -> Cmd {
-    repo.tool(BINARY).args(["explain", FILE])
-}
 
 #[track_caller]
 fn assert_in_order(printed: &str, parts: &[&str]) {
@@ -30,16 +26,16 @@ fn arrows(graph: &str) -> BTreeSet<(&str, &str)> {
 
 #[test]
 fn it_prints_the_steps_in_order_then_what_the_hub_needs_and_writes_nothing() {
-    let repo = package(with_generated_key());
+    let fleet = Fleet::from_text(with_generated_key());
     assert_in_order(
-        &explain(&repo).succeeds().stdout,
+        &fleet.explain(CONFIG).succeeds().stdout,
         &[
             "1. flux, on the cluster",
             "oci://ghcr.io/fluxcd/flux-manifests",
             "2. secrets (after flux)",
             "Secret flux-system/fleet-age",
             "3. copy-fleet-git (after flux)",
-            "4. sync (after secrets, copy-fleet-git)",
+            "4. sync (after flux, secrets, copy-fleet-git)",
             "GitRepository flux-system/fleet",
             "./fleet/profiles/edge-01/apps",
             "must already have",
@@ -49,35 +45,36 @@ fn it_prints_the_steps_in_order_then_what_the_hub_needs_and_writes_nothing() {
             "--path=./fleet",
         ],
     );
-    assert_eq!(repo.snapshot().paths(), [FILE]);
+    assert_eq!(fleet.snapshot().paths(), [CONFIG]);
 }
 
 #[test]
 fn it_asks_for_no_key_where_nothing_is_sealed() {
-    let printed = explain(&package(config())).succeeds().stdout;
+    let printed = Fleet::from_text(config()).explain(CONFIG).succeeds().stdout;
     assert!(printed.contains("edge-01-kubeconfig") && !printed.contains("sops-age"), "{printed}");
 }
 
 #[test]
-fn a_need_that_clusters_share_is_listed_once() {
-    let repo = package(with_generated_key() + "  clusters: [{name: one}, {name: two}]\n");
-    let printed = explain(&repo).succeeds().stdout;
-    assert_in_order(&printed, &["Cluster one", "Cluster two", "one-kubeconfig", "two-kubeconfig"]);
+fn a_prerequisite_that_clusters_share_is_listed_once() {
+    let fleet = Fleet::from_text(with_generated_key() + "  clusters: [{name: one}, {name: two}]\n");
+    let printed = fleet.explain(CONFIG).succeeds().stdout;
+    assert_in_order(&printed, &["the same steps: one, two", "<cluster>-kubeconfig"]);
     assert_eq!(printed.matches("create secret generic sops-age").count(), 1);
 }
 
 #[test]
 fn it_reports_a_mistake_and_prints_no_plan() {
-    let output =
-        assert_stops(explain(&package(with_spec("flx: {}"))), "bootstrap.yaml: spec.flx: ");
+    let output = Fleet::from_text(with_spec("flx: {}")).explain(CONFIG).fails();
+    let error = output.only_error();
+    assert!(error.file.ends_with("bootstrap.yaml") && error.field == "spec.flx", "{error:?}");
     assert_eq!(output.stdout, "");
-    assert_stops(explain(&Repo::empty()), FILE);
+    Repo::empty().explain(CONFIG).fails_with(CONFIG);
 }
 
 #[test]
 fn the_graph_has_the_arrows_of_the_rendered_kustomizations() {
-    let repo = rendered(with_generated_key() + "  flux: {}\n  argocd: {}\n");
-    let hub = repo.documents("fleet/hub/edge-01.yaml");
+    let fleet = Fleet::from_text(with_generated_key() + "  flux: {}\n  argocd: {}\n").rendered();
+    let hub = fleet.documents("fleet/hub/edge-01.yaml");
     let step = |name| text(name).trim_start_matches("edge-01-");
     let mut expected = BTreeSet::from([
         ("fleet-infra-controllers", "fleet-infra-configs"),
@@ -89,7 +86,7 @@ fn the_graph_has_the_arrows_of_the_rendered_kustomizations() {
         expected.extend(earlier.map(|one| (step(&one["name"]), step(&object["metadata"]["name"]))));
     }
     assert!(expected.contains(&("prometheus", "argocd")));
-    let graph = explain(&repo).arg("--mermaid").succeeds().stdout;
+    let graph = fleet.explain(CONFIG).arg("--mermaid").succeeds().stdout;
     assert!(graph.starts_with("flowchart "));
     assert_eq!(arrows(&graph), expected);
 }
@@ -103,12 +100,12 @@ fn no_name_can_add_a_line_to_the_graph() {
         with_spec(&format!("flux: {{kustomizations: {}}}", entry(hostile))),
         with_spec(&format!("packages: {{staged: {}}}", entry(hostile))),
     ] {
-        let output = assert_stops(explain(&package(config)).arg("--mermaid"), "name: ");
+        let output = Fleet::from_text(config).explain(CONFIG).arg("--mermaid").fails_with("name: ");
         assert_eq!(output.stdout, "");
     }
     // `end` closes a subgraph, unless it is a quoted label.
-    let repo = package(with_spec(&format!("packages: {{staged: {}}}", entry("end"))));
-    let graph = explain(repo.write("fleet/a/.keep", "")).arg("--mermaid").succeeds().stdout;
+    let fleet = Fleet::from_text(with_spec(&format!("packages: {{staged: {}}}", entry("end"))));
+    let graph = fleet.write("fleet/a/.keep", "").explain(CONFIG).arg("--mermaid").succeeds().stdout;
     assert_eq!(graph.lines().filter(|line| line.trim() == "end").count(), 1);
     assert!(graph.contains("end\"]"), "{graph}");
 }
@@ -116,8 +113,10 @@ fn no_name_can_add_a_line_to_the_graph() {
 #[test]
 fn a_path_stays_one_word_in_a_printed_command() {
     let path = "my fleet; echo 'a'";
-    let printed = explain(&package(edited("path: fleet", &format!("path: {path}")))).succeeds();
+    let printed = Fleet::from_text(edited("path: fleet", &format!("path: {path}")))
+        .explain(CONFIG)
+        .succeeds();
     let command = printed.stdout.lines().find(|line| line.contains("--path=")).unwrap();
-    let words = in_shell(&format!("printf '%s\\n' {command}")).succeeds().stdout;
+    let words = in_bash(&format!("printf '%s\\n' {command}")).succeeds().stdout;
     assert!(words.lines().any(|word| word == format!("--path=./{path}")), "{words}");
 }

@@ -1,17 +1,24 @@
 //! Every mistake at once, each once, with its file, field, cause and remedy.
 
-use crate::sample::*;
+use crate::support::command::Output;
+use crate::support::fleet::text::*;
+use crate::support::fleet::{CONFIG, Fleet, URL};
 use crate::support::repo::Repo;
-use crate::support::tools::{bootstrap_cluster, function};
+use crate::support::tools::{BINARY, bootstrap_cluster, function};
 use crate::support::yaml::{self, elements, text};
 
-const FIELDS: [&str; 6] = [
-    "metadata.name",
-    "spec.cluster.platform",
-    "spec.fleet.brnch",
-    "spec.flux.interval",
-    "spec.flux.kustomizations[0].dependsOn",
-    "spec.secrets[0].from.seal",
+/// In the order of the file: the field, its line and column, and words that its remedy must have.
+type Mistake = (&'static str, (u32, u32), &'static str);
+
+const IN_FIELDS: [Mistake; 4] = [
+    ("metadata.name", (4, 3), "lower-case letters"),
+    ("spec.cluster.platform", (10, 5), "`openshift`"),
+    ("spec.fleet.brnch", (17, 5), "`branch`"),
+    ("spec.flux.interval", (19, 5), "`10m`"),
+];
+const BETWEEN_FIELDS: [Mistake; 2] = [
+    ("spec.flux.kustomizations[0].dependsOn", (20, 43), "infra-controllers"),
+    ("spec.secrets[0].from.seal", (21, 44), "add it to the package"),
 ];
 
 fn config_with_six_mistakes() -> String {
@@ -24,20 +31,47 @@ fn config_with_six_mistakes() -> String {
 "
 }
 
+fn config_with_valid_fields() -> String {
+    let fixes =
+        [("openshit", "openshift"), ("Edge_01", "edge"), ("brnch", "branch"), (": 10", ": 10m")];
+    fixes.iter().fold(config_with_six_mistakes(), |text, (from, to)| text.replace(from, to))
+}
+
+#[track_caller]
+fn assert_reports(output: &Output, mistakes: &[Mistake]) {
+    assert_eq!(output.stderr.lines().count(), mistakes.len(), "{}", output.stderr);
+    for (error, (field, position, remedy)) in output.errors().iter().zip(mistakes) {
+        assert_eq!(
+            (&*error.file, &*error.field, error.position),
+            ("bootstrap.yaml", *field, Some(*position))
+        );
+        error.assert_remedy_has(remedy);
+    }
+}
+
 #[test]
-fn all_mistakes_come_in_one_run_one_line_each() {
-    let stderr = refusal_of(&package(config_with_six_mistakes()));
-    let mut fields: Vec<_> = stderr
-        .lines()
-        .map(|line| {
-            let rest = line.strip_prefix("error: bootstrap.yaml: ").expect(line);
-            let (field, message) = rest.split_once(": ").expect(line);
-            assert!(message.contains("; "), "no remedy in {line}");
-            field
-        })
-        .collect();
-    fields.sort_unstable();
-    assert_eq!(fields, FIELDS);
+fn mistakes_in_fields_come_in_one_run_and_those_between_fields_in_the_next() {
+    assert_reports(&Fleet::from_text(config_with_six_mistakes()).refusal(), &IN_FIELDS);
+    assert_reports(&Fleet::from_text(config_with_valid_fields()).refusal(), &BETWEEN_FIELDS);
+}
+
+#[test]
+fn positions_are_the_same_with_a_byte_order_mark_and_crlf() {
+    let saved = format!("\u{feff}{}", config_with_six_mistakes().replace('\n', "\r\n"));
+    assert_reports(&Fleet::from_text(saved).refusal(), &IN_FIELDS);
+}
+
+#[test]
+fn explain_reports_the_same_positions_and_shows_no_source_line() {
+    let explain = |config: String| {
+        let repo = Repo::empty();
+        repo.write("bootstrap.yaml", config.replace("interval: 10\n", "interval: 10 # hunter2\n"));
+        bootstrap_cluster().args(["explain", "bootstrap.yaml"]).cwd(repo.root()).fails()
+    };
+    let output = explain(config_with_six_mistakes());
+    assert_reports(&output, &IN_FIELDS);
+    assert!(!output.stderr.contains("hunter2"));
+    assert_reports(&explain(config_with_valid_fields()), &BETWEEN_FIELDS[..1]);
 }
 
 #[test]
@@ -45,7 +79,8 @@ fn the_function_puts_each_mistake_in_results_and_leaves_the_items_alone() {
     let item = "\n- {apiVersion: v1,   kind: ConfigMap, metadata: {name: mine}} # kept";
     let path = "annotations:\n    internal.config.kubernetes.io/path: bootstrap.yaml";
     let config = config_with_six_mistakes().replace("annotations:", path);
-    let output = assert_stops(function(resource_list(item, &config)), "error: bootstrap.yaml: ");
+    let output = function(resource_list(item, &config)).fails();
+    output.finding("error", "bootstrap.yaml", "spec.fleet.brnch");
     assert!(output.stdout.contains(item));
     let list = yaml::document(&output.stdout);
     assert_eq!(elements(&list["items"]).len(), 1);
@@ -57,7 +92,7 @@ fn the_function_puts_each_mistake_in_results_and_leaves_the_items_alone() {
         fields.push(text(&result["field"]["path"]));
     }
     fields.sort_unstable();
-    assert_eq!(fields, FIELDS);
+    assert_eq!(fields, IN_FIELDS.map(|(field, ..)| field));
 }
 
 #[test]
@@ -111,7 +146,7 @@ fn fields_that_contradict_each_other_are_refused() {
 
 #[test]
 fn a_path_that_leaves_the_package_is_refused() {
-    for path in ["..", "../other", "a/../../b", "/etc"] {
+    for path in ["..", "../other", "a/../../b", "/../etc"] {
         let entry = format!("[{{name: a, path: '{path}'}}]");
         for (config, field) in [
             (edited("path: fleet", &format!("path: {path}")), "fleet"),
@@ -126,17 +161,16 @@ fn a_path_that_leaves_the_package_is_refused() {
 
 #[test]
 fn a_config_piped_in_alone_or_no_config_gets_the_right_command() {
-    assert_stops(function(config()), "not a ResourceList; run `bootstrap-cluster render DIR`");
-    assert_stops(function(""), "stdin is empty; run `bootstrap-cluster render DIR`");
-    assert_stops(function(format!("{LIST_HEADER}items: []\n")), "kpt fn eval");
-    assert_stops(Repo::empty().render("."), "no config of `kind: ClusterBootstrap`");
+    function(config()).fails_with("not a ResourceList; run `bootstrap-cluster render DIR`");
+    function("").fails_with("stdin is empty; run `bootstrap-cluster render DIR`");
+    function(format!("{LIST_HEADER}items: []\n")).fails_with("kpt fn eval");
+    Repo::empty().render(".").fails_with("no config of `kind: ClusterBootstrap`");
 }
 
 #[test]
 fn a_wrong_argument_is_named() {
-    let repo = package(config());
-    assert_stops(repo.render(FILE), "name the folder");
-    assert_stops(repo.render("flete"), "cannot open flete");
-    let misspelt = bootstrap_cluster().arg("rendr").fails();
-    assert_eq!(misspelt.assert_stderr_has("'render'").code, Some(2));
+    let fleet = Fleet::from_text(config());
+    fleet.repo.render(CONFIG).fails_with("name the folder");
+    fleet.tool(BINARY).args(["render", "flete"]).fails_with("cannot open flete");
+    bootstrap_cluster().arg("rendr").exits_with(2).assert_stderr_has("'render'");
 }

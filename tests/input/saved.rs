@@ -1,8 +1,9 @@
-//! However an editor or a shell saved a file, it gives what the clean file gives.
+//! A file renders the same whatever encoding, line endings or layout it was saved with.
 
 use serde_json::json;
 
-use crate::sample::*;
+use crate::support::fleet::text::*;
+use crate::support::fleet::{CONFIG, Fleet, URL};
 use crate::support::yaml;
 
 const ITEM: &str = "
@@ -43,14 +44,14 @@ fn saved_forms(clean: &str) -> Vec<(&'static str, Vec<u8>)> {
 fn a_config_file_renders_the_same_however_it_was_saved_and_stays_as_it_is() {
     let clean = generated(config());
     for (form, bytes) in saved_forms(&config()) {
-        let repo = rendered(&bytes);
-        assert_eq!(repo.snapshot().0[FILE], bytes, "{form}");
-        assert_eq!(repo.remove(FILE).snapshot(), clean, "{form}");
+        let fleet = Fleet::from_text(&bytes).rendered();
+        assert_eq!(fleet.snapshot().0[CONFIG], bytes, "{form}");
+        assert_eq!(fleet.remove(CONFIG).snapshot(), clean, "{form}");
     }
 }
 
 #[test]
-fn a_resource_list_gives_the_same_items_however_it_was_saved() {
+fn a_resource_list_renders_the_same_items_however_it_was_saved() {
     let list = resource_list(ITEM, &config());
     let clean = items_from(&list);
     assert_eq!(yaml::find(&clean, "ConfigMap", "mine")["data"]["greeting"], "grüß dich");
@@ -60,13 +61,14 @@ fn a_resource_list_gives_the_same_items_however_it_was_saved() {
 }
 
 #[test]
-fn a_source_secret_seals_to_the_same_values_however_it_was_saved() {
+fn a_secret_source_seals_to_the_same_values_however_it_was_saved() {
     let secret = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: git\n\
                   stringData:\n  username: robot\n  password: pässword\n";
     for (form, bytes) in saved_forms(secret) {
-        let repo = package(edited(AUTH, "{seal: git}"));
-        repo.write("fleet/git.yaml", bytes).render("fleet").succeeds();
-        let opened = HUB.decrypt(&repo.read("fleet/git.yaml"));
+        let fleet = Fleet::from_text(edited(AUTH, "{seal: git}"));
+        fleet.write("fleet/git.yaml", bytes);
+        fleet.render();
+        let opened = HUB.decrypt(&fleet.read("fleet/git.yaml"));
         let expected = json!({"username": "robot", "password": "pässword"});
         assert_eq!(opened["stringData"], expected, "{form}");
     }
@@ -74,11 +76,11 @@ fn a_source_secret_seals_to_the_same_values_however_it_was_saved() {
 
 #[test]
 fn a_checkout_with_crlf_line_ends_needs_no_new_render() {
-    let repo = rendered(with_generated_key());
-    for path in repo.snapshot().paths() {
-        repo.replace(path, "\n", "\r\n");
+    let fleet = Fleet::from_text(with_generated_key()).rendered();
+    for path in fleet.snapshot().paths() {
+        fleet.replace(path, "\n", "\r\n");
     }
-    repo.render("fleet").arg("--check").succeeds();
+    fleet.command().arg("--check").succeeds();
 }
 
 #[test]
@@ -93,7 +95,7 @@ fn items_may_be_indented_or_in_flow_style_or_come_last() {
 }
 
 #[test]
-fn empty_and_null_items_are_no_items() {
+fn empty_and_null_items_mean_an_empty_list() {
     let clean = items_from(resource_list(" []", &config()));
     yaml::find(&clean, "Kustomization", "edge-01-sync");
     for items in ["", " null", " ~", " [ ] # none"] {

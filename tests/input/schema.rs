@@ -1,6 +1,7 @@
 //! The JSON Schema, under a validator that knows nothing of the product.
 
-use crate::sample::*;
+use crate::support::fleet::Fleet;
+use crate::support::fleet::text::*;
 use crate::support::yaml;
 
 #[path = "../schema/examples.rs"]
@@ -37,6 +38,6 @@ fn it_refuses_what_the_function_refuses() {
         with_spec("packages: {staged: all}"),
     ] {
         assert!(validator.check(&yaml::document(&wrong)).is_err(), "{wrong}");
-        refusal_of(&package(wrong));
+        Fleet::from_text(wrong).refusal();
     }
 }

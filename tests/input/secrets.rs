@@ -1,7 +1,8 @@
 //! A secret in the wrong place is pointed out, and never repeated.
 
-use crate::sample::*;
-use crate::support::tools::{BINARY, function};
+use crate::support::fleet::text::*;
+use crate::support::fleet::{CONFIG, Fleet, URL, sealed_auth};
+use crate::support::tools::{function, in_bash};
 
 const PASSWORD: &str = "hunter2";
 const SYNCED: &str = "profiles/edge-01/apps/token.yaml";
@@ -12,13 +13,13 @@ fn clear_secret() -> String {
     )
 }
 
-/// Through the function, `render` and `explain`, on either stream and in any case.
+/// Checks stdout and stderr of the function, `render` and `explain`, ignoring case.
 #[track_caller]
 fn assert_never_repeated(config: &str, secret: &str) {
-    let repo = package(config);
-    let explain = repo.tool(BINARY).args(["explain", FILE]);
-    for command in [function(resource_list(" []", config)), repo.render("fleet"), explain] {
-        let output = assert_stops(command, "error: ");
+    let fleet = Fleet::from_text(config);
+    let explain = fleet.explain(CONFIG);
+    for command in [function(resource_list(" []", config)), fleet.command(), explain] {
+        let output = command.fails_with("error: ");
         let printed = (output.stdout + &output.stderr).to_lowercase();
         assert!(!printed.contains(&secret.to_lowercase()), "{printed}");
     }
@@ -42,7 +43,7 @@ fn a_private_key_is_refused_and_not_repeated_wherever_it_is_pasted() {
 }
 
 #[test]
-fn a_password_where_a_source_belongs_is_refused_and_not_repeated() {
+fn a_password_in_place_of_a_secret_source_is_refused_and_not_repeated() {
     assert_refused(&edited(AUTH, PASSWORD), "spec.fleet.auth", "`{seal: NAME}`");
     for auth in
         ["@", "[@]", "{@}", "{me:@}", "{username: me, password: @}", "{copy: '@!'}", "*@", "\"@"]
@@ -64,35 +65,51 @@ fn a_password_in_a_url_is_refused_and_not_repeated() {
 }
 
 #[test]
-fn a_secret_in_clear_in_a_synced_folder_gets_a_sops_command_that_works() {
-    let repo = package(with_generated_key());
-    let file = format!("fleet/{SYNCED}");
-    let warning = repo.write(&file, clear_secret()).render("fleet").succeeds().stderr;
-    assert!(warning.starts_with(&format!("warning: {SYNCED}: ")), "{warning}");
-    assert!(!warning.contains(PASSWORD));
-
-    let command = warning.split('`').find(|part| part.starts_with("sops ")).expect(&warning);
-    in_shell(command).cwd(repo.path("fleet")).succeeds();
-    assert_eq!(HUB.decrypt(&repo.read(&file))["stringData"]["password"], PASSWORD);
-    assert_eq!(repo.render("fleet").succeeds().stderr, "");
-}
-
-#[test]
 fn the_warning_covers_attached_folders_lists_and_files_that_do_not_parse() {
     let list = format!("apiVersion: v1\nkind: List\nitems:\n-\n{}", indented(&clear_secret()));
     let unclosed = clear_secret().replace(PASSWORD, &format!("\"{PASSWORD}"));
     for (file, content) in [("base/deep/a.yml", clear_secret()), (SYNCED, list), (SYNCED, unclosed)]
     {
-        let repo = package(with_spec("flux: {kustomizations: [{name: base, path: base}]}"));
-        let output = repo.write(&format!("fleet/{file}"), content).render("fleet").succeeds();
-        output.assert_stderr_has(&format!("warning: {file}: "));
+        let fleet =
+            Fleet::from_text(with_spec("flux: {kustomizations: [{name: base, path: base}]}"));
+        fleet.write(&format!("fleet/{file}"), content);
+        let output = fleet.render();
+        output.finding("warning", file, "");
         assert!(!output.stderr.contains(PASSWORD));
     }
 }
 
 #[test]
-fn a_misspelt_source_gets_a_suggestion_and_the_secret_stays_out_of_it() {
-    let repo = package(edited(AUTH, "{seal: tokne}"));
-    let stderr = refusal_of(repo.write("fleet/token.yaml", clear_secret()));
+fn a_misspelt_secret_source_gets_a_suggestion_without_its_values() {
+    let fleet = Fleet::from_text(edited(AUTH, "{seal: tokne}"));
+    fleet.write("fleet/token.yaml", clear_secret());
+    let stderr = fleet.refusal().stderr;
     assert!(stderr.contains("did you mean `token`?") && !stderr.contains(PASSWORD), "{stderr}");
+}
+
+#[test]
+fn the_part_of_a_password_after_a_comma_is_not_shown() {
+    let fleet = Fleet::example(sealed_auth());
+    fleet.write("fleet/git.yaml", "apiVersion: v1\nkind: Secret\nmetadata: {name: git}\nstringData: {username: u, password: abc,Def123}\n");
+    let output = fleet.refusal();
+    output.assert_stderr_has("key number 3 of `stringData` has no value");
+    assert!(!output.stderr.contains("Def123"));
+}
+
+mod with_tools {
+    use super::*;
+
+    #[test]
+    fn a_secret_in_clear_in_a_synced_folder_gets_a_sops_command_that_works() {
+        let fleet = Fleet::from_text(with_generated_key());
+        let file = format!("fleet/{SYNCED}");
+        fleet.write(&file, clear_secret());
+        let output = fleet.render();
+        output.finding("warning", SYNCED, "");
+        assert!(!output.stderr.contains(PASSWORD));
+
+        in_bash(output.sops_commands()[0]).cwd(fleet.path("fleet")).succeeds();
+        assert_eq!(HUB.decrypt(&fleet.read(&file))["stringData"]["password"], PASSWORD);
+        assert_eq!(fleet.render().stderr, "");
+    }
 }

@@ -2,15 +2,18 @@
 
 use serde_json::json;
 
-use crate::sample::*;
+use crate::support::fleet::text::*;
+use crate::support::fleet::{Fleet, SYNC_FILE, URL};
 use crate::support::yaml;
 
 #[test]
-fn a_recipient_may_be_padded_or_pasted_or_stand_without_a_list() {
+fn a_recipient_may_be_padded_pasted_or_given_without_a_list() {
     let key = &HUB.recipient;
     let with_cluster_key = |recipients: &str| {
-        let repo = rendered(with_recipients(recipients).replace("key: none", "key: generate"));
-        repo.read("fleet/bootstrap/edge-01/secrets/fleet-age.yaml")
+        let fleet =
+            Fleet::from_text(with_recipients(recipients).replace("key: none", "key: generate"))
+                .rendered();
+        fleet.read("fleet/bootstrap/edge-01/secrets/fleet-age.yaml")
     };
     for recipients in [
         key.clone(),
@@ -45,7 +48,9 @@ fn a_platform_may_be_in_any_case() {
 fn a_branch_or_tag_that_looks_like_another_type_stays_as_typed() {
     for field in ["branch", "tag"] {
         for name in ["1.10", "2024", "010", "1e3", "2024-01-01", "yes", "true"] {
-            let objects = rendered(with_fleet(&format!("{field}: {name}"))).documents(SYNC_FILE);
+            let objects = Fleet::from_text(with_fleet(&format!("{field}: {name}")))
+                .rendered()
+                .documents(SYNC_FILE);
             let source = yaml::find(&objects, "GitRepository", "fleet");
             assert_eq!(source["spec"]["ref"], json!({field: name}));
         }
@@ -62,14 +67,14 @@ fn a_path_may_have_a_leading_dot_or_a_trailing_slash() {
 
 #[test]
 fn a_value_that_would_fail_only_on_the_cluster_is_refused() {
-    for (config, field) in [
-        (with_fleet("branch: “main”"), "branch"),
-        (with_fleet("branch: two words"), "branch"),
-        (with_fleet("semver: latest"), "semver"),
-        (with_fleet("commit: 1234567"), "commit"),
-        (edited(URL, "git.example.com/acme/fleet.git"), "url"),
-        (edited("path: fleet", r"path: fleet\edge"), "path"),
+    for (config, field, remedy) in [
+        (with_fleet("branch: “main”"), "branch", "type it again"),
+        (with_fleet("branch: two words"), "branch", "`main`"),
+        (with_fleet("semver: latest"), "semver", "`1.x`"),
+        (with_fleet("commit: 1234567"), "commit", "git rev-parse"),
+        (edited(URL, "git.example.com/acme/fleet.git"), "url", "https://"),
+        (edited("path: fleet", r"path: fleet\edge"), "path", "folders with `/`"),
     ] {
-        assert_refused(&config, &format!("spec.fleet.{field}"), "; ");
+        error_at(&config, &format!("spec.fleet.{field}")).assert_remedy_has(remedy);
     }
 }

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::fleet::{Fleet, dependencies, password, secret};
+use crate::support::fleet::Fleet;
+use crate::support::objects::{dependencies, password, secret};
 
 const PLATFORM: &str = "https://git.example.com/acme/platform.git";
 
@@ -11,12 +12,12 @@ fn entry(name: &str, after: &[&str]) -> Value {
 }
 
 fn with_kustomizations(entries: &[Value]) -> Fleet {
-    Fleet::new(json!({"flux": {"kustomizations": entries}}))
+    Fleet::at_root(json!({"flux": {"kustomizations": entries}}))
 }
 
 #[test]
 fn each_source_is_a_git_repository_whose_credentials_arrive_before_the_sync() {
-    let fleet = Fleet::new(json!({"flux": {"sources": [
+    let fleet = Fleet::at_root(json!({"flux": {"sources": [
         {"name": "public", "url": PLATFORM},
         {"name": "copied", "url": PLATFORM, "branch": "stable", "auth": {"copy": "platform-git"}},
         {"name": "sealed", "url": "ssh://git@git.example.com/acme/a.git", "tag": "v1", "auth": {"seal": "deploy-key"}},
@@ -31,27 +32,36 @@ fn each_source_is_a_git_repository_whose_credentials_arrive_before_the_sync() {
     assert_eq!(source("fleet-copied")["ref"], json!({"branch": "stable"}));
     assert_eq!(source("fleet-copied")["secretRef"]["name"], "fleet-copied-auth");
     assert_eq!(source("fleet-sealed")["ref"], json!({"tag": "v1"}));
-    assert_eq!(fleet.open("bootstrap/edge/secrets/fleet-sealed-auth.yaml", &fleet.hub_key), values);
-    assert_eq!(dependencies(&fleet.step("sync")), ["edge-secrets", "edge-copy-platform-git"]);
-    fleet.assert_settled();
+    assert_eq!(
+        fleet.values("bootstrap/edge/secrets/fleet-sealed-auth.yaml", &fleet.hub_key),
+        values
+    );
+    assert_eq!(
+        dependencies(&fleet.step("sync")),
+        ["edge-flux", "edge-secrets", "edge-copy-platform-git"]
+    );
+    fleet.assert_up_to_date();
 }
 
 #[test]
-fn a_source_cannot_take_a_name_that_is_in_use() {
+fn a_source_cannot_reuse_a_name() {
     let source = |name| json!({"name": name, "url": PLATFORM});
-    Fleet::new(json!({"flux": {"sources": [source("fleet"), source("twin"), source("twin")]}}))
-        .refusal()
-        .assert_stderr_has("spec.flux.sources[0].name")
-        .assert_stderr_has("spec.flux.sources[2]");
+    Fleet::at_root(
+        json!({"flux": {"sources": [source("fleet"), source("duplicate"), source("duplicate")]}}),
+    )
+    .refusal()
+    .assert_stderr_has("spec.flux.sources[0].name")
+    .assert_stderr_has("spec.flux.sources[2]");
 }
 
 #[test]
 fn each_kind_of_profile_waits_for_all_of_the_kind_before() {
-    let fleet = Fleet::rendered(json!({"flux": {"profiles": {
+    let fleet = Fleet::at_root(json!({"flux": {"profiles": {
         "infra-controllers": [{"name": "ingress", "path": "shared/ingress"}],
         "managed-resources": [{"name": "dns", "path": "shared/dns"}],
         "apps": [{"name": "shop", "path": "shared/shop"}],
-    }}}));
+    }}}))
+    .rendered();
     let expected: [(&str, &[&str]); 6] = [
         ("infra-controllers", &[]),
         ("infra-controllers-ingress", &[]),
@@ -67,13 +77,14 @@ fn each_kind_of_profile_waits_for_all_of_the_kind_before() {
 
 #[test]
 fn only_a_path_in_the_fleet_repository_gets_the_package_path_in_front() {
-    let fleet = Fleet::rendered(json!({"fleet": {"path": "gitops/fleet"}, "flux": {
+    let fleet = Fleet::at_root(json!({"fleet": {"path": "gitops/fleet"}, "flux": {
         "sources": [{"name": "platform", "url": PLATFORM}],
         "profiles": {"apps": [
             {"name": "near", "path": "shared/near"},
             {"name": "far", "path": "apps/{cluster}", "source": "platform"},
         ]},
-    }}));
+    }}))
+    .rendered();
     let (near, far) = (fleet.synced("fleet-apps-near"), fleet.synced("fleet-apps-far"));
     assert_eq!(
         [&near["sourceRef"]["name"], &near["path"]],
@@ -88,14 +99,18 @@ fn attaching_and_detaching_change_only_that_clusters_files() {
         let overrides = json!({"flux": {"profiles": {"infra-configs": profiles}}});
         json!({"clusters": [{"name": "edge", "overrides": overrides}, {"name": "other"}]})
     };
-    let fleet = Fleet::rendered(with_profiles(json!([])));
-    let before = fleet.repo.snapshot();
-    let touched = ["clusters/edge/infra-configs-dns.yaml", "clusters/edge/managed-resources.yaml"];
+    let fleet = Fleet::at_root(with_profiles(json!([]))).rendered();
+    let before = fleet.snapshot();
+    let touched = [
+        "clusters/edge/infra-configs-dns.yaml",
+        "clusters/edge/managed-resources.yaml",
+        "profiles/_shared/shared/dns/.sops.yaml",
+    ];
 
     fleet.set(with_profiles(json!([{"name": "dns", "path": "shared/dns"}])));
     assert_eq!(fleet.changes(), touched);
     assert_eq!(fleet.set(with_profiles(json!([]))).changes(), touched);
-    assert_eq!(fleet.repo.snapshot(), before);
+    assert_eq!(fleet.snapshot(), before);
 }
 
 #[test]
@@ -124,13 +139,13 @@ fn a_cycle_is_reported_with_its_path() {
         entry("web", &["api"]),
         entry("api", &["db"]),
         entry("db", &["web"]),
-        entry("vain", &["vain"]),
+        entry("itself", &["itself"]),
     ];
     with_kustomizations(&entries)
         .refusal()
         .assert_stderr_has("spec.flux.kustomizations[1]")
         .assert_stderr_has("cycle: web -> api -> db -> web")
-        .assert_stderr_has("cycle: vain -> vain");
+        .assert_stderr_has("cycle: itself -> itself");
 }
 
 #[test]
@@ -151,7 +166,7 @@ fn an_unknown_name_is_reported_with_the_nearest_one() {
 }
 
 #[test]
-fn a_kustomization_cannot_take_the_name_of_one_of_ours() {
+fn a_kustomization_cannot_reuse_a_generated_name() {
     with_kustomizations(&[entry("apps", &[])]).refusal().assert_stderr_has("kustomizations[0]");
     with_kustomizations(&[entry("flux", &[])])
         .set(json!({"flux": {"owner": "cluster"}}))

@@ -5,7 +5,6 @@ mod support;
 
 mod cluster_key;
 mod exposure;
-mod fleet;
 mod graph;
 mod osm;
 mod placement;

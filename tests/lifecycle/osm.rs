@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::fleet::{CONFIG, Fleet, KEY_FILE, URL, dependencies, password, secret, workload};
+use crate::support::fleet::at_root::{CONFIG, KEY_FILE};
+use crate::support::fleet::{Fleet, URL};
 use crate::support::keys::AgeKey;
+use crate::support::objects::{dependencies, password, secret, workload};
 use crate::support::yaml::{self, text};
 
 const HUB_FOLDER: &str = "osm_admin/managed-resources/_management/edge";
@@ -51,13 +53,12 @@ fn write_files_of_the_script(fleet: &Fleet, cluster: &str) {
         .put(&format!("{folder}/cluster-bootstrap-{cluster}.yaml"), &first_step)
         .put(&format!("clusters/{cluster}/apps.yaml"), &kustomization("apps", "flux-system"))
         .put(&format!("osm_admin/app-profiles/{cluster}/mine.yaml"), &workload("mine"))
-        .repo
         .write(&format!("{folder}/{name}.yaml"), fleet.hub_key.encrypt(&key.to_string()));
 }
 
 #[test]
 fn the_hub_kustomizations_have_osms_names_labels_timings_and_order() {
-    let fleet = Fleet::rendered(osm(json!({})));
+    let fleet = Fleet::at_root(osm(json!({}))).rendered();
     let all = steps(&fleet, HUB_FOLDER);
     assert_eq!(all.len(), AFTER_NS.len() + 2);
     for object in &all {
@@ -82,16 +83,16 @@ fn the_hub_kustomizations_have_osms_names_labels_timings_and_order() {
     let last = step(&fleet, "fluxctrl");
     let awaited = dependencies(&last).into_iter().map(|name| &name["edge-bstrp-".len()..]);
     assert_eq!(BTreeSet::from_iter(awaited), AFTER_NS.into_iter().chain(["ns"]).collect());
-    fleet.assert_settled();
+    fleet.assert_up_to_date();
 }
 
 #[test]
 fn the_hub_folder_holds_the_steps_and_the_sealed_key() {
-    let fleet = Fleet::rendered(osm(json!({})));
-    let listed = fleet.repo.document("kustomization.yaml")["resources"].take();
+    let fleet = Fleet::at_root(osm(json!({}))).rendered();
+    let listed = fleet.document("kustomization.yaml")["resources"].take();
     assert_eq!(listed, json!([format!("{HUB_FOLDER}/cluster-bootstrap-edge.yaml"), HUB_KEY]));
 
-    let key = fleet.hub_key.decrypt(&fleet.repo.read(HUB_KEY));
+    let key = fleet.hub_key.decrypt(&fleet.read(HUB_KEY));
     let metadata = &key["metadata"];
     assert_eq!([&metadata["namespace"], &metadata["name"]], ["managed-resources", "sops-age-edge"]);
     assert!(text(&key["stringData"]["agekey"]).starts_with("AGE-SECRET-KEY-"));
@@ -101,7 +102,7 @@ fn the_hub_folder_holds_the_steps_and_the_sealed_key() {
 
 #[test]
 fn the_cluster_syncs_osms_four_profiles_and_knows_both_repositories() {
-    let fleet = Fleet::rendered(osm(json!({})));
+    let fleet = Fleet::at_root(osm(json!({}))).rendered();
     assert_eq!(fleet.objects("clusters/edge").len(), 6);
     let catalogs = "https://git.example.com/acme/sw-catalogs-osm.git";
     for (name, url) in [("fleet-repo", URL), ("sw-catalogs", catalogs)] {
@@ -117,17 +118,18 @@ fn the_cluster_syncs_osms_four_profiles_and_knows_both_repositories() {
         let (spec, path) = (fleet.synced(name), format!("./osm_admin/{folder}/edge"));
         assert_eq!([&spec["sourceRef"]["name"], &spec["path"]], ["fleet-repo", &path]);
         assert_eq!(spec["decryption"]["secretRef"]["name"], "sops-age");
-        assert!(fleet.repo.exists(&path));
+        assert!(fleet.exists(&path));
     }
 }
 
 #[test]
-fn every_field_moves_what_it_names() {
+fn every_field_changes_the_name_or_path_that_it_sets() {
     let catalogs = "https://git.example.com/vendor/catalogs.git";
-    let fleet = Fleet::rendered(osm(json!({
+    let fleet = Fleet::at_root(osm(json!({
         "project": "team", "managementCluster": "hq", "catalogs": {"url": catalogs},
         "bootstrapNamespace": "steps", "clusterNamespace": "machines", "secretNamespace": "logins",
-    })));
+    })))
+    .rendered();
     let on_hub = fleet.objects("team/managed-resources/hq/edge");
     assert!(on_hub.iter().all(|object| object["metadata"]["namespace"] == "steps"));
     let first = &yaml::find(&on_hub, "Kustomization", "edge-bstrp-ns")["spec"];
@@ -141,33 +143,33 @@ fn every_field_moves_what_it_names() {
 
 #[test]
 fn an_imported_cluster_waits_for_nothing() {
-    let fleet = Fleet::rendered(osm(json!({"imported": true})));
+    let fleet = Fleet::at_root(osm(json!({"imported": true}))).rendered();
     assert_eq!(step(&fleet, "ns")["dependsOn"], Value::Null);
 }
 
 #[test]
-fn the_second_copies_follow_the_bootstrap_namespace_and_never_double_the_first() {
-    let fleet = Fleet::rendered(osm(json!({"bootstrapNamespace": "steps"})));
+fn the_second_copies_follow_the_bootstrap_namespace_and_never_duplicate_the_first() {
+    let fleet = Fleet::at_root(osm(json!({"bootstrapNamespace": "steps"}))).rendered();
     let copy = &fleet.objects("bootstrap/edge/secret-managedresources-flux")[0];
     assert_eq!(copy["metadata"]["namespace"], "steps");
 
     fleet.set(osm(json!({"secretNamespace": "flux-system"}))).render();
-    assert_eq!(fleet.repo.snapshot().files_containing("managedresources"), [""; 0]);
+    assert_eq!(fleet.snapshot().files_containing("managedresources"), [""; 0]);
 }
 
 #[test]
 fn a_cluster_name_is_made_safe_as_osm_does_it() {
-    let fleet = Fleet::new(osm(json!({})));
+    let fleet = Fleet::at_root(osm(json!({})));
     fleet.set(json!({"cluster": {"name": "My Edge_1.a/B"}})).render();
     let folder = "osm_admin/managed-resources/_management/my-edge-1-a-b";
     yaml::find(&fleet.objects(folder), "Kustomization", "my-edge-1-a-b-bstrp-fluxctrl");
-    fleet.assert_settled();
+    fleet.assert_up_to_date();
 }
 
 #[test]
-fn long_cluster_names_give_distinct_names_that_fit_a_label() {
+fn long_cluster_names_yield_distinct_names_that_fit_a_label() {
     for length in [24, 25, 48, 63] {
-        let (fleet, cluster) = (Fleet::new(osm(json!({}))), "c".repeat(length));
+        let (fleet, cluster) = (Fleet::at_root(osm(json!({}))), "c".repeat(length));
         fleet.set(json!({"cluster": {"name": cluster}})).render();
         let all = steps(&fleet, "osm_admin/managed-resources/_management");
         let names: BTreeSet<_> = all.iter().map(|one| text(&one["metadata"]["name"])).collect();
@@ -181,47 +183,56 @@ fn long_cluster_names_give_distinct_names_that_fit_a_label() {
 
 #[test]
 fn a_name_so_long_that_osm_cannot_find_the_last_step_gets_a_warning() {
-    let fleet = Fleet::new(osm(json!({})));
+    let fleet = Fleet::at_root(osm(json!({})));
     fleet.set(json!({"cluster": {"name": "c".repeat(49)}})).render().assert_stderr_has("fluxctrl");
 }
 
 #[test]
-fn files_of_osms_script_outlive_a_new_cluster_unchanged() {
-    let fleet = Fleet::new(osm(json!({})));
-    write_files_of_the_script(&fleet, "old");
-    fleet.put(&format!("{HUB_FOLDER}/machines.yaml"), &workload("machines"));
-    let before = fleet.repo.snapshot();
-    assert!(fleet.changes().iter().all(|file| !before.0.contains_key(file)));
-    fleet.assert_settled();
-
-    let retired = ["edge", "old"].map(|name| json!({"name": name, "state": "absent"}));
-    fleet.set(json!({"clusters": retired})).render();
-    assert_eq!(fleet.repo.snapshot().changed_since(&before), [CONFIG, "kustomization.yaml"]);
-}
-
-#[test]
-fn a_cluster_that_osms_script_bootstrapped_is_not_taken_over() {
-    let fleet = Fleet::new(osm(json!({})));
-    write_files_of_the_script(&fleet, "edge");
-    fleet.refusal().assert_stderr_has("cluster-bootstrap-edge.yaml").assert_stderr_has(HUB_KEY);
-}
-
-#[test]
 fn a_generated_key_moves_with_the_layout() {
-    let fleet = Fleet::rendered(json!({}));
+    let fleet = Fleet::at_root(json!({})).rendered();
     let key = fleet.cluster_keys(KEY_FILE).remove(0).identity;
     fleet.set(osm(json!({}))).refusal().assert_stderr_has("SOPS_AGE_KEY_FILE");
     fleet.render_with(&fleet.hub_key);
-    assert_eq!(fleet.open(HUB_KEY, &fleet.hub_key), json!({"agekey": key}));
-    assert!(!fleet.repo.exists(KEY_FILE));
+    assert_eq!(fleet.values(HUB_KEY, &fleet.hub_key), json!({"agekey": key}));
+    assert!(!fleet.exists(KEY_FILE));
 }
 
 #[test]
 fn a_key_that_osm_made_is_copied_and_none_is_generated() {
     let key = json!({"copy": "sops-age-edge", "recipient": AgeKey::generate().recipient});
-    let fleet = Fleet::new(osm(json!({})));
+    let fleet = Fleet::at_root(osm(json!({})));
     let summary = fleet.set(json!({"cluster": {"key": key}})).render().stdout;
-    assert!(summary.contains("managed-resources/sops-age-edge with key agekey"), "{summary}");
-    assert!(!fleet.repo.exists(HUB_KEY));
+    assert!(
+        summary.contains(
+            "managed-resources/sops-age-edge, which is copied and needs the key `agekey`"
+        ),
+        "{summary}"
+    );
+    assert!(!fleet.exists(HUB_KEY));
     yaml::find(&fleet.objects("bootstrap/edge/secret-sops"), "Secret", "sops-age");
+}
+
+mod with_tools {
+    use super::*;
+
+    #[test]
+    fn a_new_cluster_leaves_the_files_of_osms_script_unchanged() {
+        let fleet = Fleet::at_root(osm(json!({})));
+        write_files_of_the_script(&fleet, "old");
+        fleet.put(&format!("{HUB_FOLDER}/machines.yaml"), &workload("machines"));
+        let before = fleet.snapshot();
+        assert!(fleet.changes().iter().all(|file| !before.0.contains_key(file)));
+        fleet.assert_up_to_date();
+
+        let retired = ["edge", "old"].map(|name| json!({"name": name, "state": "absent"}));
+        fleet.set(json!({"clusters": retired})).render();
+        assert_eq!(fleet.snapshot().changed_since(&before), [CONFIG, "kustomization.yaml"]);
+    }
+
+    #[test]
+    fn a_cluster_that_osms_script_bootstrapped_is_not_taken_over() {
+        let fleet = Fleet::at_root(osm(json!({})));
+        write_files_of_the_script(&fleet, "edge");
+        fleet.refusal().assert_stderr_has("cluster-bootstrap-edge.yaml").assert_stderr_has(HUB_KEY);
+    }
 }

@@ -2,12 +2,14 @@
 
 use serde_json::json;
 
-use crate::fleet::{CONFIG, Fleet, KEY_FILE, workload};
+use crate::support::fleet::Fleet;
+use crate::support::fleet::at_root::{CONFIG, KEY_FILE};
+use crate::support::objects::workload;
 
 /// The package in the folder `fleet` of its repository, without a Kptfile.
 fn in_a_folder(path: &str) -> Fleet {
-    let fleet = Fleet::new(json!({"fleet": {"path": path}}));
-    fleet.repo.write("fleet/bootstrap.yaml", fleet.repo.read(CONFIG)).remove(CONFIG);
+    let fleet = Fleet::at_root(json!({"fleet": {"path": path}}));
+    fleet.write("fleet/bootstrap.yaml", fleet.read(CONFIG)).remove(CONFIG);
     fleet
 }
 
@@ -15,78 +17,80 @@ fn in_a_folder(path: &str) -> Fleet {
 fn a_first_render_from_the_top_writes_into_the_folder_that_the_config_names() {
     let fleet = in_a_folder("fleet");
     fleet.render();
-    assert!(fleet.repo.exists(&format!("fleet/{KEY_FILE}")) && !fleet.repo.exists(KEY_FILE));
+    assert!(fleet.exists(&format!("fleet/{KEY_FILE}")) && !fleet.exists(KEY_FILE));
     fleet.repo.render("fleet").arg("--check").succeeds();
 }
 
 #[test]
 fn a_render_from_the_top_moves_no_package_that_has_the_users_own_listing() {
     let fleet = in_a_folder("elsewhere");
-    fleet.repo.write("fleet/kustomization.yaml", "resources: [hub/edge.yaml]\n");
+    fleet.write("fleet/kustomization.yaml", "resources: [hub/edge.yaml]\n");
     fleet.repo.render("fleet").succeeds();
     assert_eq!(fleet.changes(), [""; 0]);
 }
 
 #[test]
 fn a_backup_of_a_key_is_never_deleted() {
-    let fleet = Fleet::rendered(json!({}));
-    fleet.repo.write("escrow/key.yaml", fleet.repo.read(KEY_FILE));
+    let fleet = Fleet::at_root(json!({})).rendered();
+    fleet.write("escrow/key.yaml", fleet.read(KEY_FILE));
     fleet.refusal().assert_stderr_has("escrow/key.yaml").assert_stderr_has("out of the package");
 }
 
 #[test]
-fn a_users_line_in_the_listing_stays_though_kpt_hides_its_file() {
-    let fleet = Fleet::rendered(json!({}));
-    fleet.put("hub/mine.yaml", &workload("mine")).repo.write(".krmignore", "mine.yaml\n");
-    fleet.repo.replace("kustomization.yaml", "resources:", "resources:\n- hub/mine.yaml");
-    let arguments = ["fn", "eval", ".", "--exec", "bootstrap-cluster", "--fn-config", CONFIG];
-    fleet.repo.tool("kpt").args(arguments).succeeds();
-    assert!(fleet.repo.read("kustomization.yaml").contains("- hub/mine.yaml"));
-}
-
-#[test]
 fn a_cluster_is_retired_as_a_whole_whatever_the_part() {
-    let fleet = Fleet::rendered(json!({}));
+    let fleet = Fleet::at_root(json!({})).rendered();
     fleet.set(json!({"part": "cluster", "cluster": {"state": "absent"}})).render();
-    assert_eq!(fleet.repo.snapshot().paths(), [CONFIG, "kustomization.yaml"]);
+    assert_eq!(fleet.snapshot().paths(), [CONFIG, "kustomization.yaml"]);
 }
 
 #[test]
 fn a_kustomization_may_not_sync_the_clusters_own_profiles_again() {
     for path in ["profiles/edge/apps", "profiles/edge"] {
-        let fleet = Fleet::new(json!({"flux": {"kustomizations": [{"name": "x", "path": path}]}}));
+        let fleet =
+            Fleet::at_root(json!({"flux": {"kustomizations": [{"name": "x", "path": path}]}}));
         fleet.refusal().assert_stderr_has("spec.flux.kustomizations[0].path");
     }
 }
 
 #[test]
 fn a_config_that_flux_would_apply_is_refused() {
-    let fleet = Fleet::new(json!({}));
-    let mut config = fleet.repo.document(CONFIG);
+    let fleet = Fleet::at_root(json!({}));
+    let mut config = fleet.document(CONFIG);
     config["metadata"]["annotations"] = json!({});
-    fleet.put("profiles/edge/apps/config.yaml", &config).repo.remove(CONFIG);
+    fleet.put("profiles/edge/apps/config.yaml", &config).remove(CONFIG);
     fleet.refusal().assert_stderr_has("Flux would apply this config");
 }
 
 #[test]
 fn a_listed_hub_file_that_is_gone_gets_a_warning() {
-    let fleet = Fleet::rendered(json!({}));
-    fleet.repo.replace("kustomization.yaml", "resources:", "resources:\n- hub/old.yaml");
-    fleet.render().assert_stderr_has("hub/old.yaml is listed but not among the items");
+    let fleet = Fleet::at_root(json!({})).rendered();
+    fleet.replace("kustomization.yaml", "resources:", "resources:\n- hub/old.yaml");
+    fleet.render().assert_stderr_has("hub/old.yaml is listed but is not in the package");
 }
 
 #[test]
-fn a_refused_path_neither_adds_an_error_nor_hides_a_cycle() {
+fn a_refused_folder_neither_adds_an_error_nor_hides_a_cycle() {
     let entries = json!([
-        {"name": "a", "path": "../a", "dependsOn": ["b"]},
+        {"name": "a", "path": "a", "dependsOn": ["b"]},
         {"name": "b", "path": ".", "dependsOn": ["a"]},
     ]);
-    let fleet = Fleet::new(json!({"flux": {"kustomizations": entries}}));
-    fleet.repo.replace(CONFIG, "local-config", "note");
+    let fleet = Fleet::at_root(json!({"flux": {"kustomizations": entries}}));
+    fleet.replace(CONFIG, "local-config", "note");
     let refusal = fleet.refusal();
-    refusal
-        .assert_stderr_has("[0].path")
-        .assert_stderr_has("[1].path")
-        .assert_stderr_has("a -> b -> a");
-    assert_eq!(refusal.stderr.lines().count(), 3, "{}", refusal.stderr);
+    refusal.assert_stderr_has("[1].path").assert_stderr_has("a -> b -> a");
+    assert_eq!(refusal.stderr.lines().count(), 2, "{}", refusal.stderr);
+}
+
+mod with_tools {
+    use super::*;
+
+    #[test]
+    fn a_users_line_in_the_listing_stays_though_kpt_hides_its_file() {
+        let fleet = Fleet::at_root(json!({})).rendered();
+        fleet.put("hub/mine.yaml", &workload("mine")).write(".krmignore", "mine.yaml\n");
+        fleet.replace("kustomization.yaml", "resources:", "resources:\n- hub/mine.yaml");
+        let arguments = ["fn", "eval", ".", "--exec", "bootstrap-cluster", "--fn-config", CONFIG];
+        fleet.tool("kpt").args(arguments).succeeds();
+        assert!(fleet.read("kustomization.yaml").contains("- hub/mine.yaml"));
+    }
 }

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::fleet::{Fleet, bootstrap_sync, dependencies};
+use crate::support::fleet::Fleet;
+use crate::support::flux_manifests::bootstrap_sync;
+use crate::support::objects::dependencies;
 use crate::support::yaml::elements;
 
 fn owner(owner: &str) -> Value {
@@ -19,10 +21,11 @@ fn steps(fleet: &Fleet) -> Vec<Value> {
 #[test]
 fn openshift_patches_come_before_the_users_wherever_flux_is_applied() {
     let own = json!({"target": {"kind": "Deployment"}, "patch": "- {op: add, path: /spec/replicas, value: 2}"});
-    let fleet = Fleet::rendered(json!({
+    let fleet = Fleet::at_root(json!({
         "cluster": {"platform": "openshift"},
         "flux": {"owner": "cluster", "patches": [own]},
-    }));
+    }))
+    .rendered();
     let (on_hub, on_cluster) = (fleet.step("flux"), fleet.synced("fleet-flux"));
     let patches = elements(&on_cluster["patches"]);
     assert!(patches[0]["patch"].to_string().contains("fsGroup"));
@@ -32,7 +35,7 @@ fn openshift_patches_come_before_the_users_wherever_flux_is_applied() {
 
 #[test]
 fn a_cluster_that_owns_flux_gets_it_once_from_the_hub_and_then_from_its_own_folder() {
-    let fleet = Fleet::rendered(json!({}));
+    let fleet = Fleet::at_root(json!({})).rendered();
     assert_eq!(fleet.step("flux")["patches"], Value::Null);
 
     fleet.set(owner("cluster")).set(json!({"flux": {"version": "v2.8.1"}}));
@@ -44,25 +47,26 @@ fn a_cluster_that_owns_flux_gets_it_once_from_the_hub_and_then_from_its_own_fold
 
 #[test]
 fn where_nobody_owns_flux_the_next_step_waits_for_the_cluster() {
-    let fleet = Fleet::new(json!({"cluster": {"dependsOn": [{"name": "machines"}]}}));
+    let fleet = Fleet::at_root(json!({"cluster": {"dependsOn": [{"name": "machines"}]}}));
     fleet.set(owner("none")).render();
-    assert_eq!(fleet.repo.snapshot().files_containing("OCIRepository"), [""; 0]);
+    assert_eq!(fleet.snapshot().files_containing("OCIRepository"), [""; 0]);
     assert_eq!(dependencies(&fleet.step("secrets")), ["machines"]);
 }
 
 #[test]
 fn every_step_impersonates_the_service_account_and_the_summary_says_what_it_needs() {
-    let fleet = Fleet::new(json!({"hub": {"serviceAccountName": "bootstrapper"}}));
+    let fleet = Fleet::at_root(json!({"hub": {"serviceAccountName": "bootstrapper"}}));
     let summary = fleet.render().stdout;
-    let need = "ServiceAccount flux-system/bootstrapper bound to cluster-admin on edge itself";
+    let need = "ServiceAccount flux-system/bootstrapper, bound to cluster-admin on edge,";
     assert!(summary.contains(need), "{summary}");
     assert!(steps(&fleet).iter().all(|step| step["serviceAccountName"] == "bootstrapper"));
     assert_eq!(fleet.synced("fleet-apps")["serviceAccountName"], Value::Null);
 }
 
 #[test]
-fn a_config_map_stands_in_for_the_kubeconfig_secret() {
-    let fleet = Fleet::new(json!({"cluster": {"kubeconfigConfigMap": {"name": "edge-identity"}}}));
+fn a_config_map_can_replace_the_kubeconfig_secret() {
+    let fleet =
+        Fleet::at_root(json!({"cluster": {"kubeconfigConfigMap": {"name": "edge-identity"}}}));
     let summary = fleet.render().stdout;
     assert!(summary.contains("ConfigMap flux-system/edge-identity"), "{summary}");
     assert!(!summary.contains("edge-kubeconfig"), "{summary}");
@@ -74,10 +78,14 @@ fn a_config_map_stands_in_for_the_kubeconfig_secret() {
     fleet.refusal().assert_stderr_has("keep one of them");
 }
 
-/// The two root Kustomizations would fight over every object of the folder.
-#[test]
-fn a_folder_that_flux_bootstrap_syncs_is_not_synced_twice() {
-    let fleet = Fleet::new(owner("none"));
-    fleet.repo.write("clusters/edge/flux-system/gotk-sync.yaml", bootstrap_sync("./clusters/edge"));
-    fleet.refusal().assert_stderr_has("gotk-sync.yaml");
+mod with_tools {
+    use super::*;
+
+    /// The two root Kustomizations would both apply every object of the folder.
+    #[test]
+    fn a_folder_that_flux_bootstrap_syncs_is_not_synced_twice() {
+        let fleet = Fleet::at_root(owner("none"));
+        fleet.write("clusters/edge/flux-system/gotk-sync.yaml", bootstrap_sync("./clusters/edge"));
+        fleet.refusal().assert_stderr_has("gotk-sync.yaml");
+    }
 }

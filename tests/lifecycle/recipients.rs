@@ -2,20 +2,22 @@
 
 use serde_json::{Value, json};
 
-use crate::fleet::{CONFIG, Fleet, KEY_FILE, password, secret};
+use crate::support::fleet::Fleet;
+use crate::support::fleet::at_root::{CONFIG, KEY_FILE};
 use crate::support::keys::AgeKey;
+use crate::support::objects::{password, secret};
 use crate::support::repo::Repo;
 
-const SOURCE: &str = "git login.yaml";
+const SECRET_SOURCE: &str = "git login.yaml";
 const COPY: &str = "bootstrap/edge/secrets/fleet-auth.yaml";
-const SEALED: [&str; 3] = [KEY_FILE, SOURCE, COPY];
+const SEALED: [&str; 3] = [KEY_FILE, SECRET_SOURCE, COPY];
 
 fn login() -> Value {
     secret("default", "git", json!({"username": "git", "password": password()}))
 }
 
 fn with_sealed_login() -> Fleet {
-    Fleet::new(json!({"fleet": {"auth": {"seal": "git"}}}))
+    Fleet::at_root(json!({"fleet": {"auth": {"seal": "git"}}}))
 }
 
 fn recipients(keys: &[&AgeKey]) -> Value {
@@ -32,9 +34,9 @@ struct Rotation {
 impl Rotation {
     fn begin() -> Self {
         let (fleet, new) = (with_sealed_login(), AgeKey::generate());
-        fleet.put(SOURCE, &login()).render();
-        let plaintexts = SEALED.map(|file| fleet.open(file, &fleet.hub_key));
-        assert!(SEALED.iter().all(|file| !fleet.opens(file, &new)));
+        fleet.put(SECRET_SOURCE, &login()).render();
+        let plaintexts = SEALED.map(|file| fleet.values(file, &fleet.hub_key));
+        assert!(SEALED.iter().all(|file| !fleet.can_open(file, &new)));
         fleet.set(recipients(&[&new]));
         Self { fleet, new, plaintexts }
     }
@@ -42,10 +44,10 @@ impl Rotation {
     #[track_caller]
     fn assert_complete(&self) {
         let Self { fleet, new, plaintexts } = self;
-        assert_eq!(SEALED.map(|file| fleet.open(file, new)), *plaintexts);
-        assert_eq!(fleet.repo.snapshot().files_containing(&fleet.hub_key.recipient), [""; 0]);
-        assert!(SEALED.iter().all(|file| !fleet.opens(file, &fleet.hub_key)));
-        fleet.assert_settled();
+        assert_eq!(SEALED.map(|file| fleet.values(file, new)), *plaintexts);
+        assert_eq!(fleet.snapshot().files_containing(&fleet.hub_key.recipient), [""; 0]);
+        assert!(SEALED.iter().all(|file| !fleet.can_open(file, &fleet.hub_key)));
+        fleet.assert_up_to_date();
     }
 }
 
@@ -53,13 +55,13 @@ impl Rotation {
 fn new_recipients_reseal_every_file_that_we_sealed_with_a_fresh_data_key() {
     let rotation = Rotation::begin();
     let fleet = &rotation.fleet;
-    let old_files = SEALED.map(|file| fleet.repo.document(file));
+    let old_files = SEALED.map(|file| fleet.document(file));
     fleet.render_with(&fleet.hub_key);
     rotation.assert_complete();
 
     // With the same data key, the old key would open the new values through the old `sops` block.
     for (file, old) in SEALED.iter().zip(old_files) {
-        let mut grafted = fleet.repo.document(file);
+        let mut grafted = fleet.document(file);
         grafted["sops"]["age"] = old["sops"]["age"].clone();
         assert!(fleet.hub_key.can_decrypt(&old.to_string()), "{file}");
         assert!(!fleet.hub_key.can_decrypt(&grafted.to_string()), "{file}");
@@ -77,31 +79,6 @@ fn the_key_may_come_from_a_file_of_several() {
 }
 
 #[test]
-fn kpt_passes_the_key_on_and_keeps_the_new_macs_whole() {
-    let rotation = Rotation::begin();
-    let fleet = &rotation.fleet;
-    let pipeline = json!({"mutators": [{"exec": "bootstrap-cluster", "configPath": CONFIG}]});
-    let mut kptfile = json!({"apiVersion": "kpt.dev/v1", "kind": "Kptfile", "pipeline": pipeline});
-    kptfile["metadata"]["name"] = "fleet".into();
-    fleet.put("Kptfile", &kptfile);
-    fleet.refusal_of(fleet.repo.kpt_render("."));
-    fleet.repo.kpt_render(".").env("SOPS_AGE_KEY", &fleet.hub_key.identity).succeeds();
-    rotation.assert_complete();
-}
-
-#[test]
-fn without_a_key_the_run_stops_and_its_sops_commands_do_the_work() {
-    let rotation = Rotation::begin();
-    let fleet = &rotation.fleet;
-    let output = fleet.refusal();
-    output.assert_stderr_has("spec.hub.recipients").assert_stderr_has("SOPS_AGE_KEY_FILE");
-
-    assert_eq!(fleet.follow_advice(&output, &fleet.hub_key), 2);
-    assert_eq!(fleet.changes(), [COPY, "profiles/edge/.sops.yaml"]);
-    rotation.assert_complete();
-}
-
-#[test]
 fn a_wrong_or_missing_key_file_stops_the_run_and_shows_no_key() {
     let Rotation { fleet, new, .. } = Rotation::begin();
     let output = fleet.refusal_of(fleet.command().env("SOPS_AGE_KEY", &new.identity));
@@ -113,38 +90,64 @@ fn a_wrong_or_missing_key_file_stops_the_run_and_shows_no_key() {
 }
 
 #[test]
-fn an_added_recipient_opens_all_beside_the_old_one_and_their_order_is_no_change() {
+fn an_added_recipient_opens_every_file_and_reordering_recipients_reseals_none() {
     let Rotation { fleet, new, plaintexts } = Rotation::begin();
     fleet.set(recipients(&[&fleet.hub_key, &new])).render_with(&fleet.hub_key);
     for key in [&fleet.hub_key, &new] {
-        assert_eq!(SEALED.map(|file| fleet.open(file, key)), plaintexts);
+        assert_eq!(SEALED.map(|file| fleet.values(file, key)), plaintexts);
     }
     let changed = fleet.set(recipients(&[&new, &fleet.hub_key])).changes();
     assert!(SEALED.iter().all(|file| !changed.iter().any(|one| one == file)), "{changed:?}");
 }
 
 #[test]
-fn a_source_that_the_user_sealed_is_left_alone_and_named_with_its_command() {
-    let (fleet, new, login) = (with_sealed_login(), AgeKey::generate(), login());
-    let sealed = fleet.hub_key.encrypt(&login.to_string());
-    fleet.repo.write(SOURCE, &sealed);
-    fleet.render();
-
-    let output = fleet.set(recipients(&[&new])).render_with(&fleet.hub_key);
-    output.assert_stderr_has("warning").assert_stderr_has("the Secret git");
-    assert_eq!(fleet.repo.read(SOURCE), sealed);
-    assert!(fleet.opens(KEY_FILE, &new) && !fleet.opens(COPY, &new));
-
-    assert_eq!(fleet.follow_advice(&output, &fleet.hub_key), 1);
-    assert_eq!(fleet.changes(), [COPY]);
-    assert_eq!(fleet.open(COPY, &new), login["stringData"]);
-    assert!(!fleet.opens(COPY, &fleet.hub_key));
-    fleet.assert_settled();
-}
-
-#[test]
-fn a_source_that_is_out_of_use_is_not_left_behind_with_the_old_key() {
+fn an_unused_secret_source_is_resealed_to_the_new_key_too() {
     let Rotation { fleet, new, .. } = Rotation::begin();
     fleet.set(json!({"fleet": {"auth": null}})).render_with(&fleet.hub_key);
-    assert!(fleet.opens(SOURCE, &new) && !fleet.opens(SOURCE, &fleet.hub_key));
+    assert!(fleet.can_open(SECRET_SOURCE, &new) && !fleet.can_open(SECRET_SOURCE, &fleet.hub_key));
+}
+
+mod with_tools {
+    use super::*;
+
+    #[test]
+    fn kpt_passes_the_key_on_and_keeps_the_new_macs_valid() {
+        let rotation = Rotation::begin();
+        let fleet = &rotation.fleet;
+        fleet.write_kptfile(".", Some(CONFIG));
+        fleet.refusal_of(fleet.kpt_render("."));
+        fleet.kpt_render(".").env("SOPS_AGE_KEY", &fleet.hub_key.identity).succeeds();
+        rotation.assert_complete();
+    }
+
+    #[test]
+    fn without_a_key_the_run_stops_and_its_sops_commands_do_the_work() {
+        let rotation = Rotation::begin();
+        let fleet = &rotation.fleet;
+        let output = fleet.refusal();
+        output.assert_stderr_has("spec.hub.recipients").assert_stderr_has("SOPS_AGE_KEY_FILE");
+
+        assert_eq!(fleet.run_sops_commands(&output, &fleet.hub_key), 2);
+        assert_eq!(fleet.changes(), [COPY, "profiles/edge/.sops.yaml"]);
+        rotation.assert_complete();
+    }
+
+    #[test]
+    fn a_secret_source_that_the_user_sealed_is_unchanged_and_gets_a_sops_command() {
+        let (fleet, new, login) = (with_sealed_login(), AgeKey::generate(), login());
+        let sealed = fleet.hub_key.encrypt(&login.to_string());
+        fleet.write(SECRET_SOURCE, &sealed);
+        fleet.render();
+
+        let output = fleet.set(recipients(&[&new])).render_with(&fleet.hub_key);
+        output.assert_stderr_has("warning").assert_stderr_has("the Secret git");
+        assert_eq!(fleet.read(SECRET_SOURCE), sealed);
+        assert!(fleet.can_open(KEY_FILE, &new) && !fleet.can_open(COPY, &new));
+
+        assert_eq!(fleet.run_sops_commands(&output, &fleet.hub_key), 1);
+        assert_eq!(fleet.changes(), [COPY]);
+        assert_eq!(fleet.values(COPY, &new), login["stringData"]);
+        assert!(!fleet.can_open(COPY, &fleet.hub_key));
+        fleet.assert_up_to_date();
+    }
 }

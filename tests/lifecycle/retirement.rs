@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::fleet::{CONFIG, Fleet, KEY_FILE, password, secret, workload};
+use crate::support::fleet::Fleet;
+use crate::support::fleet::at_root::{CONFIG, KEY_FILE};
+use crate::support::objects::{password, secret, workload};
 
 fn state(state: &str) -> Value {
     json!({"cluster": {"state": state}})
@@ -19,91 +21,96 @@ fn attached() -> Value {
 
 #[test]
 fn suspension_suspends_every_hub_object_of_that_cluster_and_can_be_undone() {
-    let fleet = Fleet::rendered(pair("present"));
-    let before = fleet.repo.snapshot();
+    let fleet = Fleet::at_root(pair("present")).rendered();
+    let before = fleet.snapshot();
     assert_eq!(fleet.set(pair("suspended")).changes(), ["hub/edge.yaml"]);
-    let objects = fleet.repo.documents("hub/edge.yaml");
+    let objects = fleet.documents("hub/edge.yaml");
     assert_eq!(objects.iter().map(|one| &one["spec"]["suspend"]).collect::<Vec<_>>(), [true; 4]);
 
     fleet.set(pair("present")).render();
-    assert_eq!(fleet.repo.snapshot(), before);
+    assert_eq!(fleet.snapshot(), before);
 }
 
 #[test]
 fn absent_removes_what_was_generated_for_that_cluster_and_nothing_else() {
-    let fleet = Fleet::new(json!({"clusters": [{"name": "edge-2"}]}));
+    let fleet = Fleet::at_root(json!({"clusters": [{"name": "edge-2"}], "hub": {"resources": []}}));
     let login = secret("default", "git", json!({"username": "git", "password": password()}));
     fleet.set(attached()).set(json!({"fleet": {"auth": {"seal": "git"}}})).put("git.yaml", &login);
     for folder in ["profiles/edge/apps", "shared/shop", "bootstrap/edge/notes"] {
         fleet.put(&format!("{folder}/mine.yaml"), &workload(&folder.replace('/', "-")));
     }
     fleet.render();
-    let without_edge = fleet.repo.snapshot();
+    let without_edge = fleet.snapshot();
 
     fleet.set(pair("present")).render();
     fleet.set(pair("absent")).render();
-    assert_eq!(fleet.repo.snapshot().changed_since(&without_edge), [CONFIG]);
-    fleet.assert_settled();
+    assert_eq!(fleet.snapshot().changed_since(&without_edge), [CONFIG]);
+    fleet.assert_up_to_date();
 }
 
 #[test]
-fn absent_lists_what_keeps_running_and_what_to_revoke() {
-    let fleet = Fleet::new(attached());
-    fleet.set(json!({"fleet": {"auth": {"copy": "fleet-git"}}})).render();
-    let output = fleet.set(state("absent")).render();
-    let (stays, revoke) = output.stderr.split_once("revoke").unwrap();
-    for object in ["Flux", "Secret flux-system/fleet-age", "flux-system/fleet-apps-shop"] {
-        assert!(stays.contains(object), "no {object} in {stays}");
-    }
-    for credential in ["fleet-git", "flux-system/edge-kubeconfig", "age key"] {
-        assert!(revoke.contains(credential), "no {credential} in {revoke}");
-    }
-    // Flux prunes the hub objects only if the folder still builds.
-    assert_eq!(fleet.repo.document("kustomization.yaml")["resources"], json!([]));
-    assert_eq!(fleet.repo.kustomize_build(".").succeeds().stdout, "");
-}
-
-#[test]
-fn absent_removes_a_parked_key_too() {
-    let fleet = Fleet::rendered(json!({}));
+fn absent_removes_an_unused_key_too() {
+    let fleet = Fleet::at_root(json!({})).rendered();
     fleet.set(json!({"cluster": {"key": "none"}})).render();
     fleet.set(state("absent")).render();
-    assert_eq!(fleet.repo.snapshot().paths(), [CONFIG, "kustomization.yaml"]);
+    assert_eq!(fleet.snapshot().paths(), [CONFIG, "kustomization.yaml"]);
 }
 
 /// The cluster's root Kustomization would find its folder, and prune the attached profile.
 #[test]
-fn absent_stops_where_a_users_file_would_keep_the_clusters_folder_alive() {
-    let fleet = Fleet::rendered(attached());
+fn absent_is_refused_while_a_users_file_is_in_the_clusters_folder() {
+    let fleet = Fleet::at_root(attached()).rendered();
     fleet.put("clusters/edge/mine.yaml", &workload("mine"));
     fleet.set(state("absent")).refusal().assert_stderr_has("clusters/edge/mine.yaml");
 }
 
 #[test]
 fn a_renamed_cluster_keeps_its_old_files_until_the_old_name_is_absent() {
-    let fleet = Fleet::rendered(json!({}));
-    let before = fleet.repo.snapshot();
+    let fleet = Fleet::at_root(json!({})).rendered();
+    let before = fleet.snapshot();
     let output = fleet.set(json!({"cluster": {"name": "core"}})).render();
     output.assert_stderr_has("files for edge").assert_stderr_has("`state: absent`");
-    let mut touched = fleet.repo.snapshot().changed_since(&before);
+    let mut touched = fleet.snapshot().changed_since(&before);
     touched.retain(|file| before.0.contains_key(file));
     assert_eq!(touched, [CONFIG, "kustomization.yaml"]);
-    let listed = || fleet.repo.document("kustomization.yaml")["resources"].take();
+    let listed = || fleet.document("kustomization.yaml")["resources"].take();
     assert_eq!(listed(), json!(["hub/core.yaml", "hub/edge.yaml"]));
 
     let both = json!([{"name": "core"}, {"name": "edge", "state": "absent"}]);
     fleet.set(json!({"cluster": null, "clusters": both})).render();
     assert_eq!(listed(), json!(["hub/core.yaml"]));
-    assert!(!fleet.repo.exists(KEY_FILE));
-    fleet.assert_settled();
+    assert!(!fleet.exists(KEY_FILE));
+    fleet.assert_up_to_date();
 }
 
 /// Both names would apply `fleet` and `fleet-age`, and the new, empty profiles would prune all.
 #[test]
 fn a_new_name_for_the_same_kubeconfig_is_refused() {
-    let fleet = Fleet::rendered(json!({"cluster": {"kubeconfigSecret": {"name": "admin"}}}));
+    let fleet =
+        Fleet::at_root(json!({"cluster": {"kubeconfigSecret": {"name": "admin"}}})).rendered();
     fleet
         .set(json!({"cluster": {"name": "core"}}))
         .refusal()
         .assert_stderr_has("flux-system/admin");
+}
+
+mod with_tools {
+    use super::*;
+
+    #[test]
+    fn absent_lists_what_keeps_running_and_what_to_revoke() {
+        let fleet = Fleet::at_root(attached());
+        fleet.set(json!({"fleet": {"auth": {"copy": "fleet-git"}}})).render();
+        let output = fleet.set(state("absent")).render();
+        let (stays, revoke) = output.stderr.split_once("revoke").unwrap();
+        for object in ["Flux", "Secret flux-system/fleet-age", "flux-system/fleet-apps-shop"] {
+            assert!(stays.contains(object), "no {object} in {stays}");
+        }
+        for credential in ["fleet-git", "flux-system/edge-kubeconfig", "age key"] {
+            assert!(revoke.contains(credential), "no {credential} in {revoke}");
+        }
+        // Flux prunes the hub objects only if the folder still builds.
+        assert_eq!(fleet.document("kustomization.yaml")["resources"], json!([]));
+        assert_eq!(fleet.kustomize_build(".").succeeds().stdout, "");
+    }
 }

@@ -1,4 +1,4 @@
-//! Relative links lead to a file, and to a heading in it.
+//! Relative links point to a file that exists, and to a heading in it.
 
 use std::path::Path;
 
@@ -38,7 +38,7 @@ fn resolves(page: &Page, link: &str) -> bool {
 fn every_relative_link_resolves() {
     assert_none(Page::all().iter().flat_map(|page| {
         let broken = relative_links(page).into_iter().filter(|(_, link)| !resolves(page, link));
-        broken.map(|(line, link)| page.fault(line, format!("{link} leads nowhere")))
+        broken.map(|(line, link)| page.problem(line, format!("{link} leads nowhere")))
     }));
 }
 

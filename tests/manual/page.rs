@@ -18,8 +18,8 @@ pub struct Block {
     /// The number of the opening fence's line.
     pub line: usize,
     pub text: String,
-    /// Whether `<!-- not run: REASON -->` stands on the line above.
-    pub is_excused: bool,
+    /// Whether `<!-- not run: REASON -->` is on the line above.
+    pub is_marked_not_run: bool,
 }
 
 impl Page {
@@ -50,10 +50,15 @@ impl Page {
             let text = inside
                 .map(|(_, line)| line.strip_prefix(indentation).unwrap_or(line).to_owned() + "\n")
                 .collect();
-            let is_excused = page.prose.last().is_some_and(|(above, comment)| {
+            let is_marked_not_run = page.prose.last().is_some_and(|(above, comment)| {
                 above + 1 == number && comment.trim().starts_with("<!-- not run: ")
             });
-            page.blocks.push(Block { language: language.into(), line: number, text, is_excused });
+            page.blocks.push(Block {
+                language: language.into(),
+                line: number,
+                text,
+                is_marked_not_run,
+            });
         }
         page
     }
@@ -62,7 +67,7 @@ impl Page {
         self.blocks.iter().filter(move |block| block.language == language)
     }
 
-    pub fn fault(&self, line: usize, cause: impl std::fmt::Display) -> String {
+    pub fn problem(&self, line: usize, cause: impl std::fmt::Display) -> String {
         format!("{}:{line}: {cause}", self.path)
     }
 }

@@ -5,7 +5,7 @@ use std::env;
 use serde_json::{Map, Value};
 
 use crate::support::files;
-use crate::support::tools::{bootstrap_cluster, checkout};
+use crate::support::tools::{checkout, product};
 use crate::support::yaml::{elements, text};
 
 const PAGE: &str = "docs/reference.md";
@@ -23,8 +23,8 @@ fn is_list(schema: &Value) -> bool {
     schema["type"] == "array" || elements(&schema["anyOf"]).iter().any(is_list)
 }
 
-fn is_source(schema: &Value) -> bool {
-    fields(schema).is_some_and(|(fields, _)| fields.keys().eq(["copy", "seal", "keys"]))
+fn is_secret_source(schema: &Value) -> bool {
+    fields(schema).is_some_and(|(fields, _)| fields.keys().eq(["copy", "seal", "keys", "encoding"]))
 }
 
 fn kind(schema: &Value) -> String {
@@ -32,7 +32,7 @@ fn kind(schema: &Value) -> String {
     let choices: Vec<_> = words.chain(elements(&schema["anyOf"]).iter().map(kind)).collect();
     match text(&schema["type"]) {
         _ if !choices.is_empty() => choices.join(", "),
-        _ if is_source(schema) => "[source](#sources)".to_owned(),
+        _ if is_secret_source(schema) => "[secret source](#secret-sources)".to_owned(),
         "array" if schema["items"]["type"] == "object" => "list of maps".to_owned(),
         "array" => format!("list of {}", kind(&schema["items"])),
         "object" => "map".to_owned(),
@@ -52,7 +52,7 @@ fn row(path: &str, schema: &Value, is_required: bool, note: &str) -> String {
     format!("| `{path}` | {} | {description}{default}{note} |\n", kind(schema))
 }
 
-/// Spells out a group of fields once, and refers to that place after.
+/// Lists a group of fields once, and refers to that place afterwards.
 #[derive(Default)]
 struct Tables<'s> {
     markdown: String,
@@ -65,7 +65,7 @@ impl<'s> Tables<'s> {
     }
 
     fn add(&mut self, path: &str, schema: &'s Value, is_required: bool) {
-        let inner = fields(schema).filter(|_| !is_source(schema));
+        let inner = fields(schema).filter(|_| !is_secret_source(schema));
         let earlier = self.groups.iter().find(|(group, _)| Some(*group) == inner.map(|one| one.0));
         let note = earlier.map(|(_, path)| format!(" Its fields are those of `{path}`."));
         self.markdown += &row(path, schema, is_required, note.as_deref().unwrap_or_default());
@@ -82,7 +82,7 @@ impl<'s> Tables<'s> {
 fn tables(schema: &Value) -> String {
     let (spec, _) = fields(&schema["properties"]["spec"]).unwrap();
     let mut tables = Tables::default();
-    tables.start("Sources");
+    tables.start("Secret sources");
     for (name, field) in fields(&spec["fleet"]["properties"]["auth"]).unwrap().0 {
         tables.add(name, field, false);
     }
@@ -95,7 +95,7 @@ fn tables(schema: &Value) -> String {
 
 #[test]
 fn the_reference_has_the_fields_of_the_schema() {
-    let schema = serde_json::from_str(&bootstrap_cluster().arg("schema").succeeds().stdout);
+    let schema = serde_json::from_str(&product(&["schema"]).succeeds().stdout);
     let page = files::read(&checkout(PAGE));
     let (written, _) = page.split_once(MARKER).expect("the marker is gone");
     let expected = format!("{written}{MARKER}{}", tables(&schema.unwrap()));

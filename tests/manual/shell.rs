@@ -10,6 +10,9 @@ use crate::support::tools::{checkout, search_path};
 
 const COPIED: [&str; 3] = ["docs", "fn-config", "testdata"];
 
+/// The answer to a prompt.
+pub const TYPED: &str = "a-token";
+
 /// The binary is built already.
 const CARGO: &str = r#"#!/bin/sh
 [ "$1" = run ] || { echo "only cargo run works here; mark the block as not run" >&2; exit 1; }
@@ -18,13 +21,13 @@ shift
 exec bootstrap-cluster "$@"
 "#;
 
-/// What keeps kubectl or flux from calling a server.
+/// Arguments with which kubectl or flux does not call a server.
 const OFFLINE: [&str; 4] = ["--export", "--dry-run=client", "kubectl kustomize", "--client"];
 
-/// Each command stands on the line that it has in the page, so that bash names the right one.
+/// Each command keeps its line number from the page, so that bash reports the right line.
 fn script(page: &Page) -> String {
     let mut lines = vec![r#"trap 'echo "line $LINENO failed: $BASH_COMMAND" >&2' ERR"#];
-    for block in page.blocks("sh").filter(|block| !block.is_excused) {
+    for block in page.blocks("sh").filter(|block| !block.is_marked_not_run) {
         lines.resize(block.line, "");
         lines.extend(block.text.lines());
     }
@@ -51,7 +54,8 @@ pub fn run(page: &Page, servers: Option<&Servers>) -> Result<Repo, String> {
     home.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n");
     fs::set_permissions(home.path("bin/cargo"), Permissions::from_mode(0o755)).unwrap();
 
-    let mut bash = work.tool("bash").arg("-e").arg(home.path("page.sh"));
+    let mut bash =
+        work.tool("bash").arg("-e").arg(home.path("page.sh")).stdin(format!("{TYPED}\n"));
     bash = bash.env("HOME", home.root()).env("PATH", search_path(&[&home.path("bin")]));
     if let Some(Servers { hub, cluster, .. }) = servers {
         home.write("hub.kubeconfig", &hub.kubeconfig);
@@ -78,7 +82,7 @@ exit 0
   echo too far >&2
   ```
 ";
-    let fault = run(&Page::parse("page.md", markdown), None).err().unwrap();
-    assert!(fault.contains("cannot open missing"), "{fault}");
-    assert!(fault.ends_with("line 11 failed: cargo run -- render missing"), "{fault}");
+    let problem = run(&Page::parse("page.md", markdown), None).err().unwrap();
+    assert!(problem.contains("cannot open missing"), "{problem}");
+    assert!(problem.ends_with("line 11 failed: cargo run -- render missing"), "{problem}");
 }

@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod fleets;
 mod pass_through;
 mod porch;
 mod sections;

@@ -18,7 +18,8 @@ fn each_package() -> impl Iterator<Item = (PathBuf, Repo)> {
     folders.into_iter().map(|folder| {
         let repo = Repo::empty();
         repo.copy_folder(&folder, "fleet");
-        repo.write("config.yaml", files::read(&checkout("fn-config/minimal.yaml")));
+        let minimal = files::read(&checkout("fn-config/minimal.yaml"));
+        repo.write("config.yaml", minimal.replace("  hub:\n", "  hub:\n    resources: []\n"));
         (folder, repo)
     })
 }
@@ -65,13 +66,14 @@ fn under_kpt_their_files_are_as_after_a_function_that_does_nothing() {
 }
 
 #[test]
-fn the_main_job_runs_in_the_pipeline_of_a_real_package() {
+fn a_cluster_is_bootstrapped_in_the_pipeline_of_a_real_package() {
     let (repo, hub) = (Repo::empty(), AgeKey::generate());
     repo.copy_folder(data("packages/kpt-cert-manager-basic"), "fleet");
     let pipeline =
         "pipeline:\n  mutators:\n  - exec: bootstrap-cluster\n    configPath: bootstrap.yaml\n";
     repo.write("fleet/Kptfile", repo.read("fleet/Kptfile") + pipeline);
-    let config = files::read(&checkout("fn-config/minimal.yaml"));
+    let minimal = files::read(&checkout("fn-config/minimal.yaml"));
+    let config = minimal.replace("  hub:\n", "  hub:\n    resources: []\n");
     let example_key = yaml::document(&config)["spec"]["hub"]["recipients"][0].take();
     repo.write("fleet/bootstrap.yaml", config.replace(text(&example_key), &hub.recipient));
     repo.kpt_render("fleet").succeeds();

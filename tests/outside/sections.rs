@@ -1,13 +1,11 @@
 //! The sections against the CRDs, schemas and packages of the projects that they serve.
 
-#[path = "../sections/fleet.rs"]
-mod fleet;
-
 use serde_json::{Value, json};
 
-use self::fleet::{Fleet, annotated};
 use crate::data;
 use crate::support::files::{self, Snapshot};
+use crate::support::fleet::Fleet;
+use crate::support::objects::{annotated, namespace};
 use crate::support::repo::Repo;
 use crate::support::servers::{ApiServer, Servers};
 use crate::support::yaml::{self, text};
@@ -32,10 +30,10 @@ fn applications_and_helm_releases_pass_their_upstream_crds() {
         "targetRevision": "1.10",
         "values": values,
     })));
-    let mut driver = fleet.render().hub_with_kubeconfig(&servers);
+    let mut driver = fleet.after_render().connect(&servers);
     driver.reconcile().assert_ok();
-    assert!(hub.has("helmrelease", HUB, "edge1-kube-prometheus-stack"));
-    assert!(hub.has("helmrelease", HUB, "edge1-argo-cd"));
+    assert!(hub.has("helmrelease", HUB, "edge-01-kube-prometheus-stack"));
+    assert!(hub.has("helmrelease", HUB, "edge-01-argo-cd"));
     let live = || cluster.get("application", "argo-cd", "cluster-services")["spec"].take();
     assert_eq!(live()["source"]["helm"]["valuesObject"], values);
     assert_eq!(live()["syncPolicy"]["automated"], json!({}));
@@ -96,8 +94,8 @@ fn azure_objects_match_the_operators_schemas() {
     for mut object in [
         from_example("aks-extension"),
         from_example("aks-config"),
-        fleet.generated("Extension", "edge1-flux"),
-        fleet.generated("FluxConfiguration", "edge1-fleet"),
+        fleet.generated("Extension", "edge-01-flux"),
+        fleet.generated("FluxConfiguration", "edge-01-fleet"),
     ] {
         assert_eq!(azure_schema_errors(&object), None);
         object["spec"]["misspelt"] = true.into();
@@ -105,7 +103,7 @@ fn azure_objects_match_the_operators_schemas() {
     }
 }
 
-/// Azure's CRDs are not at hand, so these take any content. The schemas above check that.
+/// Azure's CRDs are not available, so these accept any content. The schemas above check that.
 fn open_azure_crd(kind: &str) -> Value {
     let (group, plural) = ("kubernetesconfiguration.azure.com", kind.to_lowercase() + "s");
     let schema = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
@@ -130,15 +128,15 @@ fn open_azure_crd(kind: &str) -> Value {
 #[test]
 fn the_aks_example_reaches_the_hub_and_its_secret_the_cluster() {
     let fleet = Fleet::new("aks: {}");
-    fleet.repo.copy_testdata("aks", "fleet");
+    fleet.copy_testdata("aks", "fleet");
     let servers = Servers::start();
     let Servers { hub, cluster, .. } = &servers;
     hub.apply_objects(&["Extension", "FluxConfiguration"].map(open_azure_crd));
     hub.put_secret(HUB, "aks-01-kubeconfig", &[("value", &cluster.kubeconfig)]);
     hub.put_secret(HUB, "fleet-git", &[("username", "robot"), ("password", "throw-away")]);
-    // The extension's work.
-    cluster.apply_objects(&[fleet::namespace("flux-system")]);
-    fleet.render().hub(&servers).reconcile().assert_ok();
+    // On AKS, the extension creates this namespace.
+    cluster.apply_objects(&[namespace("flux-system")]);
+    fleet.after_render().connect_without_kubeconfig(&servers).reconcile().assert_ok();
 
     assert!(hub.has("extension", HUB, "aks-01-flux"));
     let spec = &hub.get("fluxconfiguration", HUB, "aks-01-store")["spec"];
@@ -146,13 +144,13 @@ fn the_aks_example_reaches_the_hub_and_its_secret_the_cluster() {
     assert_eq!(cluster.secret_text(text(&spec["namespace"]), secret, "password"), "throw-away");
 }
 
-/// Copies a Nephio package and marks one file's resources for `cluster`. Gives all it should apply.
+/// Copies a Nephio package and marks one file for `cluster`. Returns the objects to be applied.
 fn stage(fleet: &Fleet, name: &str, cluster: &str) -> Vec<Value> {
     let (from, to) = (data(&format!("packages/nephio-{name}")), format!("fleet/{cluster}/{name}"));
     let context = format!("{to}/package-context.yaml");
-    fleet.repo.copy_folder(&from, &to);
-    let marked = annotated(fleet.repo.document(&context), "nephio.org/cluster-name", cluster);
-    fleet.repo.write(&context, serde_yaml::to_string(&marked).unwrap());
+    fleet.copy_folder(&from, &to);
+    let marked = annotated(fleet.document(&context), "nephio.org/cluster-name", cluster);
+    fleet.write(&context, serde_yaml::to_string(&marked).unwrap());
     let package = Snapshot::of(&from);
     let manifests = package.paths().into_iter();
     manifests
@@ -161,7 +159,7 @@ fn stage(fleet: &Fleet, name: &str, cluster: &str) -> Vec<Value> {
         .collect()
 }
 
-/// Whether `live` has all that `wanted` says. The server adds defaults and drops what is empty.
+/// Whether `live` has every field of `wanted`. The server adds defaults and drops what is empty.
 fn covers(live: &Value, wanted: &Value) -> bool {
     match wanted {
         Value::Object(fields) => fields.iter().all(|(key, value)| covers(&live[key], value)),
@@ -185,18 +183,18 @@ fn assert_arrived(cluster: &ApiServer, objects: &[Value]) {
 }
 
 #[test]
-fn nephios_packages_arrive_whole_and_the_root_sync_follows_config_sync() {
+fn nephios_packages_arrive_unchanged_and_the_root_sync_follows_config_sync() {
     let fleet = Fleet::new(
         "
         packages:
           staged: auto
           rootSync: {repo: 'https://git.example.com/{cluster}.git', dir: a, auth: {copy: git}}",
     );
-    let packages = ["kindnet", "multus", "configsync"].map(|name| stage(&fleet, name, "edge1"));
+    let packages = ["kindnet", "multus", "configsync"].map(|name| stage(&fleet, name, "edge-01"));
     assert_eq!(packages.each_ref().map(Vec::len), [4, 6, 9]);
-    stage(&fleet, "kindnet", "edge10");
-    fleet.repo.kpt_render("fleet").succeeds();
-    assert_eq!(fleet.changes(fleet.repo.kpt_render("fleet")), [""; 0]);
+    stage(&fleet, "kindnet", "edge-010");
+    fleet.kpt_render("fleet").succeeds();
+    assert_eq!(fleet.changes_by(fleet.kpt_render("fleet")), [""; 0]);
     assert_eq!(
         fleet.steps(),
         [
@@ -212,15 +210,29 @@ fn nephios_packages_arrive_whole_and_the_root_sync_follows_config_sync() {
 
     let servers = Servers::start();
     servers.hub.put_secret(HUB, "git", &[("username", "robot"), ("token", "throw-away")]);
-    fleet.hub_with_kubeconfig(&servers).reconcile().assert_ok();
+    fleet.connect(&servers).reconcile().assert_ok();
     assert_arrived(&servers.cluster, &packages.concat());
 
     // It is the RootSync of Nephio's own package, with our repository.
     let sample = files::read(&data("samples/nephio/rootsync.yaml"));
-    let mut wanted = yaml::document(&sample.replace("example-cluster-name", "edge1"));
-    wanted["spec"]["git"]["repo"] = "https://git.example.com/edge1.git".into();
+    let mut wanted = yaml::document(&sample.replace("example-cluster-name", "edge-01"));
+    wanted["spec"]["git"]["repo"] = "https://git.example.com/edge-01.git".into();
     let secret = text(&wanted["spec"]["git"]["secretRef"]["name"]);
     let token = servers.cluster.secret_text("config-management-system", secret, "token");
     assert_eq!(token, "throw-away");
     assert_arrived(&servers.cluster, &[wanted]);
+}
+
+#[test]
+fn the_flux_section_passes_the_crds_of_flux_2_9() {
+    let servers = Servers::start();
+    let crd = files::read(&data("crds/flux/kustomize.toolkit.fluxcd.io_kustomizations.yaml"));
+    let fleet = Fleet::example("flux: {owner: cluster, version: 2.9.x}").rendered();
+    servers.hub.apply(&crd);
+    let all = ["fleet/hub", "fleet/clusters", "fleet/bootstrap/edge-01/sync"]
+        .map(|folder| fleet.objects(folder));
+    let objects = all.concat();
+    servers.hub.apply_objects(&objects);
+    let stored = servers.hub.get("kustomization", HUB, "edge-01-sync");
+    assert_eq!(stored["spec"]["healthCheckExprs"], fleet.step("sync")["healthCheckExprs"]);
 }

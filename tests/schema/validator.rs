@@ -3,7 +3,7 @@
 use boon::{Compiler, SchemaIndex, Schemas};
 use serde_json::Value;
 
-use crate::support::tools::bootstrap_cluster;
+use crate::support::tools::product;
 
 const NAME: &str = "urn:bootstrap-cluster";
 
@@ -12,7 +12,7 @@ pub struct Validator(Schemas, SchemaIndex);
 impl Validator {
     /// Compiling also checks the schema against its own meta-schema.
     pub fn new() -> Self {
-        let printed = bootstrap_cluster().arg("schema").succeeds().stdout;
+        let printed = product(&["schema"]).succeeds().stdout;
         let (mut compiler, mut schemas) = (Compiler::new(), Schemas::new());
         compiler.add_resource(NAME, serde_json::from_str(&printed).unwrap()).unwrap();
         let index = compiler.compile(NAME, &mut schemas).unwrap();

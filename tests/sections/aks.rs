@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::fleet::{Fleet, URL};
+use crate::support::fleet::{Fleet, URL};
 use crate::support::repo::Repo;
 
 const APP: &str = "kustomizations: [{name: app, path: app}]";
@@ -10,30 +10,34 @@ const ARM_ID: &str = "/subscriptions/00000000-0000-0000-0000-000000000000/resour
                       /providers/Microsoft.ContainerService/managedClusters";
 
 fn extension(fleet: &Fleet) -> Value {
-    fleet.generated("Extension", "edge1-flux")["spec"].take()
+    fleet.generated("Extension", "edge-01-flux")["spec"].take()
 }
 
 fn configuration(fleet: &Fleet, name: &str) -> Value {
-    fleet.generated("FluxConfiguration", &format!("edge1-{name}"))["spec"].take()
+    fleet.generated("FluxConfiguration", &format!("edge-01-{name}"))["spec"].take()
 }
 
 #[test]
 fn the_extension_comes_first_then_the_secret_then_the_configuration() {
     let fleet = Fleet::new(&format!("fleet: {{auth: {{copy: git}}}}\naks: {{name: shop, {APP}}}"));
-    assert!(fleet.command().succeeds().stdout.contains("- Azure Service Operator"));
+    assert!(fleet.render().stdout.contains("- Azure Service Operator"));
     assert_eq!(
         fleet.steps(),
-        ["aks-extension", "aks-copy-git after aks-extension", "aks-config after aks-copy-git"]
+        [
+            "aks-extension",
+            "aks-copy-git after aks-extension",
+            "aks-config after aks-copy-git, aks-extension"
+        ]
     );
     let is_on_hub = |step| fleet.step(step)["kubeConfig"].is_null();
     assert_eq!(["aks-extension", "aks-copy-git", "aks-config"].map(is_on_hub), [true, false, true]);
 
     let owner =
-        json!({"group": "containerservice.azure.com", "kind": "ManagedCluster", "name": "edge1"});
+        json!({"group": "containerservice.azure.com", "kind": "ManagedCluster", "name": "edge-01"});
     assert_eq!(
         extension(&fleet),
         json!({
-            "azureName": "aks-edge1-fluxcd",
+            "azureName": "aks-edge-01-fluxcd",
             "owner": owner,
             "extensionType": "microsoft.flux",
             "autoUpgradeMinorVersion": true,
@@ -91,10 +95,10 @@ fn azure_steps_are_ready_only_when_the_operator_has_seen_the_latest_change() {
 #[test]
 fn a_public_repository_needs_neither_a_secret_nor_a_kubeconfig() {
     let fleet = Fleet::new(&format!("aks: {{{APP}}}"));
-    let output = fleet.command().succeeds();
+    let output = fleet.render();
     assert_eq!(fleet.steps(), ["aks-extension", "aks-config after aks-extension"]);
     assert!(configuration(&fleet, "fleet")["gitRepository"]["localAuthRef"].is_null());
-    assert!(!output.stdout.contains("edge1-kubeconfig"), "{}", output.stdout);
+    assert!(!output.stdout.contains("edge-01-kubeconfig"), "{}", output.stdout);
 }
 
 #[test]
@@ -116,10 +120,10 @@ fn every_setting_reaches_azure_and_a_sealed_secret_follows_its_namespace() {
           - {{name: b, path: ./b}}"
     ));
     let login = json!({"username": "robot", "password": "throw-away"});
-    fleet.secret("git", login.clone()).render();
+    fleet.put_secret("git", login.clone()).render();
 
     let extension = extension(&fleet);
-    assert_eq!(extension["owner"], json!({"armId": format!("{ARM_ID}/edge1")}));
+    assert_eq!(extension["owner"], json!({"armId": format!("{ARM_ID}/edge-01")}));
     assert_eq!(extension["azureName"], "flux");
     assert_eq!(extension["scope"]["cluster"]["releaseNamespace"], "gitops");
     assert_eq!(
@@ -137,14 +141,14 @@ fn every_setting_reaches_azure_and_a_sealed_secret_follows_its_namespace() {
     assert_eq!(spec["suspend"], true);
     assert_eq!(spec["gitRepository"]["repositoryRef"], json!({"tag": "v1"}));
     let [a, b] = ["a", "b"].map(|name| &spec["kustomizations"][name]);
-    assert_eq!([&a["path"], &b["path"]], ["./fleet/sites/edge1", "./fleet/b"]);
+    assert_eq!([&a["path"], &b["path"]], ["./fleet/sites/edge-01", "./fleet/b"]);
     assert_eq!([&a["syncIntervalInSeconds"], &b["syncIntervalInSeconds"]], [45, 5400]);
     assert_eq!([&a["prune"], &a["wait"]], [false, false]);
 
-    let secret = fleet.opened("fleet-repo-secrets");
+    let secret = fleet.open_secret("fleet-repo-secrets");
     assert_eq!(secret["metadata"]["namespace"], "team");
     assert_eq!(secret["stringData"], login);
-    assert!(fleet.steps().contains(&"aks-secrets after aks-extension, namespaces".to_owned()));
+    assert!(fleet.steps().contains(&"aks-secrets after namespaces".to_owned()));
 }
 
 #[test]
@@ -193,7 +197,7 @@ fn kustomizations_are_checked_as_under_flux_and_for_what_azure_lacks() {
         ("{name: app, path: a}, {name: b, path: b, dependsOn: [apq]}", "dependsOn", "`app`?"),
         ("{name: a, path: a, dependsOn: [b]}, {name: b, path: b, dependsOn: [a]}", "", "a -> b"),
         ("{name: a, path: a}, {name: a, path: b}", "", "`a`"),
-        ("{name: a, path: ../a}", "[0].path", ".."),
+        ("{name: a, path: ../a}", "[0].path", "leaves the folder"),
         ("{name: a, path: hub}", "[0].path", "this function generates"),
         ("{name: a, path: a, source: other}", "[0].source", "one repository"),
         ("{name: a, path: a, targetNamespace: b}", "[0].targetNamespace", "no such setting"),
@@ -212,10 +216,40 @@ fn two_owners_or_a_second_flux_are_refused() {
 }
 
 #[test]
-fn removing_an_entry_or_renaming_the_configuration_says_that_workloads_go() {
-    let fleet = Fleet::new("aks: {kustomizations: [{name: app, path: app}, {name: db, path: db}]}");
-    fleet.render();
-    for spec in [format!("aks: {{{APP}}}"), format!("aks: {{name: renamed, {APP}}}")] {
-        fleet.configure(&spec).command().succeeds().assert_stderr_has("will be deleted");
+fn removing_an_entry_warns_of_deleted_workloads() {
+    let fleet = Fleet::new("aks: {kustomizations: [{name: app, path: app}, {name: db, path: db}]}")
+        .rendered();
+    fleet
+        .configure(&format!("aks: {{{APP}}}"))
+        .render()
+        .assert_stderr_has("the workloads of db will be deleted");
+}
+
+#[test]
+fn a_renamed_configuration_stays_in_azure_unless_it_is_from_before_the_annotation() {
+    let renamed = format!("aks: {{name: renamed, {APP}}}");
+    let fleet = Fleet::new(&format!("aks: {{{APP}}}")).rendered();
+    for (kind, name) in [("Extension", "edge-01-flux"), ("FluxConfiguration", "edge-01-fleet")] {
+        let annotations = &fleet.generated(kind, name)["metadata"]["annotations"];
+        assert_eq!(annotations["serviceoperator.azure.com/reconcile-policy"], "detach-on-delete");
     }
+    fleet
+        .configure(&renamed)
+        .render()
+        .assert_stderr_has("az k8s-configuration flux delete --name fleet");
+
+    let old = Fleet::new(&format!("aks: {{{APP}}}")).rendered();
+    old.replace(&old.file_of("FluxConfiguration", "edge-01-fleet"), "detach-on-delete", "manage");
+    old.configure(&renamed).render().assert_stderr_has("will be deleted");
+}
+
+#[test]
+fn a_removed_section_gives_the_commands_that_keep_the_azure_resources() {
+    let fleet = Fleet::new(&format!("aks: {{{APP}}}")).rendered();
+    fleet.replace(&fleet.file_of("Extension", "edge-01-flux"), "detach-on-delete", "manage");
+    fleet
+        .configure("kubeconfigs: []")
+        .render()
+        .assert_stderr_has("`kubectl -n flux-system delete fluxconfiguration.kubernetesconfiguration.azure.com edge-01-fleet`")
+        .assert_stderr_has("annotate --overwrite extension.kubernetesconfiguration.azure.com edge-01-flux");
 }

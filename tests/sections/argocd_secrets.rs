@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::fleet::Fleet;
+use crate::support::fleet::Fleet;
 
 const REMOTE_WRITE: &str = "prometheus-remote-write-basic-auth";
 const PASSWORD: &str = "it's #1: $x ${y}";
@@ -18,14 +18,14 @@ fn all_sealed() -> Fleet {
           certManager: {cloudflareToken: {seal: dns}}",
     );
     fleet
-        .secret("metrics", json!({"password": PASSWORD}))
-        .secret("login", json!({"username": "robot", "password": PASSWORD}))
-        .secret("deploy-key", json!({"sshPrivateKey": "two\nlines\n"}))
-        .secret("dns", json!({"api-token": PASSWORD}));
+        .put_secret("metrics", json!({"password": PASSWORD}))
+        .put_secret("login", json!({"username": "robot", "password": PASSWORD}))
+        .put_secret("deploy-key", json!({"sshPrivateKey": "two\nlines\n"}))
+        .put_secret("dns", json!({"api-token": PASSWORD}));
     fleet
 }
 
-/// The name, namespace and values of each Secret that `all_sealed` gives.
+/// The name, namespace and values of each Secret that `all_sealed` generates.
 fn expected() -> [(&'static str, &'static str, Value); 4] {
     let charts = json!({
         "name": "Team Charts",
@@ -41,7 +41,11 @@ fn expected() -> [(&'static str, &'static str, Value); 4] {
         "sshPrivateKey": "two\nlines\n",
     });
     [
-        (REMOTE_WRITE, "kube-prometheus-stack", json!({"username": "edge1", "password": PASSWORD})),
+        (
+            REMOTE_WRITE,
+            "kube-prometheus-stack",
+            json!({"username": "edge-01", "password": PASSWORD}),
+        ),
         ("repo-team-charts", "argo-cd", charts),
         ("repo-apps", "argo-cd", apps),
         ("cloudflare-api-token-secret", "cert-manager", json!({"api-token": PASSWORD})),
@@ -51,46 +55,21 @@ fn expected() -> [(&'static str, &'static str, Value); 4] {
 #[test]
 fn sealed_copies_open_with_sops_and_hold_their_clear_fields() {
     let fleet = all_sealed();
-    assert_eq!(fleet.render().repo.snapshot().files_containing("#1"), [""; 0]);
+    assert_eq!(fleet.after_render().snapshot().files_containing("#1"), [""; 0]);
     for (name, namespace, values) in expected() {
-        let secret = fleet.opened(name);
+        let secret = fleet.open_secret(name);
         assert_eq!(secret["metadata"]["namespace"], namespace);
         assert_eq!(secret["stringData"], values);
     }
-    let labels = &fleet.opened("repo-apps")["metadata"]["labels"];
+    let labels = &fleet.open_secret("repo-apps")["metadata"]["labels"];
     assert_eq!(*labels, json!({"argocd.argoproj.io/secret-type": "repository"}));
 }
 
 #[test]
-fn sealed_copies_still_open_after_kpt_and_kustomize() {
-    let fleet = all_sealed();
-    fleet.repo.kpt_render("fleet").succeeds();
-    for (name, _, values) in expected() {
-        let file = fleet.file_of("Secret", name);
-        fleet.repo.write("build/secret.yaml", fleet.repo.read(&file));
-        fleet.repo.write("build/kustomization.yaml", "resources: [secret.yaml]");
-        let built = fleet.repo.kustomize_build("build").succeeds().stdout;
-        assert_eq!(fleet.key.decrypt(&built)["stringData"], values);
-    }
-}
-
-#[test]
-fn a_source_that_sops_sealed_under_data_gains_clear_fields_and_is_not_edited() {
+fn a_username_in_the_secret_source_overrides_the_default_but_conflicts_with_the_config() {
     let fleet = Fleet::new("argocd: {prometheus: {remoteWrite: {password: {seal: metrics}}}}");
-    let source = "apiVersion: v1\nkind: Secret\nmetadata: {name: metrics}\ndata: {password: cHc=}";
-    let sealed = fleet.key.encrypt(source);
-    fleet.repo.write("fleet/metrics.yaml", &sealed);
-    let secret = fleet.render().opened(REMOTE_WRITE);
-    assert_eq!(secret["data"], json!({"password": "cHc="}));
-    assert_eq!(secret["stringData"], json!({"username": "edge1"}));
-    assert_eq!(fleet.repo.read("fleet/metrics.yaml"), sealed);
-}
-
-#[test]
-fn a_sources_own_username_beats_the_default_but_not_the_configs() {
-    let fleet = Fleet::new("argocd: {prometheus: {remoteWrite: {password: {seal: metrics}}}}");
-    fleet.secret("metrics", json!({"username": "tenant", "password": PASSWORD}));
-    assert_eq!(fleet.render().opened(REMOTE_WRITE)["stringData"]["username"], "tenant");
+    fleet.put_secret("metrics", json!({"username": "tenant", "password": PASSWORD}));
+    assert_eq!(fleet.after_render().open_secret(REMOTE_WRITE)["stringData"]["username"], "tenant");
 
     fleet
         .configure("argocd: {prometheus: {remoteWrite: {username: a, password: {seal: metrics}}}}")
@@ -98,51 +77,13 @@ fn a_sources_own_username_beats_the_default_but_not_the_configs() {
 }
 
 #[test]
-fn copies_keep_dollars_in_clear_fields_and_values_as_text() {
-    let fleet = Fleet::new(
-        "
-        argocd:
-          prometheus:
-            remoteWrite: {secretName: push, username: '$password {cluster}', password: {copy: m}}
-          repositories:
-          - name: a $password $$ b$
-            type: helm
-            url: https://example.com/$token
-            auth: {copy: pat, keys: {username: token, password: token}}
-          - {name: public $x $$, url: 'https://example.com/$x'}
-          certManager: {cloudflareToken: {copy: dns}}",
-    );
-    fleet.render();
-    let built =
-        |step, variable: &[_]| fleet.flux_build(step, variable).remove(0)["stringData"].take();
-    let token = [("token", PASSWORD)];
-    assert_eq!(fleet.generated("Secret", "push")["metadata"]["namespace"], "kube-prometheus-stack");
-    assert_eq!(
-        built("prometheus-copy-m", &[("password", PASSWORD)]),
-        json!({"username": "$password edge1", "password": PASSWORD})
-    );
-    assert_eq!(
-        built("argocd-copy-pat", &token),
-        json!({
-            "name": "a $password $$ b$",
-            "type": "helm",
-            "url": "https://example.com/$token",
-            "username": PASSWORD,
-            "password": PASSWORD,
-        })
-    );
-    assert_eq!(
-        built("argocd-secrets", &[]),
-        json!({"name": "public $x $$", "type": "git", "url": "https://example.com/$x"})
-    );
-    assert_eq!(built("cert-manager-copy-dns", &token), json!({"api-token": PASSWORD}));
-}
-
-#[test]
 fn a_helm_repository_without_a_scheme_is_an_oci_registry() {
     let fleet =
         Fleet::new("argocd: {repositories: [{name: a, type: helm, url: example.com/charts}]}");
-    assert_eq!(fleet.render().generated("Secret", "repo-a")["stringData"]["enableOCI"], "true");
+    assert_eq!(
+        fleet.after_render().generated("Secret", "repo-a")["stringData"]["enableOCI"],
+        "true"
+    );
 }
 
 #[test]
@@ -163,10 +104,10 @@ fn repositories_that_could_not_work_are_refused() {
 }
 
 #[test]
-fn a_sealed_source_without_the_key_that_its_use_needs_is_refused() {
+fn a_secret_source_without_a_required_key_is_refused() {
     let fleet = all_sealed();
     for name in ["metrics", "login", "deploy-key", "dns"] {
-        fleet.secret(name, json!({"token": PASSWORD}));
+        fleet.put_secret(name, json!({"token": PASSWORD}));
     }
     fleet.assert_refused(&[
         ("argocd.prometheus.remoteWrite.password.seal", "`password`"),
@@ -174,4 +115,78 @@ fn a_sealed_source_without_the_key_that_its_use_needs_is_refused() {
         ("argocd.repositories[1].auth.seal", "`sshPrivateKey`"),
         ("argocd.certManager.cloudflareToken.seal", "`api-token`"),
     ]);
+}
+
+mod with_tools {
+    use super::*;
+
+    #[test]
+    fn sealed_copies_still_open_after_kpt_and_kustomize() {
+        let fleet = all_sealed();
+        fleet.kpt_render("fleet").succeeds();
+        for (name, _, values) in expected() {
+            let file = fleet.file_of("Secret", name);
+            fleet.write("build/secret.yaml", fleet.read(&file));
+            fleet.write("build/kustomization.yaml", "resources: [secret.yaml]");
+            let built = fleet.kustomize_build("build").succeeds().stdout;
+            assert_eq!(fleet.hub_key.decrypt(&built)["stringData"], values);
+        }
+    }
+
+    #[test]
+    fn a_secret_source_that_sops_sealed_under_data_gains_clear_fields_and_is_not_edited() {
+        let fleet = Fleet::new("argocd: {prometheus: {remoteWrite: {password: {seal: metrics}}}}");
+        let input =
+            "apiVersion: v1\nkind: Secret\nmetadata: {name: metrics}\ndata: {password: cHc=}";
+        let sealed = fleet.hub_key.encrypt(input);
+        fleet.write("fleet/metrics.yaml", &sealed);
+        let secret = fleet.after_render().open_secret(REMOTE_WRITE);
+        assert_eq!(secret["data"], json!({"password": "cHc="}));
+        assert_eq!(secret["stringData"], json!({"username": "edge-01"}));
+        assert_eq!(fleet.read("fleet/metrics.yaml"), sealed);
+    }
+
+    #[test]
+    fn copies_keep_dollars_in_clear_fields_and_values_as_text() {
+        let fleet = Fleet::new(
+            "
+            argocd:
+              prometheus:
+                remoteWrite: {secretName: push, username: '$password {cluster}', password: {copy: m}}
+              repositories:
+              - name: a $password $$ b$
+                type: helm
+                url: https://example.com/$token
+                auth: {copy: pat, keys: {username: token, password: token}}
+              - {name: public $x $$, url: 'https://example.com/$x'}
+              certManager: {cloudflareToken: {copy: dns}}",
+        );
+        fleet.render();
+        let built =
+            |step, variable: &[_]| fleet.flux_build(step, variable).remove(0)["stringData"].take();
+        let token = [("token", PASSWORD)];
+        assert_eq!(
+            fleet.generated("Secret", "push")["metadata"]["namespace"],
+            "kube-prometheus-stack"
+        );
+        assert_eq!(
+            built("prometheus-copy-m", &[("password", PASSWORD)]),
+            json!({"username": "$password edge-01", "password": PASSWORD})
+        );
+        assert_eq!(
+            built("argocd-copy-pat", &token),
+            json!({
+                "name": "a $password $$ b$",
+                "type": "helm",
+                "url": "https://example.com/$token",
+                "username": PASSWORD,
+                "password": PASSWORD,
+            })
+        );
+        assert_eq!(
+            built("argocd-secrets", &[]),
+            json!({"name": "public $x $$", "type": "git", "url": "https://example.com/$x"})
+        );
+        assert_eq!(built("cert-manager-copy-dns", &token), json!({"api-token": PASSWORD}));
+    }
 }

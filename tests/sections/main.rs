@@ -6,10 +6,16 @@ mod support;
 mod aks;
 mod argocd;
 mod argocd_secrets;
-mod fleet;
-mod kubeconfig_changes;
-mod kubeconfigs;
-mod kustomize;
+mod charts;
+mod flux_itself;
+mod kustomizations;
 mod packages;
 mod root_sync;
-mod together;
+mod sources;
+
+mod with_tools {
+    mod kubeconfig_changes;
+    mod kubeconfigs;
+    mod kustomize;
+    mod together;
+}

@@ -2,13 +2,14 @@
 
 use serde_json::{Value, json};
 
-use crate::fleet::{Fleet, config_map, namespace};
+use crate::support::fleet::Fleet;
+use crate::support::objects::{config_map, namespace};
 
 const REPO: &str = "repo: 'https://git.example.com/{cluster}.git'";
-const SECRET: &str = "edge1-access-token-configsync";
+const SECRET: &str = "edge-01-access-token-configsync";
 
 fn git(fleet: &Fleet) -> Value {
-    fleet.generated("RootSync", "edge1")["spec"]["git"].take()
+    fleet.generated("RootSync", "edge-01")["spec"]["git"].take()
 }
 
 #[test]
@@ -21,11 +22,11 @@ fn it_follows_its_token_which_follows_config_sync() {
     ));
     let login = json!({"username": "robot", "token": "throw-away"});
     fleet
-        .subpackage("cni", &[config_map("kube-system", "cni")])
-        .subpackage("operator", &[namespace("config-management-system")])
-        .secret("git", login.clone());
+        .put_subpackage("cni", &[config_map("kube-system", "cni")])
+        .put_subpackage("operator", &[namespace("config-management-system")])
+        .put_secret("git", login.clone());
     assert_eq!(
-        fleet.render().steps(),
+        fleet.after_render().steps(),
         [
             "cni",
             "operator",
@@ -36,15 +37,15 @@ fn it_follows_its_token_which_follows_config_sync() {
     assert_eq!(
         git(&fleet),
         json!({
-            "repo": "https://git.example.com/edge1.git",
+            "repo": "https://git.example.com/edge-01.git",
             "branch": "live",
-            "dir": "sites/edge1",
+            "dir": "sites/edge-01",
             "auth": "token",
             "secretRef": {"name": SECRET},
             "period": "15s",
         })
     );
-    let secret = fleet.opened(SECRET);
+    let secret = fleet.open_secret(SECRET);
     assert_eq!(secret["metadata"]["namespace"], "config-management-system");
     assert_eq!(secret["stringData"], login);
 }
@@ -54,7 +55,7 @@ fn it_follows_packages_of_other_repositories_as_any_may_be_config_sync() {
     let fleet = Fleet::new(&format!(
         "packages: {{staged: [{{name: a, path: a, source: {{name: staging}}}}], rootSync: {{{REPO}}}}}"
     ));
-    assert_eq!(fleet.render().steps(), ["a", "root-sync after a"]);
+    assert_eq!(fleet.after_render().steps(), ["a", "root-sync after a"]);
     let git = git(&fleet);
     assert_eq!([&git["auth"], &git["branch"]], ["none", "main"]);
     assert!(git["secretRef"].is_null());
@@ -69,19 +70,19 @@ fn an_ssh_repository_needs_a_sealed_key() {
     fleet
         .configure(&with("auth: {copy: git}"))
         .assert_refused(&[("packages.rootSync.auth.copy", "single-line")]);
-    fleet.configure(&with("auth: {seal: git}")).secret("git", json!({"ssh": "two\nlines\n"}));
-    assert_eq!(git(fleet.render())["auth"], "ssh");
-    assert_eq!(fleet.opened(SECRET)["stringData"], json!({"ssh": "two\nlines\n"}));
+    fleet.configure(&with("auth: {seal: git}")).put_secret("git", json!({"ssh": "two\nlines\n"}));
+    assert_eq!(git(fleet.after_render())["auth"], "ssh");
+    assert_eq!(fleet.open_secret(SECRET)["stringData"], json!({"ssh": "two\nlines\n"}));
 }
 
-/// The CRD takes a longer name, and Config Sync then refuses to sync.
+/// The CRD accepts a longer name, and Config Sync then refuses to sync.
 #[test]
-fn its_name_is_cut_to_config_syncs_38_characters() {
+fn its_name_is_truncated_to_config_syncs_38_characters() {
     let name_for = |cluster: &str| {
         let spec = format!("cluster: {{name: {cluster}}}\npackages: {{rootSync: {{{REPO}}}}}");
         let fleet = Fleet::new(&spec);
         let file = format!("fleet/bootstrap/{cluster}/root-sync/root-sync.yaml");
-        fleet.render().repo.document(&file)["metadata"]["name"].as_str().unwrap().to_owned()
+        fleet.after_render().document(&file)["metadata"]["name"].as_str().unwrap().to_owned()
     };
     let longest = "n".repeat(38);
     assert_eq!(name_for(&longest), longest);

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
+use super::fleet::URL;
 use super::tools::tool;
 use super::yaml::{self, text};
 
@@ -16,13 +17,26 @@ static EXPORT: LazyLock<String> = LazyLock::new(|| {
     tool("flux").args(["install", "--export", extras]).succeeds().stdout
 });
 
+static WATCHER: LazyLock<String> = LazyLock::new(|| {
+    let export =
+        tool("flux").args(["install", "--export", "--components-extra=source-watcher"]).succeeds();
+    let mut objects = yaml::documents(&export.stdout);
+    objects.retain(|object| {
+        object["metadata"]["labels"]["app.kubernetes.io/component"] == "source-watcher"
+    });
+    format!("---\n{}", yaml::stream(&objects))
+});
+
 static OBJECTS: LazyLock<Vec<Value>> = LazyLock::new(|| yaml::documents(&EXPORT));
 
 /// The flux program downloads every version but its own. So another version is that one with
 /// another version label: enough to see an upgrade arrive, not to prove that release's manifests.
 pub fn for_version(version: &str) -> String {
     let own = text(&OBJECTS[0]["metadata"]["labels"][VERSION_LABEL]);
-    EXPORT.replace(&format!("{VERSION_LABEL}: {own}"), &format!("{VERSION_LABEL}: {version}"))
+    let watcher = if version >= "v2.9.3" { WATCHER.as_str() } else { "" };
+    [&EXPORT, watcher]
+        .concat()
+        .replace(&format!("{VERSION_LABEL}: {own}"), &format!("{VERSION_LABEL}: {version}"))
 }
 
 /// What a hub needs of Flux: its namespace, and the CRDs of sources, Kustomizations and charts.
@@ -32,4 +46,12 @@ pub fn hub_objects() -> Vec<Value> {
         object["kind"] == "Namespace" || matches!(group, Some("source" | "kustomize" | "helm"))
     };
     OBJECTS.iter().filter(needed).cloned().collect()
+}
+
+/// The source and root Kustomization that `flux bootstrap --path` commits as `gotk-sync.yaml`.
+pub fn bootstrap_sync(path: &str) -> String {
+    let export = |args: &[&str]| tool("flux").arg("create").args(args).arg("--export").succeeds();
+    let (name, url, path) = ("flux-system", format!("--url={URL}"), format!("--path={path}"));
+    export(&["source", "git", name, &url, "--branch=main", "--secret-ref=flux-system"]).stdout
+        + &export(&["kustomization", name, &path, "--source=flux-system", "--prune"]).stdout
 }

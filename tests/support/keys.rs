@@ -1,13 +1,17 @@
 //! Throw-away age keys, and the sops program with them.
+//!
+//! The full run reads keys with age-keygen and opens files with sops. The fast run has neither, so
+//! the same tests use the age crate and `sops_file` there.
 
 use std::fs;
 use std::path::Path;
 
+use secrecy::ExposeSecret;
 use serde_json::{Value, json};
 
 use super::command::Cmd;
-use super::tools::tool;
-use super::yaml;
+use super::tools::{is_fast_run, tool};
+use super::{files, sops_file, yaml};
 
 #[derive(Clone)]
 pub struct AgeKey {
@@ -18,16 +22,26 @@ pub struct AgeKey {
 }
 
 impl AgeKey {
+    /// An X25519 key, which is what age-keygen makes by default.
+    #[allow(deprecated)]
     pub fn generate() -> Self {
-        Self::parse(&tool("age-keygen").succeeds().stdout)
+        let key = age::x25519::Identity::generate();
+        Self {
+            identity: key.to_string().expose_secret().into(),
+            recipient: key.to_public().to_string(),
+        }
     }
 
     /// The last key of a key file.
     pub fn parse(key_file: &str) -> Self {
         let identity = key_file.lines().rfind(|line| line.starts_with("AGE-SECRET-KEY-"));
         let identity = identity.expect("no age key in the file").to_owned();
-        let recipient = tool("age-keygen").arg("-y").stdin(&identity).succeeds().stdout;
-        Self { identity, recipient: recipient.trim().to_owned() }
+        let recipient = if is_fast_run() {
+            identity.parse::<age::x25519::Identity>().unwrap().to_public().to_string()
+        } else {
+            tool("age-keygen").arg("-y").stdin(&identity).succeeds().stdout.trim().to_owned()
+        };
+        Self { identity, recipient }
     }
 
     /// `sops`, holding this key and no other.
@@ -43,10 +57,25 @@ impl AgeKey {
     /// Opens a sealed document, and checks its MAC.
     #[track_caller]
     pub fn decrypt(&self, sealed: &str) -> Value {
+        if is_fast_run() {
+            return sops_file::decrypt(sealed, &self.identity).unwrap();
+        }
         yaml::document(&self.decrypt_command(sealed).succeeds().stdout)
     }
 
+    /// Opens a sealed YAML or JSON file, and checks its MAC.
+    #[track_caller]
+    pub fn decrypt_file(&self, path: &Path) -> Value {
+        if is_fast_run() {
+            return self.decrypt(&files::read(path));
+        }
+        yaml::document(&self.sops().arg("decrypt").arg(path).succeeds().stdout)
+    }
+
     pub fn can_decrypt(&self, sealed: &str) -> bool {
+        if is_fast_run() {
+            return sops_file::decrypt(sealed, &self.identity).is_ok();
+        }
         self.decrypt_command(sealed).run().success()
     }
 

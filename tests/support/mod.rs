@@ -1,4 +1,4 @@
-//! What the integration tests share: the real programs, real API servers and a stand-in for Flux.
+//! What the integration tests share: a package, the real programs and servers, and a Flux driver.
 
 // Every test binary compiles all of this and uses a part.
 #![allow(dead_code)]
@@ -6,10 +6,15 @@
 pub mod command;
 pub mod driver;
 pub mod files;
+pub mod findings;
+pub mod fleet;
 pub mod flux_manifests;
 pub mod keys;
+pub mod objects;
 pub mod podman;
 pub mod repo;
 pub mod servers;
+pub mod sops_file;
+pub mod spy;
 pub mod tools;
 pub mod yaml;

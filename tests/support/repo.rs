@@ -1,4 +1,4 @@
-//! A temporary folder that stands for a user's repository or package.
+//! A temporary folder used as a user's repository or package.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use super::command::Cmd;
 use super::files::{self, Snapshot};
 use super::keys::AgeKey;
 use super::podman::IMAGE;
-use super::tools::{BINARY, checkout, tool};
+use super::tools::{BINARY, bootstrap_cluster, checkout, tool};
 use super::yaml;
 
 /// Paths are relative to its root, which is also where its commands run.
@@ -91,8 +91,13 @@ impl Repo {
 
     /// The Porch blueprint, still with the image, for a hub whose key the test holds.
     pub fn copy_blueprint(&self, to: &str, hub_key: &AgeKey) -> &Self {
+        self.copy_for_hub("blueprint", to, hub_key)
+    }
+
+    /// A package of testdata/, with this key as its recipient.
+    pub fn copy_for_hub(&self, name: &str, to: &str, hub_key: &AgeKey) -> &Self {
         let config = format!("{to}/bootstrap.yaml");
-        let committed = self.copy_folder(checkout("testdata/blueprint"), to).document(&config);
+        let committed = self.copy_folder(checkout("testdata").join(name), to).document(&config);
         let recipient = yaml::text(&committed["spec"]["hub"]["recipients"][0]);
         self.replace(&config, recipient, &hub_key.recipient)
     }
@@ -127,7 +132,17 @@ impl Repo {
     }
 
     pub fn render(&self, package: &str) -> Cmd {
-        self.tool(BINARY).args(["render", package])
+        self.product("render", package)
+    }
+
+    pub fn explain(&self, config: &str) -> Cmd {
+        self.product("explain", config)
+    }
+
+    /// The test's own working folder is not the repository, so in-process the path is absolute.
+    fn product(&self, command: &str, path: &str) -> Cmd {
+        let process = self.tool(BINARY).args([command, path]);
+        process.in_process(&[Path::new(command), &self.path(path)])
     }
 
     pub fn kpt_render(&self, package: &str) -> Cmd {
@@ -146,6 +161,10 @@ impl Repo {
             .args(["fn", "eval", package, "--truncate-output=false"])
             .args(["--exec", "bootstrap-cluster", "--"])
             .args(settings)
+    }
+
+    pub fn seal(&self, files: &[&str]) -> Cmd {
+        bootstrap_cluster().cwd(self.root()).arg("seal").args(files)
     }
 
     pub fn kustomize_build(&self, folder: &str) -> Cmd {

@@ -1,31 +1,35 @@
-//! The steps as a Mermaid flowchart. Nodes are numbered, and labels hold only checked names, so no
-//! text of a config can add to the picture.
+//! The steps as a Mermaid flowchart. Nodes are numbered, and labels are validated names, so a
+//! config cannot inject Mermaid syntax.
 
-use super::{dependencies, own_kustomizations};
-use crate::config::Cluster;
-use crate::model::Plan;
+use super::self_sync;
+use crate::pipeline::PlannedCluster;
 
 /// A name, and the names that it comes after.
 type Vertex<'p> = (&'p str, Vec<&'p str>);
 
-pub fn draw(plans: &[(&Cluster, Plan)]) -> String {
+pub fn draw(clusters: &[PlannedCluster]) -> String {
     let mut lines = vec!["flowchart TB".to_owned()];
-    for (number, (cluster, plan)) in plans.iter().enumerate() {
+    for (number, PlannedCluster { plan, .. }) in clusters.iter().enumerate() {
         let steps = plan
             .steps
             .iter()
             .map(|step| (step.name.as_str(), step.after.iter().map(String::as_str).collect()));
-        let own = own_kustomizations(plan)
-            .map(|object| (object["metadata"]["name"].text(), dependencies(object).collect()));
+        let own = self_sync::kustomizations(plan).map(|object| {
+            (object.metadata.name.as_str(), self_sync::dependencies(object).collect())
+        });
         let own: Vec<Vertex<'_>> = own.collect();
         let (hub_id, own_id) = (format!("hub{number}"), format!("own{number}"));
         lines.extend(subgraph(
             &hub_id,
-            &format!("The hub bootstraps {}", cluster.name),
+            &format!(
+                "{} bootstraps {}",
+                if plan.cluster.layout.has_hub() { "The hub" } else { "apply" },
+                plan.cluster.name
+            ),
             &steps.collect::<Vec<_>>(),
         ));
         if !own.is_empty() {
-            lines.extend(subgraph(&own_id, &format!("{} syncs itself", cluster.name), &own));
+            lines.extend(subgraph(&own_id, &format!("{} syncs itself", plan.cluster.name), &own));
             lines.push(format!("  {hub_id} --> {own_id}"));
         }
     }

@@ -1,62 +1,94 @@
 //! The steps in words.
 
-use indexmap::IndexSet;
+use std::collections::HashSet;
 
-use super::{dependencies, own_kustomizations};
-use crate::config::Cluster;
-use crate::deliver::{self, Need};
-use crate::krm::{Finding, Severity};
-use crate::model::{Content, Manifest, Origin, Plan, Step, Target, flux};
+use super::self_sync;
+use crate::api::flux::source_path;
+use crate::cli::fold::fold;
+use crate::delivery::Prerequisite;
+use crate::diagnostic::{Diagnostic, Severity, abbreviate};
+use crate::pipeline::PlannedCluster;
+use crate::plan::{Cluster, Folder, Origin, Payload, Plan, Secret};
 
-pub fn describe(plans: &[(&Cluster, Plan)], findings: &[Finding]) -> String {
-    let notes = findings.iter().filter(|finding| finding.severity == Severity::Info);
+pub fn describe(
+    clusters: &[PlannedCluster],
+    has_settings: bool,
+    diagnostics: &[Diagnostic],
+) -> String {
+    let notes = diagnostics.iter().filter(|note| note.severity == Severity::Info);
     let mut lines: Vec<String> = notes.map(ToString::to_string).collect();
-    let mut needs: IndexSet<Need> = IndexSet::new();
-    for (cluster, plan) in plans {
-        lines.extend(describe_cluster(cluster, plan));
-        lines.push(String::new());
-        needs.extend(deliver::needs(cluster, plan));
+    if has_settings {
+        lines.extend(clusters.iter().flat_map(|cluster| describe_settings(&cluster.plan.cluster)));
     }
-    if !needs.is_empty() {
-        lines.push("The hub runs Flux, and must already have:".to_owned());
+    let descriptions = clusters
+        .iter()
+        .map(|each| ((), vec![&*each.plan.cluster.name], describe_cluster(&each.plan).join("\n")));
+    for ((), names, text) in fold(descriptions) {
+        lines.extend((names.len() > 1).then(|| {
+            format!(
+                "{} clusters have the same steps: {}",
+                names.len(),
+                abbreviate(&names, 8).join(", ")
+            )
+        }));
+        lines.push(text + "\n");
     }
-    for need in needs {
-        lines.push(format!("  - {}", need.what));
-        lines.extend(need.command.map(|command| format!("      {command}")));
+    for (heading, is_on_hub) in [("The hub must already have:", true), ("Git must have:", false)] {
+        let mut seen = HashSet::new();
+        let all = clusters.iter().flat_map(|each| {
+            each.prerequisites.iter().map(move |entry| (&each.plan.cluster, entry))
+        });
+        let own = all.filter(|(_, entry)| entry.is_on_hub() == is_on_hub && seen.insert(*entry));
+        let describe = |entry: &Prerequisite| {
+            format!(
+                "  - {entry}{}",
+                entry.command().map(|command| format!("\n      {command}")).unwrap_or_default()
+            )
+        };
+        let entries = fold(own.map(|(cluster, entry)| ((), vec![&*cluster.name], describe(entry))));
+        lines.extend((!entries.is_empty()).then(|| heading.to_owned()));
+        lines.extend(entries.into_iter().map(|(.., text)| text));
     }
     lines.into_iter().map(|line| line + "\n").collect()
 }
 
-fn describe_cluster(cluster: &Cluster, plan: &Plan) -> Vec<String> {
+fn describe_settings(Cluster { groups, variables, .. }: &Cluster) -> Vec<String> {
+    let groups = if groups.is_empty() { "none".to_owned() } else { groups.join(", ") };
+    let mut lines = vec![format!("Groups, in order: {groups}"), "Variables:".to_owned()];
+    lines
+        .extend(variables.0.iter().map(|(name, variable)| format!("  {name} = {}", variable.text)));
+    lines.push(String::new());
+    lines
+}
+
+fn describe_cluster(plan @ Plan { cluster, steps, .. }: &Plan) -> Vec<String> {
+    let name = &cluster.name;
     if cluster.is_absent() {
         return vec![format!(
-            "Cluster {} is absent: a render removes its files, and all keeps running.",
-            cluster.name
+            "Cluster {name} is absent: a render removes its files, and everything keeps running."
         )];
     }
     let state = if cluster.is_suspended() { " (suspended)" } else { "" };
-    let mut lines = vec![format!(
-        "Cluster {}{state}. The hub runs these steps from its namespace {}:",
-        cluster.name, cluster.namespace
-    )];
-    for (number, step) in (1..).zip(&plan.steps) {
-        let place = if step.target == Target::Hub { "hub" } else { "cluster" };
-        lines.push(format!(
-            "  {number}. {}{}, on the {place}",
-            step.name,
-            after(step.after.iter().map(String::as_str))
-        ));
-        lines.extend(applied(step, cluster).into_iter().map(|what| format!("       {what}")));
+    let runner = match cluster.layout.has_hub() {
+        true => format!("The hub runs these steps from its namespace {}", cluster.hub.namespace),
+        false => "`bootstrap-cluster apply` runs these steps".to_owned(),
+    };
+    let mut lines = vec![format!("Cluster {name}{state}. {runner}:")];
+    for (number, step) in (1..).zip(steps) {
+        let after = after(step.after.iter().map(String::as_str));
+        lines.push(format!("  {number}. {}{after}, on the {}", step.name, step.target.label()));
+        lines.extend(
+            describe_payload(&step.payload, cluster).iter().map(|what| format!("       {what}")),
+        );
     }
-    for (position, own) in own_kustomizations(plan).enumerate() {
+    for (position, own) in self_sync::kustomizations(plan).enumerate() {
         lines.extend((position == 0).then(|| "Then the cluster syncs by itself:".to_owned()));
-        let (name, spec) = (own["metadata"]["name"].text(), &own["spec"]);
-        lines.push(format!(
-            "  - {name}{}: {} from {}",
-            after(dependencies(own)),
-            spec["path"].text(),
-            spec["sourceRef"]["name"].text()
-        ));
+        let after = after(self_sync::dependencies(own));
+        let what = match own.metadata.name == cluster.layout.self_managed_flux() {
+            true => "upgrades Flux itself".to_owned(),
+            false => format!("{} from {}", own.spec.path, own.spec.source_ref.name),
+        };
+        lines.push(format!("  - {}{after}: {what}", own.metadata.name));
     }
     lines
 }
@@ -66,30 +98,43 @@ fn after<'n>(names: impl Iterator<Item = &'n str>) -> String {
     if names.is_empty() { String::new() } else { format!(" (after {})", names.join(", ")) }
 }
 
-fn applied(step: &Step, cluster: &Cluster) -> Vec<String> {
-    match &step.content {
-        Content::Manifests(manifests) => manifests.iter().map(describe_manifest).collect(),
-        Content::Artifact(artifact) => vec![format!("Flux {} from {}", artifact.tag, artifact.url)],
-        Content::Folder { source: None, path, .. } => {
-            vec![format!("the folder {}", flux::source_path(&cluster.in_repository(path)))]
+fn describe_payload(payload: &Payload, cluster: &Cluster) -> Vec<String> {
+    vec![match payload {
+        Payload::Objects(objects) => {
+            return objects.iter().map(|object| object.identity().to_string()).collect();
         }
-        Content::Folder { source: Some(source), path, .. } => {
-            vec![format!("the folder {} of {}", flux::source_path(path), source["name"].text())]
+        Payload::Secrets(secrets) => {
+            return secrets.iter().map(|secret| describe_secret(secret)).collect();
         }
-    }
+        Payload::Chart(chart) => {
+            format!("the chart {} {} from {}", chart.name, chart.version, chart.repository)
+        }
+        Payload::Artifact(artifact) => format!(
+            "{} {} from {}",
+            if artifact.folder.is_empty() { "Flux" } else { artifact.folder },
+            artifact.reference,
+            artifact.url
+        ),
+        Payload::Folder(Folder { source: None, path, .. }) => {
+            format!("the folder {}", source_path(&cluster.layout.in_repository(path)))
+        }
+        Payload::Folder(Folder { source: Some(source), path, .. }) => {
+            format!("the folder {} of {}", source_path(path), source.name)
+        }
+    }]
 }
 
-fn describe_manifest(manifest: &Manifest) -> String {
-    let origin = match manifest.body.secret().map(|secret| &secret.origin) {
-        Some(Origin::Copy { from, .. }) => format!(", copied from the hub's {from}"),
-        Some(Origin::Seal { from, .. }) => format!(", sealed, from {from}"),
-        Some(Origin::Generate(_)) => ", a generated age key, sealed".to_owned(),
-        Some(Origin::Build(recipe)) => {
+fn describe_secret(secret: &Secret) -> String {
+    let origin = match &secret.origin {
+        Origin::Copy { from, .. } => format!(", copied from the hub's {from}"),
+        Origin::Seal { from, .. } => format!(", sealed, from {from}"),
+        Origin::Generate { .. } => ", a generated age key, sealed".to_owned(),
+        Origin::Build(recipe) => {
             let inputs: Vec<&str> =
                 recipe.inputs.iter().map(|input| input.secret.as_str()).collect();
             format!(", sealed, built from {}", inputs.join(" and "))
         }
-        Some(Origin::Public) | None => String::new(),
+        Origin::Public => String::new(),
     };
-    format!("{}{origin}", manifest.body.identity())
+    format!("{}{origin}", secret.identity())
 }

@@ -3,44 +3,38 @@
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 use super::edits::Edit;
 use super::scan::Folder;
-use crate::cli::progress::Progress;
-use crate::krm::{Finding, Urgency, path};
+use super::walk::TEMPORARY_ENDING;
+use crate::diagnostic::Diagnostic;
+use crate::krm::path;
+use crate::package::WriteOrder;
 use crate::parallel;
 
-pub const TEMPORARY_ENDING: &str = ".bootstrap-cluster-tmp";
-
-/// Finds, before anything is written, each edit that would go through a link or hit something else.
-pub fn check_targets(folder: &Folder, edits: &[Edit<'_>]) -> Vec<Finding> {
-    let (mut files, mut folders) = (HashSet::new(), HashSet::new());
-    let mut findings = Vec::new();
+/// Finds, before anything is written, each edit that would follow a link or overwrite something else.
+pub fn check_targets(folder: &Folder, edits: &[Edit]) -> Vec<Diagnostic> {
+    let mut folders = HashSet::new();
+    let mut diagnostics = Vec::new();
     let kind_of = |entry: &str| fs::symlink_metadata(folder.root.join(entry)).ok();
     for edit in edits {
         let mut refuse = |entry: &str, cause: &str, remedy: &str| {
-            findings.push(Finding::error("", cause, remedy).in_file(entry))
+            diagnostics.push(Diagnostic::error(cause, remedy).in_file(entry))
         };
-        if !files.insert(&edit.path) {
-            refuse(
-                &edit.path,
-                "two packages would both write this file",
-                "render the inner one first",
-            );
-        } else if edit.old.is_none() && folder.would_ignore(&edit.path) {
+        if edit.old.is_none() && folder.would_ignore(&edit.path) {
             refuse(
                 &edit.path,
                 "this file has to be generated, but the next run would not see it",
-                "take it out of .krmignore",
+                "remove it from .krmignore",
             );
         } else if edit.old.is_none() && kind_of(&edit.path).is_some() {
             refuse(
                 &edit.path,
                 "this file has to be generated, but something else has its name",
-                "move that away",
+                "move or rename that",
             );
         }
         for outer in
@@ -55,28 +49,45 @@ pub fn check_targets(folder: &Folder, edits: &[Edit<'_>]) -> Vec<Finding> {
             }
         }
     }
-    findings
+    diagnostics
 }
 
-pub fn write(folder: &Folder, edits: &[Edit<'_>], progress: &Progress) -> Result<()> {
-    for leftover in &folder.leftovers {
-        fs::remove_file(folder.root.join(leftover))
-            .with_context(|| format!("cannot remove {leftover}"))?;
-    }
-    let mut ordered: Vec<&Edit<'_>> = edits.iter().collect();
-    ordered.sort_by_key(|edit| edit.urgency);
-    for batch in ordered.chunk_by(|a, b| a.urgency == b.urgency) {
-        let results = parallel::map(batch.to_vec(), |edit| {
-            progress.advance("Writing files", edits.len());
-            apply(&folder.root, edit)
-                .with_context(|| format!("cannot {} {}", edit.verb(), edit.path))
-        });
-        results.into_iter().collect::<Result<()>>()?;
-    }
-    Ok(())
+pub struct Writer {
+    root: PathBuf,
+    leftovers: Vec<String>,
 }
 
-fn apply(root: &Path, edit: &Edit<'_>) -> io::Result<()> {
+impl Writer {
+    pub fn new(folder: &Folder) -> Writer {
+        Writer { root: folder.root.clone(), leftovers: folder.leftovers.clone() }
+    }
+
+    /// Calls `advance` for each file.
+    pub fn write(&self, edits: &[Edit], advance: &(dyn Fn() + Sync)) -> Result<()> {
+        for leftover in &self.leftovers {
+            // The writer of a package around this one may have removed it.
+            match fs::remove_file(self.root.join(leftover)) {
+                Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                    return Err(error).with_context(|| format!("cannot remove {leftover}"));
+                }
+                _ => {}
+            }
+        }
+        let mut ordered: Vec<&Edit> = edits.iter().collect();
+        ordered.sort_by_key(|edit| edit.order);
+        for batch in ordered.chunk_by(|a, b| a.order == b.order) {
+            let results = parallel::map(batch.to_vec(), |edit| {
+                advance();
+                apply(&self.root, edit)
+                    .with_context(|| format!("cannot {} {}", edit.verb(), edit.path))
+            });
+            results.into_iter().collect::<Result<()>>()?;
+        }
+        Ok(())
+    }
+}
+
+fn apply(root: &Path, edit: &Edit) -> io::Result<()> {
     let target = root.join(&edit.path);
     let Some(text) = &edit.new else {
         fs::remove_file(target)?;
@@ -85,16 +96,30 @@ fn apply(root: &Path, edit: &Edit<'_>) -> io::Result<()> {
         _ = outer.try_for_each(|outer| fs::remove_dir(root.join(outer)));
         return Ok(());
     };
-    let parent = root.join(path::folder(&edit.path));
-    fs::create_dir_all(&parent)?;
-    let temporary = parent.join(format!(".{}{TEMPORARY_ENDING}", path::file_name(&edit.path)));
+    fs::create_dir_all(root.join(path::folder(&edit.path)))?;
+    // What cannot be generated again must also survive a power failure.
+    replace(&target, text, edit.old.is_some(), edit.order <= WriteOrder::SecretSource)
+}
+
+/// Replaces a file that a lock protects, in a folder that may never be scanned for leftovers.
+pub fn replace_file(target: &Path, text: &str) -> io::Result<()> {
+    _ = fs::remove_file(temporary_for(target));
+    replace(target, text, true, true)
+}
+
+fn temporary_for(target: &Path) -> PathBuf {
+    let name = target.file_name().unwrap_or_default().display();
+    target.with_file_name(format!(".{name}{TEMPORARY_ENDING}"))
+}
+
+fn replace(target: &Path, text: &str, exists: bool, is_durable: bool) -> io::Result<()> {
+    let temporary = temporary_for(target);
     let mut file = File::create_new(&temporary)?;
-    if edit.old.is_some() {
-        file.set_permissions(fs::metadata(&target)?.permissions())?;
+    if exists {
+        file.set_permissions(fs::metadata(target)?.permissions())?;
     }
     file.write_all(text.as_bytes())?;
-    // What cannot be made again must outlast a power cut too.
-    if edit.urgency <= Urgency::Source {
+    if is_durable {
         file.sync_data()?;
     }
     fs::rename(temporary, target)

@@ -1,78 +1,132 @@
-//! Fills the config's types from a tree. serde's own errors stop at the first and quote the value,
-//! so this decoder notes each mistake, puts in a blank and goes on.
+//! Decodes a tree into the config's types.
+//!
+//! serde's own deserializers stop at the first error and quote the value, which may be a secret.
+//! This one records the error and continues with a dummy value. A result with any dummy in it is
+//! discarded.
 
-mod mistakes;
+mod context;
+mod field_names;
 mod shapes;
 mod value;
 
-use std::cell::RefCell;
-use std::fmt;
+use serde::de::DeserializeOwned;
 
-use serde::de::{self, DeserializeOwned};
-
-pub use self::mistakes::Mistakes;
+use self::context::{Context, Stop};
+pub use self::context::{Environment, Errors};
+pub use self::field_names::field_names;
 use self::value::Value;
-use crate::krm::{Finding, Host};
+use crate::diagnostic::{Diagnostic, FieldPath};
 use crate::yaml::Node;
 
-/// A struct's name and one of its fields.
-type Field = (&'static str, &'static str);
-
-pub struct Context {
-    host: Host,
-    /// serde tells which fields are required only by failing on one, so they are learnt.
-    required: Vec<Field>,
-    mistakes: RefCell<Mistakes>,
+pub struct Decoded<T> {
+    pub result: Result<T, Errors>,
+    /// The Secrets that the tree names to be sealed, even if it has errors.
+    pub secret_sources: Vec<String>,
+    /// Whether another cluster would get another result.
+    pub has_placeholders: bool,
 }
 
-#[derive(Debug)]
-pub enum Stop {
-    Missing {
-        owner: Option<&'static str>,
-        field: &'static str,
-    },
-    /// A type asked for something that the decoder does not offer: a bug, not a user's mistake.
-    Unsupported,
-}
-
-impl fmt::Display for Stop {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{self:?}")
-    }
-}
-
-impl std::error::Error for Stop {}
-
-impl de::Error for Stop {
-    fn custom<T: fmt::Display>(_: T) -> Self {
-        Stop::Unsupported
-    }
-
-    fn missing_field(field: &'static str) -> Self {
-        Stop::Missing { owner: None, field }
-    }
-}
-
-pub fn decode<T: DeserializeOwned + Default>(node: &Node, host: Host) -> (T, Mistakes) {
-    let mut context = Context { host, required: Vec::new(), mistakes: RefCell::default() };
+/// `field` is the path of `node`.
+pub fn decode<T: DeserializeOwned>(
+    node: &Node,
+    field: &FieldPath,
+    environment: Environment<'_>,
+) -> Decoded<T> {
+    let mut context = Context::new(environment);
     loop {
-        let result = T::deserialize(Value::root(node, &context));
-        let mut mistakes = context.mistakes.take();
-        match result {
-            Ok(value) => return (value, mistakes),
+        let value = T::deserialize(Value { node, field: field.clone(), context: &context });
+        let mut errors = context.errors.take();
+        let result = match value {
+            Ok(value) if errors.is_empty() => Ok(value),
+            Ok(_) => Err(errors),
             Err(Stop::Missing { owner: Some(owner), field })
                 if !context.required.contains(&(owner, field)) =>
             {
                 context.required.push((owner, field));
+                continue;
             }
             Err(_) => {
-                mistakes.add(Finding::error(
-                    "",
-                    "the config cannot be read",
-                    "please report this bug",
-                ));
-                return (T::default(), mistakes);
+                errors.add(Diagnostic::error("cannot decode the config", "please report this bug"));
+                Err(errors)
             }
-        }
+        };
+        let (secret_sources, has_placeholders) =
+            (context.secret_sources.take(), context.has_placeholders.get());
+        return Decoded { result, secret_sources, has_placeholders };
+    }
+}
+
+/// Checks that `node`, which is at `field`, is a map with only these `fields`.
+pub fn check_fields(
+    node: &Node,
+    field: FieldPath,
+    fields: &[&str],
+    environment: Environment<'_>,
+) -> Errors {
+    let context = Context::new(environment);
+    Value { node, field, context: &context }.check_fields(fields);
+    context.errors.take()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde::Deserialize;
+
+    use super::*;
+    use crate::config::checked::{Line, Name, Port, SecretSourceName};
+    use crate::config::placeholders::{Placeholders, Scope};
+    use crate::krm::Host;
+
+    #[derive(Deserialize)]
+    struct Sample {
+        name: Name,
+        note: Option<Line>,
+        port: Option<Port>,
+        #[serde(default)]
+        inputs: Vec<SecretSourceName>,
+    }
+
+    fn sample(text: &str) -> Decoded<Sample> {
+        let environment = Environment {
+            host: Host::Files,
+            placeholders: Placeholders {
+                scope: Scope { cluster: "edge", variables: None },
+                package: None,
+            },
+            section_rule: |_| None,
+            parent_of: |_, _| None,
+        };
+        decode(&crate::yaml::parse(text).unwrap(), &FieldPath::default(), environment)
+    }
+
+    fn rejected_fields(text: &str) -> Vec<String> {
+        let errors = sample(text).result.err().unwrap().into_vec();
+        errors.iter().map(|error| error.field.to_string()).collect()
+    }
+
+    #[test]
+    fn placeholders_are_expanded_before_the_rule_is_applied() {
+        let decoded = sample(
+            "{name: '{cluster}-a', note: '{{Session}}', port: '80', inputs: 'a, {cluster}'}",
+        );
+        assert!(decoded.has_placeholders);
+        assert_eq!(decoded.secret_sources, ["a", "edge"]);
+        let Sample { name, note, port, inputs } = decoded.result.ok().unwrap();
+        assert_eq!((&*name, &*note.unwrap(), port.unwrap().0), ("edge-a", "{{Session}}", 80));
+        assert_eq!(inputs.len(), 2);
+        assert!(!sample("name: a").has_placeholders);
+    }
+
+    #[test]
+    fn every_invalid_field_is_reported_and_no_value_is_returned() {
+        let fields = rejected_fields("{name: '{x}', port: 65536, inputs: [a, B]}");
+        assert_eq!(fields, ["name", "port", "inputs[1]"]);
+    }
+
+    #[test]
+    fn a_misspelt_field_is_not_also_reported_as_missing() {
+        assert_eq!(rejected_fields("nmae: a"), ["nmae"]);
+        assert_eq!(rejected_fields("port: 1"), ["name"]);
+        assert_eq!(rejected_fields("[a]"), [""]);
     }
 }

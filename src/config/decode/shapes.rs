@@ -4,11 +4,13 @@ use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{Deserializer, IntoDeserializer, Visitor};
 use serde::forward_to_deserialize_any;
 
-use super::Stop;
-use super::value::{SOURCE_REMEDY, Value, is_private_key};
-use crate::krm::did_you_mean;
-use crate::model::checked;
-use crate::yaml::{Node, map};
+use super::context::Stop;
+use super::value::{Value, is_private_key};
+use crate::config::checked;
+use crate::config::rules::Rule;
+use crate::config::types::VALUES_TYPE;
+use crate::diagnostic::{HIDDEN, did_you_mean};
+use crate::yaml::Node;
 
 impl Value<'_> {
     fn visit_list<'de, 'n, V: Visitor<'de>>(
@@ -16,8 +18,7 @@ impl Value<'_> {
         items: impl Iterator<Item = &'n Node>,
         visitor: V,
     ) -> Result<V::Value, Stop> {
-        let values =
-            items.enumerate().map(|(at, item)| self.with(item, format!("{}[{at}]", self.path)));
+        let values = items.enumerate().map(|(at, item)| self.with(item, self.field.index(at)));
         visitor.visit_seq(SeqDeserializer::new(values))
     }
 }
@@ -56,7 +57,7 @@ impl<'de> Deserializer<'de> for Value<'_> {
         let word = self.node.text().trim().to_ascii_lowercase();
         let is_true = ["true", "yes", "on"].contains(&word.as_str());
         if !is_true && !["false", "no", "off"].contains(&word.as_str()) {
-            self.refuse_shape("a boolean", "write `true` or `false`");
+            self.reject_shape("a boolean", "write `true` or `false`");
         }
         visitor.visit_bool(is_true)
     }
@@ -82,17 +83,32 @@ impl<'de> Deserializer<'de> for Value<'_> {
         name: &'static str,
         visitor: V,
     ) -> Result<V::Value, Stop> {
+        if name == VALUES_TYPE {
+            return self.with(&self.filled_tree(), self.field.clone()).deserialize_map(visitor);
+        }
         // The line that age-keygen prints reads as a map.
         if let [(label, key)] = self.node.entries()
             && label.eq_ignore_ascii_case("public key")
         {
-            return self.with(key, self.path.clone()).deserialize_newtype_struct(name, visitor);
+            return self.with(key, self.field.clone()).deserialize_newtype_struct(name, visitor);
         }
-        let rule = checked::rule_for(name).ok_or(Stop::Unsupported)?;
-        let checked = self.exact_text().and_then(|text| {
-            rule(text.trim()).inspect_err(|flaw| self.refuse(flaw.cause, flaw.remedy)).ok()
-        });
-        visitor.visit_newtype_struct(checked.unwrap_or_default().into_deserializer())
+        let rule = checked::rule(name).or_else(|| (self.context.environment.section_rule)(name));
+        match rule.ok_or(Stop::Unsupported)? {
+            Rule::Number { max } => {
+                let number = self.node.text().trim().parse().ok().filter(|n| (1..=max).contains(n));
+                if number.is_none() {
+                    self.reject_shape(
+                        "a whole number in range",
+                        &format!("use one from 1 to {max}"),
+                    );
+                }
+                visitor.visit_newtype_struct(number.unwrap_or(1).into_deserializer())
+            }
+            rule => {
+                let text = self.checked_text(rule).unwrap_or_default();
+                visitor.visit_newtype_struct(text.into_deserializer())
+            }
+        }
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
@@ -105,7 +121,7 @@ impl<'de> Deserializer<'de> for Value<'_> {
             }
             (Node::Plain(_), _) => self.visit_list([self.node].into_iter(), visitor),
             _ => {
-                self.refuse_shape("a list", "start each entry with `- `");
+                self.reject_shape("a list", "start each entry with `- `");
                 self.visit_list([].into_iter(), visitor)
             }
         }
@@ -113,12 +129,13 @@ impl<'de> Deserializer<'de> for Value<'_> {
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
         if !self.node.is_map() {
-            self.refuse_shape("a map", "write it as `key: value` pairs");
+            self.reject_shape("a map", "write it as `key: value` pairs");
         }
         let keys: Vec<Node> =
             self.node.entries().iter().map(|(key, _)| Node::Str(key.clone())).collect();
         let entries = keys.iter().zip(self.node.entries()).map(|(key, (name, value))| {
-            let path = self.path_to(if is_private_key(name) { "<hidden>" } else { name });
+            let path =
+                self.field.key(if is_private_key(name) { HIDDEN.into() } else { name.clone() });
             (self.with(key, path.clone()), self.with(value, path))
         });
         visitor.visit_map(MapDeserializer::new(entries))
@@ -130,33 +147,18 @@ impl<'de> Deserializer<'de> for Value<'_> {
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Stop> {
-        let is_named = fields.first() == Some(&"name");
-        match self.node {
-            Node::Map(_) => {}
-            // A bare name stands for `{name: ...}`.
-            Node::Str(_) | Node::Plain(_) if is_named => {
-                let named = map! {"name" => self.node.clone()};
-                return self
-                    .with(&named, self.path.clone())
-                    .deserialize_struct(name, fields, visitor);
-            }
-            _ if fields.contains(&"seal") => self.refuse_shape("a source", SOURCE_REMEDY),
-            _ => self.refuse_shape(
-                "a map",
-                &format!("leave it out, or write `{{}}` with any of {}", fields.join(", ")),
-            ),
+        // A bare name is short for `{name: ...}`.
+        if self.node.as_str().is_some() && fields.first() == Some(&"name") {
+            let named = Node::pairs([("name", self.node.clone())]);
+            return self.with(&named, self.field.clone()).deserialize_struct(name, fields, visitor);
         }
-        for (key, value) in
-            self.node.entries().iter().filter(|(key, _)| !fields.contains(&key.as_ref()))
-        {
-            self.refuse_unknown(key, value, fields);
-        }
+        self.check_fields(fields);
         let is_wanted = |field: &&str| {
             !self.node[field].is_null() || self.context.required.contains(&(name, field))
         };
         let wanted = fields.iter().copied().filter(is_wanted);
         let entries =
-            wanted.map(|field| (field, self.with(&self.node[field], self.path_to(field))));
+            wanted.map(|field| (field, self.with(&self.node[field], self.field.key(field))));
         visitor.visit_map(MapDeserializer::new(entries)).map_err(|stop| match stop {
             Stop::Missing { owner: None, field } => Stop::Missing { owner: Some(name), field },
             other => other,
@@ -184,10 +186,7 @@ impl<'de> Deserializer<'de> for Value<'_> {
         let word = self.text().unwrap_or_default().trim();
         let variant = variants.iter().find(|variant| variant.eq_ignore_ascii_case(word));
         if variant.is_none() {
-            self.refuse(
-                "this is none of the allowed values",
-                &did_you_mean(word, variants.iter().copied()),
-            );
+            self.reject("unsupported value", &did_you_mean(word, variants.iter().copied()));
         }
         visitor.visit_enum(variant.unwrap_or(&variants[0]).into_deserializer())
     }

@@ -4,16 +4,51 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{FreeMap, Keys};
-use crate::model::checked::{DataKey, LabelKey, LabelValue, Name, Recipient, ShortName};
+use super::free_form::FreeMap;
+use super::secret_source::Keys;
+use crate::config::checked::{
+    DataKey, KeyGeneration, LabelKey, LabelValue, Name, PartName, Recipient, SecretSourceName,
+    ShortName,
+};
+
+/// `C` is a [`ClusterSpec`], or its tree while the cluster's name is not yet known.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ClusterList<C> {
+    /// The cluster to bootstrap.
+    pub cluster: Option<C>,
+    /// Many clusters, in place of `cluster`. At most 10,000.
+    pub clusters: Option<Vec<C>>,
+}
+
+#[derive(Default, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct Options {
+    /// Variables, for `{vars.NAME}` in the config and `${NAME}` in manifests.
+    pub vars: Option<FreeMap>,
+    /// By name, what some clusters share: `vars`, the fields of a cluster, anything that `overrides` takes, and `matchLabels` to select clusters.
+    pub groups: Option<FreeMap>,
+    /// Adds the clusters that are declared in the package.
+    pub discover: Option<Discover>,
+    /// What to generate: `all`, `hub`, `cluster` or `step/<name>`. Default: `all`, and `hub` under kustomize.
+    pub part: Option<PartName>,
+    /// Whole sealed Secrets, for `seal` fields to name. The `seal` command adds them.
+    pub sealed: Vec<FreeMap>,
+    /// By cluster, its key and built kubeconfigs, sealed. Only the `seal` command writes it.
+    pub generated: IndexMap<String, Vec<FreeMap>>,
+}
 
 #[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, default)]
 pub struct ClusterSpec {
-    /// The cluster's name. Default: the config's `metadata.name`.
+    /// The cluster's name, which may contain `{package}`. Default: the config's `metadata.name`.
     pub name: Option<String>,
     /// Takes the name from an item, for a blueprint that Porch clones.
     pub name_from: Option<NameFrom>,
+    /// The groups that it is in, besides those that match its labels. A later one wins.
+    pub groups: Vec<String>,
+    /// Its own variables.
+    pub vars: Option<FreeMap>,
     /// On the hub: the namespace of its kubeconfig, its steps and every Secret that they read. Default: `flux-system`.
     pub namespace: Option<ShortName>,
     /// The hub Secret with its kubeconfig.
@@ -26,13 +61,15 @@ pub struct ClusterSpec {
     pub depends_on: Vec<Dependency>,
     /// Labels for its hub objects.
     pub labels: IndexMap<LabelKey, LabelValue>,
-    /// Its age key: `generate`, `none`, or a source with its public half. Default: `generate`.
+    /// Its age key: `generate`, `none`, `controller` for a KMS identity, or a secret source with its public key. Default: `generate`.
     pub key: Option<Key>,
-    /// Raise it to add a new generated key beside the old ones. Default: 1.
-    pub key_generation: Option<u32>,
-    /// `suspended` suspends its hub objects; `absent` removes all that was generated for it.
+    /// The Secret on the cluster that has its key. Default: `fleet-age`.
+    pub key_secret_name: Option<Name>,
+    /// Raise it to add a new generated key next to the old ones. Default: 1.
+    pub key_generation: Option<KeyGeneration>,
+    /// `suspended` suspends its hub objects; `absent` removes everything that was generated for it.
     pub state: State,
-    /// Changes to `hub`, `fleet`, `secrets` or any section for this cluster. Maps merge, lists replace, and null removes.
+    /// Changes to `delivery`, `hub`, `fleet`, `secrets`, `outputPatches` or any section for this cluster. Maps merge, lists replace, and null removes.
     pub overrides: Option<FreeMap>,
 }
 
@@ -81,7 +118,7 @@ pub struct Dependency {
 #[schemars(untagged)]
 pub enum Key {
     Text(KeyMode),
-    Map(KeySource),
+    Map(ProvidedKey),
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
@@ -90,18 +127,19 @@ pub enum KeyMode {
     #[default]
     Generate,
     None,
+    Controller,
 }
 
 #[derive(Clone, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct KeySource {
+pub struct ProvidedKey {
     /// A Secret on the hub, which the hub copies.
     pub copy: Option<Name>,
-    /// A Secret among the items, with an entry that ends in `.agekey`.
-    pub seal: Option<Name>,
+    /// A Secret in the package, with an entry that ends in `.agekey`.
+    pub seal: Option<SecretSourceName>,
     /// With `copy`: a map from new key to old. Default: `{age.agekey: agekey}`.
     pub keys: Option<Keys>,
-    /// The key's public half.
+    /// The public key.
     pub recipient: Recipient,
 }
 

@@ -1,15 +1,15 @@
-//! Maps whose content is not ours to know, such as Helm values.
+//! Maps with arbitrary content.
 
 use std::borrow::Cow;
 use std::fmt;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::de::{self, MapAccess, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::de::{MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::yaml::{self, Node};
+use crate::yaml::Node;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize)]
 pub struct FreeMap(pub Node);
 
 impl<'de> Deserialize<'de> for FreeMap {
@@ -18,11 +18,26 @@ impl<'de> Deserialize<'de> for FreeMap {
     }
 }
 
-impl Serialize for FreeMap {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let value: serde_json::Result<serde_json::Value> =
-            serde_json::from_str(&yaml::to_json(&self.0));
-        value.map_err(serde::ser::Error::custom)?.serialize(serializer)
+/// Helm values, in whose strings variables are filled in.
+#[derive(Clone, Serialize, JsonSchema)]
+#[schemars(inline)]
+pub struct Values(#[schemars(with = "FreeMap")] pub Node);
+
+/// How the decoder recognises [`Values`].
+pub const VALUES_TYPE: &str = "Values";
+
+impl<'de> Deserialize<'de> for Values {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_newtype_struct(VALUES_TYPE, AnyNode).map(Values)
+    }
+}
+
+/// A value of any shape.
+pub struct Tree(pub Node);
+
+impl<'de> Deserialize<'de> for Tree {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(AnyNode).map(Tree)
     }
 }
 
@@ -42,14 +57,6 @@ impl JsonSchema for FreeMap {
 
 /// Rebuilds the tree that the config's decoder walks.
 struct AnyNode;
-
-impl<'de> de::DeserializeSeed<'de> for AnyNode {
-    type Value = Node;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Node, D::Error> {
-        deserializer.deserialize_any(self)
-    }
-}
 
 impl<'de> Visitor<'de> for AnyNode {
     type Value = Node;
@@ -73,7 +80,7 @@ impl<'de> Visitor<'de> for AnyNode {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Node, A::Error> {
         let mut items = Vec::new();
-        while let Some(item) = access.next_element_seed(AnyNode)? {
+        while let Some(Tree(item)) = access.next_element()? {
             items.push(item);
         }
         Ok(Node::List(items))
@@ -82,7 +89,7 @@ impl<'de> Visitor<'de> for AnyNode {
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Node, A::Error> {
         let mut entries = Vec::new();
         while let Some(key) = access.next_key::<String>()? {
-            entries.push((key.into(), access.next_value_seed(AnyNode)?));
+            entries.push((key.into(), access.next_value::<Tree>()?.0));
         }
         Ok(Node::Map(entries))
     }

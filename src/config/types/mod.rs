@@ -1,19 +1,19 @@
-//! The config's fields and defaults. Their doc comments become the schema and the reference.
+//! The fields outside the sections. Their doc comments become the schema and the reference.
 
-mod aks;
-mod argocd;
 mod cluster;
-mod flux;
 mod free_form;
-mod kubeconfigs;
-mod packages;
-mod spec;
+mod patch;
+mod secret_source;
+mod settings;
+mod source;
 
-pub use aks::*;
-pub use argocd::*;
-pub use cluster::*;
-pub use flux::*;
-pub use free_form::*;
-pub use kubeconfigs::*;
-pub use packages::*;
-pub use spec::*;
+pub use cluster::{
+    ClusterKind, ClusterList, ClusterSpec, Discover, Key, KeyMode, NameFrom, Options, Platform,
+    State,
+};
+pub use free_form::{Tree, VALUES_TYPE, Values};
+pub use patch::Patch;
+pub use secret_source::{Keys, SecretSource};
+pub use settings::{SecretEntry, Settings, SourceKind, SourceRef};
+pub(crate) use source::with_source_fields;
+pub use source::{Provider, Proxy, SourceFields, Verify, VerifyMode};

@@ -1,186 +1,134 @@
 //! Azure's Flux extension, through Azure Service Operator on the hub.
 
-use crate::config::types::{Aks, KustomizationEntry};
-use crate::config::{Cluster, Repository};
-use crate::model::flux::{self, Health};
-use crate::model::graph::{self, Vertex};
-use crate::model::{Opener, Plan, Step, SyncedFolder, Target, checked, k8s};
-use crate::yaml::{Node, map};
+mod config;
+mod configuration;
+mod removal;
+#[cfg(test)]
+mod tests;
 
-const API_VERSION: &str = "kubernetesconfiguration.azure.com/v1api20241101";
-const LONGEST_NAME: usize = 30;
-const LONGEST_INTERVAL: f64 = 35_791_394.0;
+pub use self::config::Aks;
+use super::repository::Repository;
+use super::section::{Context, Removal, Section};
+use crate::api::azure::{
+    CONFIGURATION_CRD, ClusterScope, DETACH_ON_DELETE, ExtensionScope, ExtensionSpec, Owner,
+};
+use crate::api::flux::HealthCheckExpression;
+use crate::api::meta::{Object, Spec, StringMap};
+use crate::config::checked::text_of;
+use crate::config::rules::Rule;
+use crate::diagnostic::Diagnostic;
+use crate::layout::aks_source_secret;
+use crate::plan::{Capability, Cluster, Operator, Payload, Planner, Readiness, Step, Target};
+
+const OPERATOR: Operator = Operator {
+    description: "Azure Service Operator, with the CRDs of kubernetesconfiguration.azure.com",
+    crd: CONFIGURATION_CRD,
+};
 const CONTROLLER_SWITCHES: [&str; 3] = [
     "image-automation-controller.enabled",
     "image-reflector-controller.enabled",
     "notification-controller.enabled",
 ];
 
-pub fn plan(section: &Aks, cluster: &Cluster, plan: &mut Plan) {
-    plan.hub_operators
-        .push("Azure Service Operator, with the CRDs of kubernetesconfiguration.azure.com");
-    let owner = owner(section, cluster, plan);
-    let extension = extension(section, owner.clone(), cluster);
-    let installed =
-        plan.add(azure_step("aks-extension", &[], "Extension", extension, "flux", cluster));
+impl Section for Aks {
+    const RULES: &[(&str, Rule)] = config::RULES;
+    const MANAGES_FLUX: bool = true;
 
-    let fleet = cluster.config.fleet.repository(&mut plan.findings);
-    let secret_name = format!("{}-repo-secrets", section.name);
-    let secret = fleet.secret(&secret_name, &section.namespace, &mut plan.findings);
-    let auth = secret.is_some().then_some(secret_name.as_str());
-    let delivered = plan.add_secrets(
-        "aks-",
-        &installed,
-        Some(&section.release_namespace),
-        Vec::from_iter(secret),
-    );
+    fn plan(&self, context @ Context { cluster, .. }: Context<'_>, planner: &mut Planner) {
+        let owner = self.owner(cluster, planner);
+        let extension = self.extension(owner.clone(), cluster);
+        let installed = planner.add(step("aks-extension", &[], "flux", extension, cluster));
 
-    let configuration = configuration(section, owner, &fleet, auth, cluster, plan);
-    plan.add(azure_step(
-        "aks-config",
-        &delivered,
-        "FluxConfiguration",
-        configuration,
-        &section.name,
-        cluster,
-    ));
+        let repository = match &self.source {
+            Some(source) => Some(Repository::new(
+                &source.url,
+                source.fields(),
+                &"aks.source".into(),
+                context,
+                planner,
+            )),
+            None => Repository::fleet(context, planner),
+        };
+        repository
+            .iter()
+            .for_each(|repository| configuration::check_repository(repository, planner));
+        let secret_name = aks_source_secret(&self.name);
+        let secret = repository
+            .as_ref()
+            .and_then(|each| each.login(each.fields.auth, &secret_name, &self.namespace, planner));
+        let delivered =
+            planner.add_secrets("aks-", Some((&self.release_namespace, &installed)), secret);
+
+        let spec = configuration::spec(self, owner, repository, secret_name, cluster, planner);
+        planner.add(step(
+            "aks-config",
+            &[installed, delivered].concat(),
+            &self.name,
+            spec,
+            cluster,
+        ));
+    }
+
+    fn removal_notices(section: Option<&Self>, removal: &Removal<'_>) -> Vec<Diagnostic> {
+        removal::notices(section.is_some(), removal)
+    }
 }
 
-fn azure_step(
-    name: &str,
-    after: &[String],
-    kind: &'static str,
-    spec: Node,
-    suffix: &str,
-    cluster: &Cluster,
-) -> Step {
-    let metadata = cluster.hub_metadata(&k8s::derived_name(format!("{}-{suffix}", cluster.name)));
-    // Flux takes an object without a status for ready, and knows no generation in a condition.
+impl Aks {
+    fn owner(&self, cluster: &Cluster, planner: &mut Planner) -> Owner {
+        let Some(arm_id) = &self.owner.arm_id else {
+            return Owner::managed_cluster(self.owner.name.as_deref().unwrap_or(&cluster.name));
+        };
+        if self.owner.name.is_some() {
+            planner.error(
+                "aks.owner.armId",
+                "cannot be used together with `name`",
+                "keep one of them",
+            );
+        }
+        Owner::ArmId { arm_id: arm_id.to_string() }
+    }
+
+    fn extension(&self, owner: Owner, cluster: &Cluster) -> ExtensionSpec {
+        let mut settings =
+            StringMap::from(CONTROLLER_SWITCHES.map(|key| (key.to_owned(), "true".to_owned())));
+        settings.extend(self.settings.iter().map(|(key, value)| (key.to_string(), value.clone())));
+        ExtensionSpec {
+            azure_name: text_of(&self.extension_name)
+                .unwrap_or_else(|| format!("aks-{}-fluxcd", cluster.name)),
+            owner,
+            extension_type: "microsoft.flux",
+            auto_upgrade_minor_version: true,
+            scope: ExtensionScope {
+                cluster: ClusterScope { release_namespace: self.release_namespace.to_string() },
+            },
+            configuration_settings: settings,
+        }
+    }
+}
+
+/// A step that applies one Azure object, whose name ends in `suffix`.
+fn step<S: Spec>(name: &str, after: &[String], suffix: &str, spec: S, cluster: &Cluster) -> Step {
+    let object = Object::new(
+        cluster.hub.metadata(&cluster.layout.hub_object(suffix)).annotated(DETACH_ON_DELETE),
+        spec,
+    );
+    // Flux treats an object without a status as ready, and ignores a condition's generation.
     let current = "status.conditions.exists(c, c.type == 'Ready' && c.status == 'True' \
         && c.observedGeneration == metadata.generation)";
+    let failed = "status.conditions.exists(c, c.type == 'Ready' && has(c.severity) \
+        && c.severity in ['Warning', 'Error'] && c.observedGeneration == metadata.generation)";
     Step {
         target: Target::Hub,
-        health: Health::Expression { api_version: API_VERSION, kind, current },
-        timeout: "30m",
-        ..Step::applying(name, "aks", after, vec![k8s::object(API_VERSION, kind, metadata, spec)])
+        requires: vec![Capability::Kubeconfig, Capability::HubOperator(OPERATOR)],
+        readiness: Readiness::AllHealthy,
+        health_expressions: vec![HealthCheckExpression {
+            api_version: S::API_VERSION,
+            kind: S::KIND,
+            current,
+            failed,
+        }],
+        timeout: "30m".into(),
+        ..Step::new(name, "aks", after, Payload::object(object))
     }
-}
-
-fn owner(section: &Aks, cluster: &Cluster, plan: &mut Plan) -> Node {
-    let Some(arm_id) = &section.owner.arm_id else {
-        let name = section.owner.name.as_deref().unwrap_or(&cluster.name);
-        return map! {"group" => "containerservice.azure.com", "kind" => "ManagedCluster", "name" => name};
-    };
-    if section.owner.name.is_some() {
-        plan.error("aks.owner.armId", "`name` is given as well", "keep one of them");
-    }
-    map! {"armId" => cluster.expand(arm_id)}
-}
-
-fn extension(section: &Aks, owner: Node, cluster: &Cluster) -> Node {
-    let mut settings = Node::pairs(CONTROLLER_SWITCHES.map(|switch| (switch, "true")));
-    for (key, value) in &section.settings {
-        settings.set(key.to_string(), value);
-    }
-    map! {
-        "azureName" => cluster.expand(section.extension_name.as_deref().unwrap_or("aks-{cluster}-fluxcd")),
-        "owner" => owner,
-        "extensionType" => "microsoft.flux",
-        "autoUpgradeMinorVersion" => true,
-        "scope" => map! {"cluster" => map! {"releaseNamespace" => &section.release_namespace}},
-        "configurationSettings" => settings,
-    }
-}
-
-fn configuration(
-    section: &Aks,
-    owner: Node,
-    fleet: &Repository<'_>,
-    auth: Option<&str>,
-    cluster: &Cluster,
-    plan: &mut Plan,
-) -> Node {
-    check_name(&section.name, "aks", plan);
-    if section.kustomizations.is_empty() {
-        plan.error(
-            "aks.kustomizations",
-            "the cluster would sync nothing",
-            "add an entry with `name` and `path`",
-        );
-    }
-    let interval = seconds(&section.interval, "aks", plan);
-    let fields: Vec<String> =
-        (0..section.kustomizations.len()).map(|at| format!("aks.kustomizations[{at}]")).collect();
-    let entries = || section.kustomizations.iter().zip(&fields);
-    let vertices: Vec<Vertex<'_>> = entries().map(|(entry, field)| entry.vertex(field)).collect();
-    graph::order(&vertices, "Kustomization", &mut plan.findings);
-    let kustomizations = entries()
-        .map(|(entry, field)| (&entry.name, kustomization(entry, field, interval, cluster, plan)));
-    map! {
-        "azureName" => &section.name,
-        "owner" => owner,
-        "namespace" => &section.namespace,
-        "scope" => Node::of(&section.scope),
-        "suspend" => section.suspend,
-        "sourceKind" => "GitRepository",
-        "gitRepository" => map! {
-            "url" => cluster.expand(&fleet.url),
-            "repositoryRef" => fleet.reference.clone(),
-            "localAuthRef" => auth,
-            "syncIntervalInSeconds" => interval,
-        },
-        "kustomizations" => Node::pairs(kustomizations),
-    }
-}
-
-fn kustomization(
-    entry: &KustomizationEntry,
-    field: &str,
-    interval: u64,
-    cluster: &Cluster,
-    plan: &mut Plan,
-) -> Node {
-    check_name(&entry.name, field, plan);
-    if entry.source.as_deref().is_some_and(|source| source != "fleet") {
-        plan.error(
-            format!("{field}.source"),
-            "an Azure Flux configuration has one repository",
-            "remove it",
-        );
-    }
-    if entry.target_namespace.is_some() {
-        let remedy = "set `namespace` in the folder's kustomization.yaml";
-        plan.error(format!("{field}.targetNamespace"), "Azure has no such setting", remedy);
-    }
-    let folder = cluster.expand(&entry.path);
-
-    let path = flux::source_path(&cluster.in_repository(&folder));
-    plan.synced_folders.push(SyncedFolder {
-        path: folder,
-        opener: Opener::Nobody,
-        named_by: Some(field.to_owned()),
-    });
-    map! {
-        "path" => path,
-        "dependsOn" => Node::list(&entry.depends_on),
-        "prune" => entry.prune,
-        "force" => entry.force,
-        "wait" => entry.wait,
-        "syncIntervalInSeconds" => entry.interval.as_deref().map_or(interval, |own| seconds(own, field, plan)),
-    }
-}
-
-fn check_name(name: &str, field: &str, plan: &mut Plan) {
-    if name.len() > LONGEST_NAME {
-        plan.error(format!("{field}.name"), "Azure allows this name 30 characters", "shorten it");
-    }
-}
-
-fn seconds(interval: &str, field: &str, plan: &mut Plan) -> u64 {
-    let seconds = checked::seconds(interval).unwrap_or_default();
-    if seconds.fract() != 0.0 || !(1.0..=LONGEST_INTERVAL).contains(&seconds) {
-        let cause = "Azure takes whole seconds, from 1 to 35,791,394";
-        plan.error(format!("{field}.interval"), cause, "write it like `60s` or `10m`");
-    }
-    seconds as u64
 }

@@ -1,67 +1,135 @@
 //! The first Application, from which Argo CD brings up the rest.
 
-use super::NAMESPACE;
-use crate::config::Cluster;
-use crate::config::types::{Application, HelmValues};
-use crate::model::flux::Health;
-use crate::model::{Plan, Step, k8s};
-use crate::yaml::{self, Node, map};
-
-const FIELD: &str = "argocd.application";
-const API_VERSION: &str = "argoproj.io/v1alpha1";
+use super::config::{
+    Application, ArgoRepository, Automated, HelmValues, RepositoryKind, SyncPolicy,
+};
+use crate::api::argocd::{ApplicationSource, ApplicationSpec, Destination, HelmSource};
+use crate::api::flux::HealthCheckExpression;
+use crate::api::meta::{Object, ObjectMeta, Spec};
+use crate::config::checked::text_of;
+use crate::diagnostic::FieldPath;
+use crate::krm::path;
+use crate::plan::{Payload, Planner, Readiness, Step};
+use crate::yaml::{self, Node};
 
 pub fn step(
     application: &Application,
+    repositories: &[ArgoRepository],
+    namespace: &'static str,
     after: &[String],
-    cluster: &Cluster,
-    plan: &mut Plan,
+    planner: &mut Planner,
 ) -> Step {
+    let field = FieldPath::from("argocd.application");
     if application.chart.is_some() == application.path.is_some() {
         let remedy = "give `chart` for a Helm repository, or `path` for a Git repository";
-        plan.error(format!("{FIELD}.chart"), "an Application has either `chart` or `path`", remedy);
+        planner.error(field.key("chart"), "an Application has either `chart` or `path`", remedy);
     } else if application.chart.is_some() && application.target_revision.is_none() {
-        plan.error(
-            format!("{FIELD}.targetRevision"),
+        planner.error(
+            field.key("targetRevision"),
             "a chart needs a version",
             "give one, such as `1.2.3`",
         );
     }
-    let mut helm = map! {"releaseName" => application.release_name.as_ref()};
+    let mut helm =
+        HelmSource { release_name: text_of(&application.release_name), ..HelmSource::default() };
     match &application.values {
-        Some(HelmValues::Map(values)) => helm.set("valuesObject", values.0.clone()),
+        Some(HelmValues::Map(values)) => helm.values_object = Some(values.0.clone()),
         Some(HelmValues::Text(text)) => {
             if !yaml::parse(text).is_ok_and(|values| values.is_map() || values.is_null()) {
-                plan.error(
-                    format!("{FIELD}.values"),
-                    "this text is no YAML map",
+                planner.error(
+                    field.key("values"),
+                    "must be a YAML map",
                     "write `key: value` pairs",
                 );
             }
-            helm.set("values", text);
+            helm.values = Some(text.to_string());
         }
         None => {}
     }
-    // Large CRDs do not fit in the annotation of a client-side apply.
-    let default_policy = || map! {"automated" => map! {}, "syncOptions" => Node::list(["CreateNamespace=true", "ServerSideApply=true"])};
-    let spec = map! {
-        "project" => "default",
-        "source" => map! {
-            "repoURL" => cluster.expand(&application.repo_url),
-            "chart" => application.chart.as_ref(),
-            "path" => application.path.as_deref().map(|path| cluster.expand(path)),
-            "targetRevision" => application.target_revision.as_deref().unwrap_or("HEAD"),
-            "helm" => helm.or_null(),
+    let spec = ApplicationSpec {
+        project: application.project.as_deref().unwrap_or("default").to_owned(),
+        source: ApplicationSource {
+            repo_url: repository_url(application, repositories, &field, planner),
+            chart: text_of(&application.chart),
+            path: text_of(&application.path),
+            target_revision: application.target_revision.as_deref().unwrap_or("HEAD").to_owned(),
+            helm: Some(helm).filter(|helm| *helm != HelmSource::default()),
         },
-        "destination" => map! {"server" => "https://kubernetes.default.svc", "namespace" => NAMESPACE},
-        "syncPolicy" => application.sync_policy.as_ref().map_or_else(default_policy, Node::of),
+        destination: destination(application, namespace, &field, planner),
+        sync_policy: Node::of(application.sync_policy.as_ref().unwrap_or(&default_sync_policy())),
     };
-    let object =
-        k8s::object(API_VERSION, "Application", k8s::meta(&application.name, NAMESPACE), spec);
-    let health = Health::Expression {
-        api_version: API_VERSION,
-        kind: "Application",
-        // One that cannot reach its repository has no resources, and so is healthy.
+    let object = Object::new(ObjectMeta::new(&application.name, namespace), spec);
+    let health = HealthCheckExpression {
+        api_version: ApplicationSpec::API_VERSION,
+        kind: ApplicationSpec::KIND,
+        // One that cannot reach its repository has no resources, and so counts as healthy.
         current: "status.health.status == 'Healthy' && status.sync.status != 'Unknown'",
+        failed: "has(status.conditions) && status.conditions.exists(c, c.type.endsWith('Error')) \
+            || status.health.status == 'Degraded'",
     };
-    Step { health, ..Step::applying("application", FIELD, after, vec![object]) }
+    Step {
+        readiness: Readiness::AllHealthy,
+        health_expressions: vec![health],
+        ..Step::new("application", field, after, Payload::object(object))
+    }
+}
+
+fn destination(
+    application: &Application,
+    namespace: &str,
+    field: &FieldPath,
+    planner: &mut Planner,
+) -> Destination {
+    let given = &application.destination;
+    if given.server.is_some() && given.name.is_some() {
+        let field = field.key("destination").key("name");
+        planner.error(field, "cannot be used together with `server`", "keep one of them");
+    }
+    let own_cluster = || given.name.is_none().then(|| "https://kubernetes.default.svc".to_owned());
+    Destination {
+        server: text_of(&given.server).or_else(own_cluster),
+        name: text_of(&given.name),
+        namespace: given.namespace.as_deref().unwrap_or(namespace).to_owned(),
+    }
+}
+
+/// Argo CD ignores `chart` if the URL starts with `oci://`, and then pulls the URL itself.
+fn repository_url(
+    application: &Application,
+    repositories: &[ArgoRepository],
+    field: &FieldPath,
+    planner: &mut Planner,
+) -> String {
+    let url = &application.repo_url;
+    let Some(chart) = application.chart.as_deref() else {
+        if !url.contains([':', '@']) {
+            planner.error(
+                field.key("repoURL"),
+                "the URL has no scheme",
+                "start it with `https://` or `oci://`, or give `chart`",
+            );
+        }
+        return url.to_string();
+    };
+    let Some(registry) = url.strip_prefix("oci://").filter(|_| path::file_name(url) != chart)
+    else {
+        return url.to_string();
+    };
+    let has_credentials = |entry: &ArgoRepository| {
+        entry.kind == RepositoryKind::Oci && entry.auth.is_some() && url.starts_with(&*entry.url)
+    };
+    if repositories.iter().any(has_credentials) {
+        let cause = "Argo CD does not use a repository of `type: oci` for a `chart`";
+        planner.error(field.key("chart"), cause, "give that repository `type: helm`");
+    }
+    registry.to_owned()
+}
+
+fn default_sync_policy() -> SyncPolicy {
+    SyncPolicy {
+        automated: Some(Automated::default()),
+        // Large CRDs do not fit in the annotation of a client-side apply.
+        sync_options: Some(vec!["CreateNamespace=true".into(), "ServerSideApply=true".into()]),
+        ..SyncPolicy::default()
+    }
 }

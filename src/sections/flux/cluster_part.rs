@@ -1,302 +1,273 @@
 //! What the cluster syncs by itself: its sources, its profiles and the user's Kustomizations.
 
-use super::install;
-use crate::config::Cluster;
-use crate::config::types::{Flux, FluxOwner, Key, KeyMode, Profile};
-use crate::krm::{Finding, did_you_mean};
-use crate::model::flux::{self, DEFAULT_INTERVAL, Decryption, Health, Kustomization, NAMESPACE};
-use crate::model::graph::{self, Vertex};
-use crate::model::{Body, KEY_FIELD, Opener, Output, Plan, Secret, SyncedFolder, Target, k8s};
-use crate::yaml::{Node, map};
+use std::sync::Arc;
 
-/// In the order in which they run.
-pub const PROFILE_KINDS: [&str; 4] =
-    ["infra-controllers", "infra-configs", "managed-resources", "apps"];
-/// What `source` calls the fleet repository, and how our names on the cluster start.
-const FLEET: &str = "fleet";
+use super::config::{Component, Flux, FluxOwner};
+use super::install::Installation;
+use super::key;
+use super::members::{self, Member, MemberKind};
+use super::sources::Sources;
+use crate::api::core::ConfigMap;
+use crate::api::flux::{
+    Decryption, DeletionPolicy, Kustomization, KustomizationSpec, NAMESPACE, PostBuild,
+    SourceReference, SubstituteReference, WATCH, source_path,
+};
+use crate::api::meta::{Object, ObjectMeta, Resource, StringMap};
+use crate::api::source::OciRepositorySpec;
+use crate::config::checked::text_of;
+use crate::config::types::{Key, KeyMode};
+use crate::diagnostic::FieldPath;
+use crate::layout::{FLEET_SOURCE, ItemId, Layout, ProfileKind};
+use crate::plan::{Content, Decryptor, Destination, PendingItem, Planner, Secret, SyncedFolder};
+use crate::sections::credentials::listed_secrets;
+use crate::sections::patches;
+use crate::sections::section::Context;
 
-/// What a layout calls things on the cluster.
-pub struct Names {
-    /// The root GitRepository and Kustomization.
-    pub root: &'static str,
-    /// The GitRepository that profiles come from.
-    pub fleet_source: &'static str,
-    /// GitRepositories of the layout that a `source` field may name.
-    pub other_sources: &'static [&'static str],
-    pub key_secret: &'static str,
-    pub kustomization_prefix: &'static str,
-    pub profile_folders: [String; 4],
-}
-
-impl Names {
-    pub fn standard(cluster: &str) -> Names {
-        Names {
-            root: FLEET,
-            fleet_source: FLEET,
-            other_sources: &[],
-            key_secret: "fleet-age",
-            kustomization_prefix: "fleet-",
-            profile_folders: PROFILE_KINDS.map(|kind| format!("profiles/{cluster}/{kind}")),
-        }
-    }
-}
-
-/// A Kustomization of the cluster part, before its names are resolved.
-struct Member<'a> {
-    name: String,
-    field: String,
-    after: Vec<String>,
-    source: Option<&'a str>,
-    folder: String,
-    template: Kustomization<'a>,
-}
-
-impl Member<'_> {
-    fn vertex(&self) -> Vertex<'_> {
-        Vertex {
-            name: &self.name,
-            after: self.after.iter().map(String::as_str).collect(),
-            field: &self.field,
-        }
-    }
-}
+const DEFAULT_INTERVAL: &str = "10m";
 
 pub struct ClusterPart<'a> {
     pub section: &'a Flux,
-    pub cluster: &'a Cluster,
-    pub names: &'a Names,
+    pub context: Context<'a>,
+    pub sources: Sources<'a>,
+    pub installation: Installation<'a>,
+    /// The user's folder that the root Kustomization syncs, in place of the generated one.
+    pub user_folder: Option<String>,
+    members: Vec<Member<'a>>,
 }
 
 impl<'a> ClusterPart<'a> {
-    fn opener(&self) -> Opener {
-        if self.has_key() { Opener::Cluster } else { Opener::Nobody }
+    pub fn new(section: &'a Flux, context: Context<'a>, planner: &mut Planner) -> Self {
+        let layout = &context.cluster.layout;
+        let user_folder = section.user_folder(layout);
+        let members = members::list(section, layout, user_folder.is_none());
+        let uses_fleet = layout.root_source() == FLEET_SOURCE
+            || members.iter().any(|member| member.source == FLEET_SOURCE);
+        let sources = Sources::new(section, uses_fleet, context, planner);
+        let installation = Installation::new(section, context, planner);
+        ClusterPart { section, context, sources, installation, user_folder, members }
     }
 
-    fn has_key(&self) -> bool {
-        !matches!(self.cluster.key(), Key::Text(KeyMode::None))
+    pub fn layout(&self) -> &'a Layout {
+        &self.context.cluster.layout
     }
 
-    fn template(&self) -> Kustomization<'a> {
-        let key = || Decryption::Secret(self.names.key_secret.to_owned());
-        Kustomization {
-            interval: self.section.interval.as_deref().unwrap_or(DEFAULT_INTERVAL),
-            prune: true,
-            health: Health::AllObjects,
-            decryption: self.has_key().then(key).unwrap_or_default(),
-            ..Kustomization::default()
+    fn decryptor(&self) -> Decryptor {
+        match self.context.config.key() {
+            Key::Text(KeyMode::None) => Decryptor::Nobody,
+            Key::Text(KeyMode::Controller) => Decryptor::Controller,
+            _ => Decryptor::Cluster,
         }
     }
 
-    pub fn root_kustomization(&self) -> Node {
-        Node::from(Kustomization {
-            metadata: k8s::meta(self.names.root, NAMESPACE),
-            source: flux::source("GitRepository", self.names.root),
-            path: self.cluster.in_repository(&self.cluster.own_folder()),
-            health: Health::Applied,
-            ..self.template()
-        })
+    /// A Kustomization of a folder in `source`. `entry` is `None` for a generated folder.
+    pub fn sync(
+        &self,
+        source: &str,
+        folder: &str,
+        entry: Option<&FieldPath>,
+        is_substituted: bool,
+        planner: &mut Planner,
+    ) -> KustomizationSpec {
+        let layout = self.layout();
+        let reference =
+            self.sources.reference(source, entry.unwrap_or(&"flux.sync".into()), planner);
+        let spec = if source == FLEET_SOURCE {
+            let (path, decryptor, entry) =
+                (layout.in_package(folder), self.decryptor(), entry.cloned());
+            planner.synced_folders.push(SyncedFolder { path, decryptor, entry, is_substituted });
+            self.spec(reference, &layout.in_repository(folder))
+        } else {
+            planner.substitutes_elsewhere |= is_substituted;
+            self.spec(reference, folder)
+        };
+        let variables =
+            SubstituteReference { kind: "ConfigMap", name: layout.variables().to_owned() };
+        let post_build =
+            PostBuild { substitute: StringMap::new(), substitute_from: vec![variables] };
+        KustomizationSpec { post_build: is_substituted.then_some(post_build), ..spec }
     }
 
-    /// Adds an object to the cluster's folder.
-    pub fn add_object(&self, file_stem: &str, field: &str, object: Node, plan: &mut Plan) {
-        plan.outputs.push(Output {
-            id: format!("cluster/{}/{}", object["kind"].text(), object["metadata"]["name"].text()),
-            path: format!("{}/{}", self.cluster.own_folder(), k8s::file_for(file_stem)),
-            target: Some(Target::Cluster),
-            field: field.to_owned(),
-            body: Body::Object(object),
-        });
-    }
-
-    /// Plans the whole part, and gives the Secrets that its sources need.
-    pub fn add_to(&self, plan: &mut Plan) -> Vec<Secret> {
-        let secrets = self.add_sources(plan);
-        let members = self.members();
-        let vertices: Vec<Vertex<'_>> = members.iter().map(Member::vertex).collect();
-        graph::order(&vertices, "profile or Kustomization", &mut plan.findings);
-        for member in members {
-            self.add_member(member, plan);
+    /// By default, removing a Kustomization leaves its workloads running.
+    fn spec(&self, source: SourceReference, folder: &str) -> KustomizationSpec {
+        let interval = self.section.interval.as_deref().unwrap_or(DEFAULT_INTERVAL);
+        KustomizationSpec {
+            // Both would default to the interval, and one failure would stall all later profiles.
+            retry_interval: Some("1m".into()),
+            timeout: Some("5m".into()),
+            deletion_policy: Some(DeletionPolicy::Orphan),
+            wait: true,
+            service_account_name: self
+                .section
+                .multitenant
+                .then(|| Component::KustomizeController.name().to_owned()),
+            decryption: match self.decryptor() {
+                Decryptor::Nobody => None,
+                Decryptor::Controller => Some(Decryption::sops(None)),
+                _ => Some(Decryption::sops(Some(self.layout().key_secret()))),
+            },
+            ..KustomizationSpec::new(source, folder, interval)
         }
-        if self.section.owner == FluxOwner::Cluster {
-            self.add_own_flux(plan);
-        }
-        self.add_profile_files(plan);
-        plan.synced_folders.push(SyncedFolder {
-            path: self.cluster.own_folder(),
-            opener: self.opener(),
-            named_by: None,
-        });
-        secrets
     }
 
-    fn add_sources(&self, plan: &mut Plan) -> Vec<Secret> {
-        let mut secrets = Vec::new();
-        for (position, source) in self.section.sources.iter().enumerate() {
-            let field = format!("flux.sources[{position}]");
-            if *source.name == *FLEET || self.names.other_sources.contains(&&*source.name) {
-                plan.error(
-                    format!("{field}.name"),
-                    "a built-in source has this name",
-                    "choose another",
-                );
+    /// Plans the whole part. Returns the Secrets of its sources and those of `spec.secrets`.
+    pub fn plan(&self, planner: &mut Planner) -> Vec<Secret> {
+        let mut secrets = self.add_sources(planner);
+        members::check(&self.members, &mut planner.diagnostics);
+        self.add_variables(planner);
+        for member in &self.members {
+            self.add_member(member, planner);
+        }
+        if self.user_folder.is_none() {
+            if self.section.owner(self.layout()) == FluxOwner::Cluster {
+                secrets.extend(self.add_self_managed_flux(planner));
             }
-            let name = k8s::derived_name(format!("{FLEET}-{}", source.name));
-            let repository = source.repository(&field, &mut plan.findings);
-            let secret_name = k8s::derived_name(format!("{name}-auth"));
-            let secret = repository.secret(&secret_name, NAMESPACE, &mut plan.findings);
-            let auth = secret.as_ref().map(|secret| secret.name.as_str());
-            let object = flux::git_repository(
-                &name,
-                &self.cluster.expand(&repository.url),
-                repository.reference,
-                auth,
-            );
-            self.add_object(&format!("{}-repo", source.name), &field, object, plan);
-            secrets.extend(secret);
+            self.add_profile_markers(planner);
         }
-        secrets
-    }
-
-    /// Each kind of profile waits for all of the kind before it, attached ones too.
-    fn members(&self) -> Vec<Member<'a>> {
-        let profiles = &self.section.profiles;
-        let attached: [&[Profile]; 4] = [
-            &profiles.infra_controllers,
-            &profiles.infra_configs,
-            &profiles.managed_resources,
-            &profiles.apps,
-        ];
-        let mut members: Vec<Member<'a>> = Vec::new();
-        let mut after: Vec<String> = Vec::new();
-        for ((kind, folder), attached) in
-            PROFILE_KINDS.iter().zip(&self.names.profile_folders).zip(attached)
-        {
-            let first = members.len();
-            members.push(Member {
-                name: (*kind).to_owned(),
-                field: "flux".to_owned(),
-                after: after.clone(),
-                source: None,
-                folder: folder.clone(),
-                template: self.template(),
+        if self.decryptor() == Decryptor::Cluster && self.layout().has_folders() {
+            planner.items.push(PendingItem {
+                id: ItemId::SOPS_CONFIG,
+                path: self.layout().sops_config_file(),
+                destination: Destination::Nothing,
+                field: key::FIELD.into(),
+                content: Content::SopsConfig,
             });
-            members.extend(attached.iter().enumerate().map(|(position, profile)| Member {
-                name: format!("{kind}-{}", profile.name),
-                field: format!("flux.profiles.{kind}[{position}]"),
-                after: after.clone(),
-                source: profile.source.as_deref(),
-                folder: self.cluster.expand(&profile.path),
-                template: Kustomization { deletes_objects: true, ..self.template() },
-            }));
-            after = members[first..].iter().map(|member| member.name.clone()).collect();
         }
-        members.extend(self.section.kustomizations.iter().enumerate().map(|(position, entry)| {
-            Member {
-                name: entry.name.to_string(),
-                field: format!("flux.kustomizations[{position}]"),
-                after: entry.depends_on.iter().map(ToString::to_string).collect(),
-                source: entry.source.as_deref(),
-                folder: self.cluster.expand(&entry.path),
-                template: Kustomization {
-                    interval: entry.interval.as_deref().unwrap_or(self.template().interval),
-                    prune: entry.prune,
-                    force: entry.force,
-                    deletes_objects: true,
-                    target_namespace: entry.target_namespace.as_deref(),
-                    health: if entry.wait { Health::AllObjects } else { Health::Applied },
-                    ..self.template()
-                },
+        secrets.extend(listed_secrets(&self.context.config.settings, planner));
+        secrets
+    }
+
+    fn add_sources(&self, planner: &mut Planner) -> Vec<Secret> {
+        let (layout, mut secrets) = (self.layout(), Vec::new());
+        let others =
+            self.sources.repositories.iter().filter(|(entry, _)| **entry != layout.root_source());
+        for (entry, repository) in others {
+            let name = layout.source(entry);
+            let connection = repository.connection(&name, NAMESPACE, layout, planner);
+            secrets.extend(connection.secrets);
+            let object =
+                repository.flux_source(ObjectMeta::new(&name, NAMESPACE), connection.access);
+            planner.items.push(item(layout.source_file(entry), &repository.field, object));
+        }
+        secrets
+    }
+
+    fn add_variables(&self, planner: &mut Planner) {
+        let (layout, variables) = (self.layout(), &self.context.cluster.variables);
+        let is_read = self.section.substitute
+            || self.members.iter().any(|member| member.options().substitute == Some(true));
+        if variables.are_set() || is_read {
+            let metadata = ObjectMeta::new(layout.variables(), NAMESPACE).labelled(WATCH);
+            let object = Arc::new(ConfigMap { metadata, data: variables.to_map() });
+            planner.items.push(item(layout.cluster_file(layout.variables()), "vars", object));
+        }
+    }
+
+    fn add_member(&self, member: &Member<'a>, planner: &mut Planner) {
+        let (layout, options, field) = (self.layout(), member.options(), &member.field);
+        let is_default = matches!(member.kind, MemberKind::DefaultProfile);
+        let is_substituted = options.substitute.unwrap_or(self.section.substitute);
+        let mut spec = self.sync(
+            member.source,
+            &member.folder,
+            (!is_default).then_some(field),
+            is_substituted,
+            planner,
+        );
+        spec.depends_on =
+            member.after.iter().map(|name| layout.cluster_kustomization(name).into()).collect();
+        // Removing an entry from the config is how a user uninstalls it.
+        spec.deletion_policy = spec.deletion_policy.filter(|_| is_default);
+        spec.timeout = text_of(&options.timeout).map(Into::into).or(spec.timeout);
+        spec.retry_interval =
+            text_of(&options.retry_interval).map(Into::into).or(spec.retry_interval);
+        spec.service_account_name =
+            text_of(&options.service_account_name).or(spec.service_account_name);
+        spec.patches =
+            patches::for_flux(options.patches, field.key("patches"), &mut planner.diagnostics);
+        if is_substituted {
+            patches::check_variables(
+                options.patches,
+                field.key("patches"),
+                self.context.cluster,
+                &mut planner.diagnostics,
+            );
+        }
+        spec.health_checks = options.health_checks();
+        spec.wait = spec.health_checks.is_empty();
+        match member.kind {
+            MemberKind::DefaultProfile => {}
+            MemberKind::AttachedProfile(profile) => spec.prune = profile.prune,
+            MemberKind::Kustomization(entry) => {
+                if entry.wait == Some(true) && !spec.wait {
+                    planner.error(
+                        field.key("wait"),
+                        "with this, Flux ignores `healthChecks`",
+                        "keep one of them",
+                    );
+                }
+                spec.interval = text_of(&entry.interval).unwrap_or(spec.interval);
+                spec.target_namespace = text_of(&entry.target_namespace);
+                (spec.prune, spec.force, spec.wait) =
+                    (entry.prune, entry.force, entry.wait.unwrap_or(spec.wait));
             }
-        }));
-        members
-    }
-
-    fn object_name(&self, member: &str) -> String {
-        k8s::derived_name(format!("{}{member}", self.names.kustomization_prefix))
-    }
-
-    fn add_member(&self, member: Member<'a>, plan: &mut Plan) {
-        let (source, path) = match member.source.filter(|source| *source != FLEET) {
-            Some(source) => (self.source_name(source, &member.field, plan), member.folder),
-            None => {
-                let path = self.cluster.in_repository(&member.folder);
-                plan.synced_folders.push(SyncedFolder {
-                    path: member.folder,
-                    opener: self.opener(),
-                    named_by: member.template.deletes_objects.then(|| member.field.clone()),
-                });
-                (self.names.fleet_source.to_owned(), path)
-            }
-        };
-        let kustomization = Kustomization {
-            metadata: k8s::meta(&self.object_name(&member.name), NAMESPACE),
-            depends_on: member
-                .after
-                .iter()
-                .map(|name| flux::named(&self.object_name(name)))
-                .collect(),
-            source: flux::source("GitRepository", &source),
-            path,
-            ..member.template
-        };
-        self.add_object(&member.name, &member.field, kustomization.into(), plan);
-    }
-
-    fn source_name(&self, source: &str, field: &str, plan: &mut Plan) -> String {
-        if self.names.other_sources.contains(&source) {
-            return source.to_owned();
         }
-        let listed = || self.section.sources.iter().map(|known| &*known.name);
-        if listed().all(|known| known != source) {
-            let known = listed().chain([FLEET]).chain(self.names.other_sources.iter().copied());
-            let cause = "`flux.sources` has no source of this name";
-            plan.findings.push(Finding::error(
-                format!("{field}.source"),
-                cause,
-                did_you_mean(source, known),
-            ));
-        }
-        k8s::derived_name(format!("{FLEET}-{source}"))
+        let metadata = ObjectMeta::new(&layout.cluster_kustomization(&member.name), NAMESPACE);
+        let object = Arc::new(Kustomization::new(metadata, spec));
+        planner.items.push(item(layout.cluster_file(&member.name), field, object));
     }
 
-    fn add_own_flux(&self, plan: &mut Plan) {
-        let metadata = k8s::meta("fleet-flux", NAMESPACE);
-        let kustomization = Kustomization {
-            metadata: metadata.clone(),
+    /// Returns the Secrets that its source needs.
+    fn add_self_managed_flux(&self, planner: &mut Planner) -> Vec<Secret> {
+        let name = self.layout().self_managed_flux();
+        let metadata = ObjectMeta::new(name, NAMESPACE);
+        let (mirror, patches, images) = self.installation.manifests();
+        let (artifact, secrets) = mirror.on_cluster(name, planner);
+        let source = SourceReference::local::<OciRepositorySpec>(name);
+        let spec = KustomizationSpec {
             prune: false,
-            source: flux::source("OCIRepository", "fleet-flux"),
-            decryption: Decryption::None,
-            adjustments: install::adjustments(self.section, self.cluster),
-            ..self.template()
+            decryption: None,
+            patches,
+            images,
+            ..self.spec(source, artifact.folder)
         };
-        for object in [install::artifact(self.section).repository(metadata), kustomization.into()] {
-            self.add_object("flux", "flux.owner", object, plan);
-        }
+        let objects: [Arc<dyn Resource>; 2] = [
+            Arc::new(Object::new(metadata.clone(), OciRepositorySpec::from(&artifact))),
+            Arc::new(Kustomization::new(metadata, spec)),
+        ];
+        let objects = objects.into_iter().chain(self.installation.instance(false));
+        planner.items.extend(
+            objects.map(|object| item(self.layout().cluster_file("flux"), "flux.owner", object)),
+        );
+        secrets
     }
 
     /// Git keeps no empty folder and Flux fails on a missing one, so each profile gets a marker.
-    fn add_profile_files(&self, plan: &mut Plan) {
-        for (kind, folder) in PROFILE_KINDS.iter().zip(&self.names.profile_folders) {
-            let data = map! {"path" => flux::source_path(&self.cluster.in_repository(folder))};
-            plan.outputs.push(Output {
-                id: format!("profile/{kind}"),
-                path: format!("{folder}/profile.yaml"),
-                target: Some(Target::Cluster),
-                field: "flux".to_owned(),
-                body: Body::Object(k8s::config_map(
-                    k8s::meta(&format!("{FLEET}-{kind}"), NAMESPACE),
-                    data,
-                )),
+    fn add_profile_markers(&self, planner: &mut Planner) {
+        let layout = self.layout();
+        for kind in ProfileKind::ALL {
+            let path = source_path(&layout.in_repository(&layout.profile_folder(kind)));
+            let metadata = ObjectMeta::new(&layout.profile_marker(kind), NAMESPACE);
+            planner.items.push(PendingItem {
+                id: ItemId::profile(kind),
+                path: layout.profile_marker_file(kind),
+                destination: Destination::Profile,
+                field: "flux".into(),
+                content: Content::object(ConfigMap {
+                    metadata,
+                    data: [("path".to_owned(), path)].into(),
+                }),
             });
         }
-        if self.has_key() {
-            plan.outputs.push(Output {
-                id: "sops-config".to_owned(),
-                path: self.cluster.sops_config_file(),
-                target: None,
-                field: KEY_FIELD.to_owned(),
-                body: Body::SopsRules,
-            });
-        }
+    }
+}
+
+/// An object of the cluster part, in the file `path`.
+pub fn item(path: String, field: impl Into<FieldPath>, object: Arc<dyn Resource>) -> PendingItem {
+    PendingItem {
+        id: ItemId::cluster(&object.identity()),
+        path,
+        destination: Destination::ClusterPart,
+        field: field.into(),
+        content: Content::Object(object),
     }
 }

@@ -1,107 +1,178 @@
-//! Flux's own manifests: where they come from, how they are patched, and who applies them.
+//! Installs Flux from its manifests or through Flux Operator, and says who keeps it up to date.
 
-use crate::config::Cluster;
-use crate::config::types::{Flux, FluxOwner, Platform};
-use crate::model::flux::{self, Adjustments, Artifact, Health, NAMESPACE};
-use crate::model::{Content, Plan, Step, k8s};
-use crate::yaml::{self, Node, map};
+use std::sync::Arc;
 
-const UPSTREAM_REGISTRY: &str = "ghcr.io/fluxcd";
-const CONTROLLERS: [&str; 7] = [
-    "source-controller",
-    "kustomize-controller",
-    "helm-controller",
-    "notification-controller",
-    "image-reflector-controller",
-    "image-automation-controller",
-    "source-watcher",
-];
+use super::config::{Component, Flux, FluxOwner, Installer};
+use super::manifests::{self, UPSTREAM_REGISTRIES};
+use super::mirror::Mirror;
+use crate::api::flux::{CREATE_ONLY, HealthCheck, HealthCheckExpression, NAMESPACE, NEVER_PRUNE};
+use crate::api::flux_operator::{self, ClusterSettings, Distribution, FluxInstanceSpec, Kustomize};
+use crate::api::kustomize::{Image, Patch, Selector};
+use crate::api::meta::{Object, ObjectMeta, Resource};
+use crate::api::version::VersionRange;
+use crate::config::types::Platform;
+use crate::plan::{Capability, Payload, Planner, Readiness, Step};
+use crate::sections::patches;
+use crate::sections::section::Context;
 
-/// Adds the step that installs Flux, if the hub does that, and gives what comes before the next.
-pub fn add_step(
-    name: &str,
-    after: &[String],
-    section: &Flux,
-    cluster: &Cluster,
-    plan: &mut Plan,
-) -> Vec<String> {
-    if section.owner == FluxOwner::None {
-        return after.to_vec();
+const REQUIRED: [Component; 2] = [Component::SourceController, Component::KustomizeController];
+
+pub struct Installation<'a> {
+    section: &'a Flux,
+    context: Context<'a>,
+    flux: Mirror<'a>,
+    operator: Option<Mirror<'a>>,
+    users_patches: Vec<Patch>,
+}
+
+impl<'a> Installation<'a> {
+    pub fn new(section: &'a Flux, context: Context<'a>, planner: &mut Planner) -> Self {
+        check(section, planner);
+        let (own, field) = (&section.operator, "flux.operator.artifact".into());
+        let operator = (section.installer == Installer::Operator).then(|| {
+            Mirror::new(&own.artifact, &own.version, flux_operator::NAME, field, context, planner)
+        });
+        let flux = Mirror::new(
+            &section.artifact,
+            &section.version,
+            "",
+            "flux.artifact".into(),
+            context,
+            planner,
+        );
+        let users_patches =
+            patches::for_flux(&section.patches, "flux.patches".into(), &mut planner.diagnostics);
+        Installation { section, context, flux, operator, users_patches }
     }
-    check_patches(section, plan);
-    let mut step = Step {
-        prune: false,
-        health: Health::AllObjects,
-        adjustments: adjustments(section, cluster),
-        ..Step::new(name, "flux", after, Content::Artifact(artifact(section)))
-    };
-    if section.owner == FluxOwner::Cluster {
-        step.adjustments
-            .patches
-            .push(flux::annotation_patch(map! {"name" => ".*"}, flux::CREATE_ONLY));
-        // `wait` passes over the objects that a create-only apply skips.
-        let deployment = |name: &&str| k8s::reference("apps/v1", "Deployment", name, NAMESPACE);
-        step.health = Health::Objects(CONTROLLERS[..2].iter().map(deployment).collect());
-    }
-    plan.flux_step = Some(name.to_owned());
-    plan.add(step)
-}
 
-pub fn artifact(section: &Flux) -> Artifact {
-    Artifact { url: section.artifact.to_string(), tag: section.version.to_string() }
-}
-
-pub fn adjustments(section: &Flux, cluster: &Cluster) -> Adjustments {
-    let mut patches = match cluster.spec.platform {
-        Platform::Openshift => openshift_patches(),
-        Platform::Kubernetes => Vec::new(),
-    };
-    patches.extend(section.patches.iter().map(Node::of));
-    let mirrored = |registry| {
-        CONTROLLERS.map(|name| {
-            map! {"name" => format!("{UPSTREAM_REGISTRY}/{name}"), "newName" => format!("{registry}/{name}")}
-        })
-    };
-    Adjustments { patches, images: section.registry.iter().flat_map(mirrored).collect() }
-}
-
-/// OpenShift's restricted context assigns the group and the seccomp profile itself.
-fn openshift_patches() -> Vec<Node> {
-    let removed = |keys: &[&str]| Node::pairs(keys.iter().map(|key| (key, Node::Null)));
-    let container = map! {"name" => "manager", "securityContext" => removed(&["seccompProfile"])};
-    let pod =
-        map! {"securityContext" => removed(&["fsGroup"]), "containers" => Node::list([container])};
-    // kustomize turns a null label into the text "null", and `remove` fails on a missing one.
-    let unlabel = ["warn", "warn-version"].map(|label| {
-        let path = format!("/metadata/labels/pod-security.kubernetes.io~1{label}");
-        format!("- {{op: add, path: {path}, value: unset}}\n- {{op: remove, path: {path}}}\n")
-    });
-    vec![
-        flux::merge_patch(
-            map! {"kind" => "Deployment"},
-            Node::Null,
-            map! {"template" => map! {"spec" => pod}},
-        ),
-        map! {"target" => map! {"kind" => "Namespace"}, "patch" => unlabel.concat()},
-    ]
-}
-
-fn check_patches(section: &Flux, plan: &mut Plan) {
-    for (position, patch) in section.patches.iter().enumerate() {
-        let field = format!("flux.patches[{position}]");
-        let documents = yaml::documents(&patch.patch).unwrap_or_default();
-        match documents.first().map(|(_, node)| node) {
-            Some(Node::List(_)) if patch.target.is_none() => {
-                let remedy = "add one, such as `target: {kind: Deployment}`";
-                plan.error(format!("{field}.target"), "a JSON 6902 patch needs a target", remedy);
+    /// The artifact that is applied, with its patches and images.
+    pub fn manifests(&self) -> (&Mirror<'a>, Vec<Patch>, Vec<Image>) {
+        match &self.operator {
+            Some(operator) => (operator, Vec::new(), Vec::new()),
+            None => {
+                let patches =
+                    [manifests::patches(self.section, self.context), self.users_patches.clone()];
+                (&self.flux, patches.concat(), manifests::images(self.section))
             }
-            Some(Node::List(_)) => {}
-            Some(map) if !map["kind"].is_null() && !map["metadata"]["name"].is_null() => {}
-            _ => plan.error(
-                format!("{field}.patch"),
-                "this is no patch",
-                "write YAML: a list of JSON 6902 operations, or an object with `kind` and `metadata.name`",
-            ),
         }
+    }
+
+    /// Adds the steps that install Flux, unless Flux is there already. Returns the next step's
+    /// dependencies.
+    pub fn add_steps(&self, after: &[String], planner: &mut Planner) -> Vec<String> {
+        let (layout, owner) =
+            (&self.context.cluster.layout, self.section.owner(&self.context.cluster.layout));
+        let is_applied = owner != FluxOwner::None && self.operator.is_none();
+        // Inline steps need some source on the hub, and use this one.
+        if is_applied || !layout.has_folders() {
+            planner.flux_artifact = self.flux.on_hub(layout.flux_step(), planner);
+        }
+        if owner == FluxOwner::None {
+            return after.to_vec();
+        }
+        let (mirror, patches, images) = self.manifests();
+        let (name, artifact, capability, deployments) = match is_applied {
+            true => (
+                layout.flux_step(),
+                planner.flux_artifact.clone(),
+                Capability::Flux,
+                REQUIRED.map(Component::name).to_vec(),
+            ),
+            false => {
+                let name = layout.flux_operator_step();
+                (
+                    name,
+                    mirror.on_hub(name, planner),
+                    Capability::FluxInstaller,
+                    vec![flux_operator::NAME],
+                )
+            }
+        };
+        let mut step = Step {
+            provides: vec![capability, Capability::Namespace(NAMESPACE.to_owned())],
+            prune: false,
+            readiness: Readiness::AllHealthy,
+            patches,
+            images,
+            ..Step::new(name, "flux", after, Payload::Artifact(artifact))
+        };
+        if owner == FluxOwner::Cluster {
+            step.patches.push(Patch::annotate(Selector::everything(), CREATE_ONLY));
+            // `wait` ignores the objects that a create-only apply skips.
+            let checks =
+                deployments.iter().map(|name| HealthCheck::new("apps/v1", "Deployment", name));
+            step.readiness = Readiness::Healthy(checks.collect());
+        }
+        let installed = planner.add(step);
+        match self.instance(owner == FluxOwner::Cluster) {
+            Some(instance) => planner.add(Step {
+                provides: vec![Capability::Flux],
+                prune: false,
+                readiness: Readiness::Healthy(vec![HealthCheck::of::<FluxInstanceSpec>(
+                    flux_operator::INSTANCE_NAME,
+                )]),
+                health_expressions: vec![
+                    HealthCheckExpression::ready_condition::<FluxInstanceSpec>(),
+                ],
+                ..Step::new(
+                    layout.flux_step(),
+                    "flux",
+                    &installed,
+                    Payload::Objects(vec![instance]),
+                )
+            }),
+            None => installed,
+        }
+    }
+
+    /// What the operator is to install. It has no `sync`, since that cannot decrypt.
+    pub fn instance(&self, is_created_only: bool) -> Option<Arc<dyn Resource>> {
+        self.operator.as_ref()?;
+        let section = self.section;
+        // Deleting it would uninstall Flux.
+        let mut metadata =
+            ObjectMeta::new(flux_operator::INSTANCE_NAME, NAMESPACE).annotated(NEVER_PRUNE);
+        if is_created_only {
+            metadata = metadata.annotated(CREATE_ONLY);
+        }
+        let all = || Component::NAMES[..Component::SourceWatcher as usize].to_vec();
+        let spec = FluxInstanceSpec {
+            distribution: Distribution {
+                version: section.version.trim_start_matches('v').to_owned(),
+                registry: section.registry.as_deref().unwrap_or(UPSTREAM_REGISTRIES[0]).to_owned(),
+                variant: section.registry.as_ref().map(|_| "upstream-alpine"),
+            },
+            components: section
+                .components
+                .as_ref()
+                .map_or_else(all, |listed| listed.iter().map(|each| each.name()).collect()),
+            cluster: ClusterSettings {
+                kind: match self.context.config.spec.platform {
+                    Platform::Kubernetes => "kubernetes",
+                    Platform::Openshift => "openshift",
+                },
+                multitenant: section.multitenant,
+            },
+            kustomize: (!self.users_patches.is_empty())
+                .then(|| Kustomize { patches: self.users_patches.clone() }),
+        };
+        Some(Arc::new(Object::new(metadata, spec)))
+    }
+}
+
+fn check(section: &Flux, planner: &mut Planner) {
+    let has = |component: Component| {
+        section.components.as_ref().is_none_or(|listed| listed.contains(&component))
+    };
+    if !REQUIRED.into_iter().all(has) {
+        let cause = "the cluster cannot sync without source-controller and kustomize-controller";
+        planner.error("flux.components", cause, "list both");
+    }
+    if section.installer == Installer::Operator && VersionRange::parse(&section.version).is_none() {
+        planner.error(
+            "flux.version",
+            "Flux Operator needs a version, and not a mirror's own tag",
+            "write it like `v2.8.8` or `2.8.x`",
+        );
     }
 }

@@ -1,31 +1,44 @@
 //! The cluster's own age key.
 
-use crate::config::types::{Key, KeyMode, Source};
-use crate::config::{Cluster, Usage};
-use crate::model::flux::{NAMESPACE, NEVER_PRUNE};
-use crate::model::{KEY_FIELD, KeyEntries, Needs, Origin, Plan, Secret};
+use crate::api::flux::{NAMESPACE, NEVER_PRUNE, WATCH};
+use crate::api::meta::ObjectMeta;
+use crate::config::types::{Key, KeyMode, SecretSource};
+use crate::plan::{KeyEntries, Origin, Planner, RequiredKeys, Secret};
+use crate::sections::credentials::SecretUsage;
+use crate::sections::section::Context;
 
-/// The key as the Secret `name`, unless the cluster has none. `entries` is for a generated one.
-pub fn secret(
-    name: &str,
-    entries: KeyEntries,
-    cluster: &Cluster,
-    plan: &mut Plan,
-) -> Option<Secret> {
-    let origin = match cluster.key() {
-        Key::Text(KeyMode::None) => return None,
-        Key::Text(KeyMode::Generate) => Origin::Generate(entries),
-        Key::Map(key) => {
-            let source =
-                Source { copy: key.copy.clone(), seal: key.seal.clone(), keys: key.keys.clone() };
-            let usage =
-                Usage { default_keys: &[("age.agekey", "agekey")], needs: Needs(&[&["*.agekey"]]) };
-            source.origin(usage, KEY_FIELD, &mut plan.findings)
+pub const FIELD: &str = "cluster.key";
+const USAGE: SecretUsage = SecretUsage {
+    default_keys: &[("age.agekey", "agekey")],
+    required: RequiredKeys(&[&["*.agekey"]]),
+};
+
+/// The Secret with the key, if the cluster has one. `entries` is for a generated key.
+pub fn secret(entries: KeyEntries, context: Context<'_>, planner: &mut Planner) -> Option<Secret> {
+    match context.config.key() {
+        Key::Text(KeyMode::None | KeyMode::Controller) => None,
+        Key::Text(KeyMode::Generate) => {
+            let origin = Origin::Generate { entries, generations: context.config.key_generation() };
+            Some(Secret::new(metadata(context), origin, FIELD))
         }
-    };
-    Some(from_origin(name, origin))
+        Key::Map(key) => {
+            let source = SecretSource {
+                copy: key.copy.clone(),
+                seal: key.seal.clone(),
+                keys: key.keys.clone(),
+                encoding: None,
+            };
+            let mut secret = planner.accept(USAGE.secret(&source, metadata(context), FIELD))?;
+            if let Origin::Seal { public_key, .. } = &mut secret.origin {
+                *public_key = Some(key.recipient.to_string());
+            }
+            Some(secret)
+        }
+    }
 }
 
-pub fn from_origin(name: &str, origin: Origin) -> Secret {
-    Secret::new(name, NAMESPACE, origin, KEY_FIELD).annotated(NEVER_PRUNE)
+pub fn metadata(context: Context<'_>) -> ObjectMeta {
+    ObjectMeta::new(context.cluster.layout.key_secret(), NAMESPACE)
+        .labelled(WATCH)
+        .annotated(NEVER_PRUNE)
 }

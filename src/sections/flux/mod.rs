@@ -1,62 +1,93 @@
 //! Installs Flux, gives it credentials and a key, and points it at the cluster's folder.
 
 mod cluster_part;
+mod config;
 mod install;
 mod key;
+mod manifests;
+mod members;
+mod mirror;
 mod osm;
+mod osm_config;
+mod removal;
+mod rivals;
+mod sources;
+mod sync;
+#[cfg(test)]
+mod tests;
+mod version;
 
-use self::cluster_part::{ClusterPart, Names};
-use crate::config::types::Flux;
-use crate::config::{Cluster, Repository};
-use crate::model::flux::{self, Health, KUSTOMIZE_API, NAMESPACE};
-use crate::model::{KeyEntries, Plan, Secret, Step, k8s};
+use self::cluster_part::ClusterPart;
+pub use self::config::Flux;
+use super::repository::Repository;
+use super::repository_access::Connection;
+use super::section::{Context, Convention, Removal, Section};
+use crate::api::flux::NAMESPACE;
+use crate::config::checked::text_of;
+use crate::config::rules::Rule;
+use crate::diagnostic::Diagnostic;
+use crate::layout::{self, Scheme};
+use crate::plan::{KeyEntries, Planner, Step};
+use crate::yaml::Node;
 
-pub fn plan(section: &Flux, cluster: &Cluster, plan: &mut Plan) {
-    let first_step = plan.steps.len();
-    let fleet = cluster.config.fleet.repository(&mut plan.findings);
-    match &section.osm {
-        Some(osm) => osm::plan(osm, section, &fleet, cluster, plan),
-        None => standard(section, &fleet, cluster, plan),
+impl Section for Flux {
+    const RULES: &[(&str, Rule)] = config::RULES;
+    const MANAGES_FLUX: bool = true;
+    const DELIVERS_LISTED_SECRETS: bool = true;
+
+    fn plan(&self, context: Context<'_>, planner: &mut Planner) {
+        let first_step = planner.steps.len();
+        let part = ClusterPart::new(self, context, planner);
+        match &self.osm {
+            Some(osm) => osm::plan(osm, &part, planner),
+            None => plan_standard(&part, planner),
+        }
+        for step in &mut planner.steps[first_step..] {
+            step.interval = text_of(&self.interval);
+        }
+        planner.diagnostics.extend(version::check(
+            self,
+            context.cluster,
+            part.sources.repositories.values().filter_map(Repository::feature),
+        ));
     }
-    for step in &mut plan.steps[first_step..] {
-        step.interval = section.interval.as_deref().map(str::to_owned);
+
+    fn removal_notices(section: Option<&Self>, removal: &Removal<'_>) -> Vec<Diagnostic> {
+        removal::notices(section, removal)
+    }
+
+    fn expand_shorthand(tree: &mut Node) {
+        if tree.is_null() {
+            *tree = Node::Map(Vec::new());
+        } else if tree.get("osm").is_some_and(Node::is_null) {
+            tree.set("osm", Node::Map(Vec::new()));
+        }
+    }
+
+    fn cluster_name(tree: &Node, name: String) -> String {
+        if tree["osm"].is_null() { name } else { layout::osm::cluster_name(&name) }
+    }
+
+    fn convention(&self, config: &crate::config::Cluster) -> Option<Convention> {
+        if let Some(osm) = &self.osm {
+            return Some(osm::convention(osm, &config.name));
+        }
+        let (root, root_source) = (text_of(&self.sync.name), text_of(&self.sync.source));
+        let scheme = Scheme::Standard { root, root_source };
+        Some(Convention { scheme, namespace: None, provisioner: None })
     }
 }
 
-fn standard(section: &Flux, fleet: &Repository<'_>, cluster: &Cluster, plan: &mut Plan) {
-    let names = Names::standard(&cluster.name);
-    let part = ClusterPart { section, cluster, names: &names };
-    let installed = install::add_step("flux", &[], section, cluster, plan);
-
-    let mut secrets =
-        Vec::from_iter(key::secret(names.key_secret, KeyEntries::FLUX, cluster, plan));
-    let auth = fleet.secret("fleet-auth", NAMESPACE, &mut plan.findings);
-    let auth_name = auth.as_ref().map(|secret| secret.name.clone());
-    secrets.extend(auth);
-    secrets.extend(other_secrets(&part, plan));
-    let delivered = plan.add_secrets("", &installed, Some(NAMESPACE), secrets);
-    plan.add(sync_step("sync", &delivered, fleet, auth_name.as_deref(), &part));
-}
-
-/// Plans the cluster part, and gives the Secrets that every layout delivers alike.
-fn other_secrets(part: &ClusterPart<'_>, plan: &mut Plan) -> Vec<Secret> {
-    let mut secrets = part.add_to(plan);
-    secrets.extend(part.cluster.extra_secrets(&mut plan.findings));
-    secrets
-}
-
-/// The hub owns the root source and Kustomization, so that it can mend a wrong URL.
-fn sync_step(
-    name: &str,
-    after: &[String],
-    fleet: &Repository<'_>,
-    auth: Option<&str>,
-    part: &ClusterPart<'_>,
-) -> Step {
-    let root = part.names.root;
-    let url = part.cluster.expand(&fleet.url);
-    let source = flux::git_repository(root, &url, fleet.reference.clone(), auth);
-    let health =
-        Health::Objects(vec![k8s::reference(KUSTOMIZE_API, "Kustomization", root, NAMESPACE)]);
-    Step { health, ..Step::applying(name, "flux", after, vec![source, part.root_kustomization()]) }
+fn plan_standard(part: &ClusterPart<'_>, planner: &mut Planner) {
+    let (layout, root) = (part.layout(), part.sources.root());
+    let installed = part.installation.add_steps(&[], planner);
+    let mut secrets = Vec::from_iter(key::secret(KeyEntries::FLUX, part.context, planner));
+    let connection = root.map(|root| root.connection(layout.root(), NAMESPACE, layout, planner));
+    let Connection { access, secrets: of_root } = connection.unwrap_or_default();
+    secrets.extend(of_root);
+    secrets.extend(part.plan(planner));
+    let delivered = planner.add_secrets("", Some((NAMESPACE, &installed)), secrets);
+    let step = sync::step(&[installed, delivered].concat(), access, part, planner);
+    // A cluster that has never fetched holds one of the hub's workers for the whole timeout.
+    planner.add(Step { timeout: "1m".into(), ..step });
 }

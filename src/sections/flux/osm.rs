@@ -1,156 +1,223 @@
-//! The same steps under the names and paths of ETSI OSM.
+//! The steps that ETSI OSM expects: one for each Secret, and the key kept on the hub.
 
-use super::cluster_part::{ClusterPart, Names};
-use super::{install, key, other_secrets, sync_step};
-use crate::config::types::{Flux, Osm, Source};
-use crate::config::{Cluster, Repository, Usage};
-use crate::krm::{Finding, path};
-use crate::model::flux::{self, NAMESPACE};
-use crate::model::{
-    Body, Content, KEY_FIELD, KeyEntries, Layout, Origin, Output, Plan, Secret, Step, Target, k8s,
+use std::sync::Arc;
+
+use super::cluster_part::{ClusterPart, item};
+use super::osm_config::Osm;
+use super::{key, sync};
+use crate::api::core::is_builtin_namespace;
+use crate::api::flux::{Dependency, NAMESPACE};
+use crate::api::meta::ObjectMeta;
+use crate::api::source::Access;
+use crate::config::checked::text_of;
+use crate::config::types::SecretSource;
+use crate::diagnostic::{Diagnostic, FieldPath};
+use crate::krm::path;
+use crate::layout::osm::{CATALOGS_SOURCE, GIT_SECRETS};
+use crate::layout::{FLEET_SOURCE, ItemId, ProfileKind, Scheme, is_reserved_folder};
+use crate::plan::{
+    Content, Destination, KeyEntries, Origin, Payload, PendingItem, Planner, Secret, Step,
 };
-use crate::yaml::map;
+use crate::sections::repository::Repository;
+use crate::sections::repository_access::Connection;
+use crate::sections::section::{Context, Convention};
 
 const FIELD: &str = "flux.osm";
-const ROOT: &str = "flux-system";
-const FLEET: &str = "fleet-repo";
-const CATALOGS: &str = "sw-catalogs";
-const KEY_SECRET: &str = "sops-age";
-/// Each step's suffix, and the Secret that it brings.
-const GIT_SECRETS: [(&str, &str); 3] = [("flux", ROOT), ("fleet", FLEET), ("catalogs", CATALOGS)];
-const PROFILE_FOLDERS: [&str; 4] =
-    ["infra-controller-profiles", "infra-config-profiles", "managed-resources", "app-profiles"];
-/// The hub substitutes these, and a variable's name has no dot.
+/// The hub substitutes these entries, and the name of a variable cannot contain a dot.
 const HUB_KEY_ENTRIES: KeyEntries = KeyEntries { stem: "agekey", ending: "" };
 
-pub fn plan(osm: &Osm, section: &Flux, fleet: &Repository<'_>, cluster: &Cluster, plan: &mut Plan) {
-    let name = &cluster.name;
-    let project = cluster.expand(&osm.project);
-    let hub_folder = path::join(
-        &project,
-        &format!("managed-resources/{}/{name}", cluster.expand(&osm.management_cluster)),
-    );
-    if *osm.management_cluster == **name {
-        let cause = "the cluster would sync the management cluster's folder";
-        plan.error(format!("{FIELD}.managementCluster"), cause, "give the two different names");
+pub fn convention(osm: &Osm, cluster: &str) -> Convention {
+    let (project, management_cluster) =
+        (osm.project.to_string(), osm.management_cluster.to_string());
+    Convention {
+        scheme: Scheme::Osm {
+            project,
+            management_cluster,
+            profile_folders: osm.profile_paths.all().map(text_of),
+            hub_key_secret: text_of(&osm.age_secret_name),
+        },
+        namespace: text_of(&osm.bootstrap_namespace),
+        provisioner: (!osm.imported).then(|| Dependency {
+            name: cluster.to_owned(),
+            namespace: Some(osm.cluster_namespace.to_string()),
+        }),
     }
-    plan.layout = Layout {
-        step_prefix: format!("{name}-bstrp-"),
-        hub_file: format!("{hub_folder}/cluster-bootstrap-{name}.yaml"),
-        interval: "5m",
-        labels: vec![("cluster", name.clone())],
-        namespace_step: "ns",
-    };
-    let last_step = format!("{}fluxctrl", plan.layout.step_prefix);
-    if k8s::derived_name(last_step.clone()) != last_step {
-        let cause =
-            "the name of the step `fluxctrl` has to be cut, so OSM will not see that it is done";
-        plan.findings.push(Finding::warning("cluster.name", cause, "use at most 48 characters"));
-    }
-    plan.provisioned_by =
-        (!osm.imported).then(|| (name.clone(), osm.cluster_namespace.to_string()));
-    let names = Names {
-        root: ROOT,
-        fleet_source: FLEET,
-        other_sources: &[CATALOGS],
-        key_secret: KEY_SECRET,
-        kustomization_prefix: "",
-        profile_folders: PROFILE_FOLDERS
-            .map(|folder| path::join(&project, &format!("{folder}/{name}"))),
-    };
-    let part = ClusterPart { section, cluster, names: &names };
-    add_sources(osm, fleet, &part, plan);
+}
 
-    let first_step = plan.steps.len();
-    let secret_namespace = osm.secret_namespace.as_deref().unwrap_or(&cluster.namespace);
-    let namespaces = [plan.create_namespace(NAMESPACE)];
-    if !k8s::is_builtin_namespace(secret_namespace) {
-        plan.create_namespace(secret_namespace);
+pub fn plan(osm: &Osm, part: &ClusterPart<'_>, planner: &mut Planner) {
+    let (context, fleet) = (part.context, part.sources.root());
+    check_names(osm, context, planner);
+    check_paths(osm, part, planner);
+    let next_to_fleet = fleet.map(|fleet| {
+        format!("{}/sw-catalogs-osm.git", path::folder(fleet.url.trim_end_matches('/')))
+    });
+    let catalogs = osm.catalogs.url.as_deref().or(next_to_fleet.as_deref());
+    let catalogs = catalogs.and_then(|url| catalogs_at(url, osm, context, planner));
+    let repositories = [fleet, catalogs.as_ref()];
+    let (mut root_access, mut others) = (Access::default(), Vec::new());
+    for (entry, repository) in [FLEET_SOURCE, CATALOGS_SOURCE].into_iter().zip(repositories) {
+        let Some(repository) = repository else { continue };
+        if repository.is_oci() {
+            planner.error(
+                repository.field.key("url"),
+                "OSM keeps its repositories in Git",
+                "give a Git URL",
+            );
+        }
+        let name = part.layout().source(entry);
+        let Connection { access, secrets } =
+            repository.connection_without_login(&name, NAMESPACE, part.layout(), planner);
+        let with_login =
+            |secret: &str| Access { secret_ref: Some(secret.into()), ..access.clone() };
+        if entry == FLEET_SOURCE {
+            root_access = with_login(part.layout().root());
+        }
+        let source = repository.flux_source(ObjectMeta::new(&name, NAMESPACE), with_login(&name));
+        planner.items.push(item(part.layout().cluster_file(&name), FIELD, source));
+        others.extend(secrets);
     }
-    add_git_secrets("secret", NAMESPACE, &namespaces, fleet, plan);
+    let first_step = planner.steps.len();
+    let secret_namespace =
+        osm.secret_namespace.as_deref().unwrap_or(&context.cluster.hub.namespace);
+    let namespaces = [planner.create_namespace(NAMESPACE)];
+    if !is_builtin_namespace(secret_namespace) {
+        planner.create_namespace(secret_namespace);
+    }
+    add_git_secrets("secret", NAMESPACE, &namespaces, repositories, planner);
     if secret_namespace != NAMESPACE {
-        add_git_secrets("secret-managedresources", secret_namespace, &namespaces, fleet, plan);
+        add_git_secrets(
+            "secret-managedresources",
+            secret_namespace,
+            &namespaces,
+            repositories,
+            planner,
+        );
     }
-    if let Some(secret) = cluster_key(&hub_folder, cluster, plan) {
-        add_secret_step("secret-sops", &namespaces, secret, plan);
+    if let Some(secret) = cluster_key(context, planner) {
+        add_secret_step("secret-sops", &namespaces, secret, planner);
     }
-    let others = other_secrets(&part, plan);
-    plan.add_secrets("", &namespaces, Some(NAMESPACE), others);
-    install::add_step("install", &namespaces, section, cluster, plan);
-    let all_above: Vec<String> =
-        plan.steps[first_step..].iter().map(|step| step.name.clone()).collect();
-    plan.add(sync_step("fluxctrl", &all_above, fleet, Some(ROOT), &part));
+    others.extend(part.plan(planner));
+    planner.add_secrets("", Some((NAMESPACE, &namespaces)), others);
+    part.installation.add_steps(&namespaces, planner);
+    let all: Vec<String> =
+        planner.steps[first_step..].iter().map(|step| step.name.clone()).collect();
+    let step = sync::step(&all, root_access, part, planner);
+    planner.add(step);
 }
 
-fn add_sources(osm: &Osm, fleet: &Repository<'_>, part: &ClusterPart<'_>, plan: &mut Plan) {
-    let fleet_url = part.cluster.expand(&fleet.url);
-    let catalogs_url = match &osm.catalogs.url {
-        Some(url) => part.cluster.expand(url),
-        None => format!("{}/sw-catalogs-osm.git", path::folder(fleet_url.trim_end_matches('/'))),
-    };
-    if catalogs_url.starts_with("ssh://") {
-        let cause = "the hub copies the catalogs' user name and password, which SSH cannot use";
-        plan.error(format!("{FIELD}.catalogs.url"), cause, "give an HTTPS URL");
+fn check_names(osm: &Osm, Context { config, cluster, .. }: Context<'_>, planner: &mut Planner) {
+    if *osm.management_cluster == *cluster.name {
+        let cause = "the cluster would sync the management cluster's folder";
+        planner.error("flux.osm.managementCluster", cause, "give the two different names");
     }
-    let main = map! {"branch" => "main"};
-    for (name, url, reference) in
-        [(FLEET, fleet_url, fleet.reference.clone()), (CATALOGS, catalogs_url, main)]
+    if config.spec.namespace.as_deref().is_some_and(|given| given != cluster.hub.namespace) {
+        let cause = "`flux.osm.bootstrapNamespace` names another namespace";
+        planner.error("cluster.namespace", cause, "keep one of them");
+    }
+    let (layout, step) = (&cluster.layout, cluster.layout.sync_step());
+    if layout.step_kustomization(step) != layout.full_step_kustomization(step) {
+        let cause = format!(
+            "the name of the step `{step}` has to be shortened, so OSM will not see that it is done"
+        );
+        planner
+            .diagnostics
+            .push(Diagnostic::warning(cause, "use at most 48 characters").at("cluster.name"));
+    }
+}
+
+fn check_paths(osm: &Osm, part: &ClusterPart<'_>, planner: &mut Planner) {
+    let sync = &part.section.sync;
+    for (key, _) in
+        [("name", &sync.name), ("source", &sync.source)].iter().filter(|(_, value)| value.is_some())
     {
-        part.add_object(name, FIELD, flux::git_repository(name, &url, reference, Some(name)), plan);
+        let field = FieldPath::from("flux.sync").key(*key);
+        planner.error(field, "OSM has its own root source and Kustomization", "remove it");
+    }
+    let layout = part.layout();
+    let overlaps = |a: &str, b: &str| a == b || path::below(a, b).or(path::below(b, a)).is_some();
+    for (kind, given) in ProfileKind::ALL.into_iter().zip(osm.profile_paths.all()) {
+        let Some(folder) = given else { continue };
+        let others = ProfileKind::ALL.into_iter().filter(|other| *other != kind);
+        let mut taken = others
+            .map(|other| layout.profile_folder(other))
+            .chain([layout.cluster_folder(), layout.hub_file()]);
+        let field = FieldPath::from("flux.osm.profilePaths").key(kind.name());
+        if part.user_folder.is_some() {
+            let cause = "a cluster that syncs a folder of yours has no default profiles";
+            planner.error(field, cause, "attach the folder under `flux.profiles`");
+        } else if is_reserved_folder(folder) || taken.any(|other| overlaps(folder, &other)) {
+            let cause = "this folder overlaps another profile, or other generated files";
+            planner.error(field, cause, "give each profile a folder of its own");
+        }
     }
 }
 
-/// `fleet.auth`, if given, stands in for the hub's two Secrets of the fleet repository.
+fn catalogs_at<'a>(
+    url: &'a str,
+    osm: &'a Osm,
+    context: Context<'_>,
+    planner: &mut Planner,
+) -> Option<Repository<'a>> {
+    let field = FieldPath::from("flux.osm.catalogs");
+    if url.starts_with("ssh://") && osm.catalogs.auth.is_none() {
+        let cause = "the hub copies the catalogs' user name and password, which SSH cannot use";
+        planner.error(field.key("url"), cause, "give an HTTPS URL, or a key in `auth`");
+        return None;
+    }
+    Some(Repository::new(url, osm.catalogs.fields(), &field, context, planner))
+}
+
+/// Copies the hub's Secrets of the same names. A repository's own `auth` replaces its Secrets.
 fn add_git_secrets(
     prefix: &str,
     namespace: &str,
     after: &[String],
-    fleet: &Repository<'_>,
-    plan: &mut Plan,
+    [fleet, catalogs]: [Option<&Repository<'_>>; 2],
+    planner: &mut Planner,
 ) {
     for (suffix, name) in GIT_SECRETS {
-        let given = (name != CATALOGS).then(|| fleet.secret(name, namespace, &mut plan.findings));
-        let secret = given.flatten().unwrap_or_else(|| {
-            let source = Source { copy: Some(name.into()), ..Source::default() };
-            Secret::new(
+        let repository = if name == CATALOGS_SOURCE { catalogs } else { fleet };
+        let default = SecretSource { copy: Some(name.into()), ..SecretSource::default() };
+        let secret = repository.and_then(|repository| {
+            let secret = repository.login(
+                repository.fields.auth.or(Some(&default)),
                 name,
                 namespace,
-                source.origin(Usage::LOGIN, FIELD, &mut plan.findings),
-                FIELD,
-            )
+                planner,
+            )?;
+            Some(if repository.fields.auth.is_some() { secret } else { secret.at(FIELD) })
         });
-        add_secret_step(&format!("{prefix}-{suffix}"), after, secret, plan);
+        if let Some(secret) = secret {
+            add_secret_step(&format!("{prefix}-{suffix}"), after, secret, planner);
+        }
     }
 }
 
-fn add_secret_step(name: &str, after: &[String], secret: Secret, plan: &mut Plan) {
-    let field = secret.field.clone();
-    plan.add(Step {
-        force: true,
-        ..Step::new(name, &field, after, Content::Manifests(vec![secret.into()]))
-    });
+fn add_secret_step(name: &str, after: &[String], secret: Secret, planner: &mut Planner) {
+    let step = Step::new(name, secret.field.clone(), after, Payload::secrets([secret]));
+    planner.add(Step { force: true, ..step });
 }
 
 /// OSM keeps a generated key in a Secret on the hub, which the hub copies to the cluster.
-fn cluster_key(hub_folder: &str, cluster: &Cluster, plan: &mut Plan) -> Option<Secret> {
-    let secret = key::secret(KEY_SECRET, HUB_KEY_ENTRIES, cluster, plan)?;
-    if !matches!(secret.origin, Origin::Generate(_)) {
+fn cluster_key(context: Context<'_>, planner: &mut Planner) -> Option<Secret> {
+    let mut secret = key::secret(HUB_KEY_ENTRIES, context, planner)?;
+    let Origin::Generate { generations, .. } = secret.origin else {
         return Some(secret);
-    }
-    let name = format!("{KEY_SECRET}-{}", cluster.name);
-    plan.outputs.push(Output {
-        id: "hub/Secret/key".to_owned(),
-        path: format!("{hub_folder}/{name}.yaml"),
-        target: Some(Target::Hub),
-        field: KEY_FIELD.to_owned(),
-        body: Body::Secret(Box::new(Secret {
-            name: name.clone(),
-            namespace: cluster.namespace.clone(),
-            ..secret
-        })),
+    };
+    let cluster = context.cluster;
+    let name = cluster.layout.hub_key_secret();
+    (secret.metadata.name, secret.metadata.namespace) =
+        (name.clone(), cluster.hub.namespace.clone());
+    planner.items.push(PendingItem {
+        id: ItemId::hub("Secret", "key"),
+        path: cluster.layout.hub_secret_file(&name),
+        destination: Destination::HubPart,
+        field: key::FIELD.into(),
+        content: Content::Secret(Arc::new(secret)),
     });
     let pair =
         |generation: u32| (KeyEntries::FLUX.name(generation), HUB_KEY_ENTRIES.name(generation));
-    let keys = (1..=cluster.key_generation()).map(pair).collect();
-    Some(key::from_origin(KEY_SECRET, Origin::Copy { from: name, keys }))
+    let origin =
+        Origin::Copy { from: name, keys: (1..=generations).map(pair).collect(), is_encoded: false };
+    Some(Secret::new(key::metadata(context), origin, key::FIELD))
 }

@@ -1,195 +1,177 @@
 //! Kubeconfig Secrets for the hub, built from a CA and a client certificate.
 
+mod config;
 mod file;
 mod pki;
+mod style;
+#[cfg(test)]
+mod tests;
 
+use self::config::{KubeconfigEntry, KubeconfigStyle};
 use self::file::Endpoint;
-use crate::config::types::{KubeconfigEntry, KubeconfigStyle};
-use crate::config::{Cluster, Kubeconfig};
-use crate::model::{Content, Input, Manifest, Origin, Plan, Recipe, Secret, Step, Target};
-use crate::yaml::{Node, map};
-
-const STEP: &str = "kubeconfigs";
-
-/// What a project calls things. `{cluster}` stands for the cluster's name.
-struct Style {
-    name: &'static str,
-    key: &'static str,
-    user: &'static str,
-    cluster_name: &'static str,
-    cert_secret: &'static str,
-    secret_type: Option<&'static str>,
-    labels: &'static [(&'static str, &'static str)],
-    checksum_annotation: Option<&'static str>,
-    /// The API version and kind of the usual owner.
-    owner: Option<(&'static str, &'static str)>,
-}
-
-const PLAIN: Style = Style {
-    name: "{cluster}-kubeconfig",
-    key: "value",
-    user: "{cluster}-admin",
-    cluster_name: "{cluster}",
-    cert_secret: "{cluster}-client-certificate",
-    secret_type: None,
-    labels: &[],
-    checksum_annotation: None,
-    owner: None,
+use self::style::Style;
+use super::section::{Context, Section};
+use crate::api::flux::{KubeConfigReference, WATCH};
+use crate::api::meta::{ObjectMeta, OwnerReference};
+use crate::config::checked::text_of;
+use crate::diagnostic::{Diagnostic, FieldPath};
+use crate::plan::{
+    Capability, Cluster, Input, Origin, Payload, Planner, Recipe, Secret, Step, Target,
 };
+use crate::yaml::Node;
 
-const CAPI: Style = Style {
-    secret_type: Some("cluster.x-k8s.io/secret"),
-    labels: &[("cluster.x-k8s.io/cluster-name", "{cluster}")],
-    owner: Some(("cluster.x-k8s.io/v1beta1", "Cluster")),
-    ..PLAIN
-};
+const NAME: &str = "kubeconfigs";
 
-const KONNECTIVITY: Style = Style {
-    name: "{cluster}-konnectivity-kubeconfig",
-    key: "konnectivity-server.conf",
-    user: "system:konnectivity-server",
-    cluster_name: "kubernetes",
-    cert_secret: "{cluster}-konnectivity-certificate",
-    secret_type: None,
-    labels: &[
-        ("kamaji.clastix.io/project", "kamaji"),
-        ("kamaji.clastix.io/name", "{cluster}"),
-        ("kamaji.clastix.io/component", "konnectivity-kubeconfig"),
-        ("kamaji.clastix.io/certificate_lifecycle_controller", "kubeconfig"),
-    ],
-    checksum_annotation: Some("kamaji.clastix.io/checksum"),
-    owner: Some(("kamaji.clastix.io/v1alpha1", "TenantControlPlane")),
-};
+pub type Kubeconfigs = Vec<KubeconfigEntry>;
 
-pub fn plan(entries: &[KubeconfigEntry], cluster: &Cluster, plan: &mut Plan) {
-    let mut manifests = Vec::new();
-    for (position, entry) in entries.iter().enumerate() {
-        manifests.push(Manifest::from(secret(
-            entry,
-            &format!("kubeconfigs[{position}]"),
-            cluster,
-            plan,
-        )));
+impl Section for Kubeconfigs {
+    fn plan(&self, Context { config, cluster, .. }: Context<'_>, planner: &mut Planner) {
+        let (mut secrets, mut provides) = (Vec::new(), Vec::new());
+        for (field, entry) in FieldPath::from(NAME).entries(self) {
+            let style = Style::new(entry.style, &cluster.name);
+            let mut metadata = metadata(entry, &style, &field, cluster, planner);
+            let key = entry.key.as_deref().unwrap_or(style.key);
+            if let KubeConfigReference::Secret { secret_ref } = &cluster.hub.kubeconfig
+                && (&secret_ref.name, &cluster.hub.namespace)
+                    == (&metadata.name, &metadata.namespace)
+            {
+                provides.push(Capability::Kubeconfig);
+                metadata = metadata.labelled(WATCH);
+                if secret_ref.key != key {
+                    let cause = "this is the cluster's own kubeconfig Secret, but its steps read another key";
+                    planner.error(
+                        field.key("key"),
+                        cause,
+                        "make it the same as `cluster.kubeconfigSecret.key`",
+                    );
+                }
+            }
+            if let Some(server) = planner.accept(server(entry, config.discovered_port, &field)) {
+                let origin = Origin::Build(recipe(entry, &style, key, server, &field));
+                secrets.push(Secret::new(metadata, origin, field).with_type(style.secret_type));
+            }
+        }
+        planner.add(Step {
+            target: Target::Hub,
+            provides,
+            // It does not wait for the cluster, which may need these Secrets to come up.
+            requires: Vec::new(),
+            force: true,
+            ..Step::new(NAME, NAME, &[], Payload::secrets(secrets))
+        });
     }
-    // It does not wait for the cluster, which may need these Secrets to come up.
-    plan.add(Step {
-        target: Target::Hub,
-        needs_cluster: false,
-        force: true,
-        ..Step::new(STEP, STEP, &[], Content::Manifests(manifests))
-    });
-}
 
-fn secret(entry: &KubeconfigEntry, field: &str, cluster: &Cluster, plan: &mut Plan) -> Secret {
-    let style = match entry.style {
-        KubeconfigStyle::Plain => &PLAIN,
-        KubeconfigStyle::Capi => &CAPI,
-        KubeconfigStyle::Konnectivity => &KONNECTIVITY,
-    };
-    let or = |given: Option<&str>, default: &str| cluster.expand(given.unwrap_or(default));
-    let (name, key) = (or(entry.name.as_deref(), style.name), or(entry.key.as_deref(), style.key));
-    let namespace = or(entry.namespace.as_deref(), &cluster.namespace);
-    if let Kubeconfig::Secret { name: own_name, key: own_key } = &cluster.kubeconfig
-        && (own_name, &cluster.namespace) == (&name, &namespace)
-    {
-        plan.kubeconfig_step = Some(STEP.to_owned());
-        if *own_key != key {
-            let cause = "this is the cluster's own kubeconfig Secret, whose steps read another key";
-            plan.error(
-                format!("{field}.key"),
-                cause,
-                "make it the same as `cluster.kubeconfigSecret.key`",
-            );
+    fn expand_shorthand(tree: &mut Node) {
+        if tree.is_null() {
+            *tree = Node::List(Vec::new());
         }
     }
+}
+
+fn metadata(
+    entry: &KubeconfigEntry,
+    style: &Style,
+    field: &FieldPath,
+    cluster: &Cluster,
+    planner: &mut Planner,
+) -> ObjectMeta {
+    let name = entry.name.as_deref().unwrap_or(&style.name);
+    ObjectMeta {
+        labels: style
+            .labels
+            .iter()
+            .map(|(key, value)| ((*key).to_owned(), value.clone()))
+            .collect(),
+        owner_references: Vec::from_iter(owner(entry, style, field, &cluster.name, planner)),
+        ..ObjectMeta::new(name, entry.namespace.as_deref().unwrap_or(&cluster.hub.namespace))
+    }
+}
+
+fn recipe(
+    entry: &KubeconfigEntry,
+    style: &Style,
+    key: &str,
+    server: String,
+    field: &FieldPath,
+) -> Recipe {
     let endpoint = Endpoint {
-        server: server(entry, field, cluster, plan),
-        cluster: or(entry.cluster_name.as_deref(), style.cluster_name),
-        user: or(entry.user.as_deref(), style.user),
+        server,
+        cluster: entry.cluster_name.as_deref().unwrap_or(&style.cluster_name).to_owned(),
+        user: entry.user.as_deref().unwrap_or(&style.user).to_owned(),
     };
-    let (ca_field, cert_field) = (format!("{field}.caSecret"), format!("{field}.certSecret"));
+    let (ca_field, cert_field) = (field.key("caSecret"), field.key("certSecret"));
     let inputs = vec![
         Input {
-            secret: or(entry.ca_secret.as_deref(), "{cluster}-ca"),
+            secret: entry.ca_secret.as_deref().unwrap_or(&style.ca_secret).to_owned(),
             field: ca_field.clone(),
             values: &[&["ca.crt", "tls.crt"]],
         },
         Input {
-            secret: or(entry.cert_secret.as_deref(), style.cert_secret),
+            secret: entry.cert_secret.as_deref().unwrap_or(&style.cert_secret).to_owned(),
             field: cert_field.clone(),
             values: &[&["tls.crt"], &["tls.key"]],
         },
     ];
-    let recipe = Recipe {
-        settings: format!(
-            "{key}\n{}\n{}\n{}\n{:?}",
-            endpoint.server, endpoint.cluster, endpoint.user, style.checksum_annotation
-        ),
-        key,
+    let Endpoint { server, cluster, user } = &endpoint;
+    Recipe {
+        // A digest of this text is stored, so changing its form would rebuild every kubeconfig.
+        settings: format!("{key}\n{server}\n{cluster}\n{user}\n{:?}", style.checksum_annotation),
+        key: key.to_owned(),
         inputs,
         derived_annotation: style.checksum_annotation,
         build: Box::new(move |values| file::build(&endpoint, values, &ca_field, &cert_field)),
-    };
-    let labels = Node::pairs(style.labels.iter().map(|(key, value)| (key, cluster.expand(value))));
-    Secret {
-        kind: style.secret_type.map(str::to_owned),
-        metadata: map! {"labels" => labels, "ownerReferences" => Node::list(owner(entry, style, field, cluster, plan))},
-        ..Secret::new(&name, &namespace, Origin::Build(recipe), field)
     }
 }
 
-fn server(entry: &KubeconfigEntry, field: &str, cluster: &Cluster, plan: &mut Plan) -> String {
-    let is_local = entry.server.is_none() && entry.style == KubeconfigStyle::Konnectivity;
-    match entry.port {
-        Some(_) if !is_local => {
-            let cause = "only `style: konnectivity` without `server` takes a port";
-            plan.error(format!("{field}.port"), cause, "write the port in `server`");
+fn server(
+    entry: &KubeconfigEntry,
+    discovered_port: Option<u32>,
+    field: &FieldPath,
+) -> Result<String, Diagnostic> {
+    match (&entry.server, entry.port) {
+        (None, port) if entry.style == KubeconfigStyle::Konnectivity => Ok(format!(
+            "https://localhost:{}",
+            port.map(|port| port.0).or(discovered_port).unwrap_or(6443)
+        )),
+        (Some(server), None) => Ok(server.to_string()),
+        (_, Some(_)) => {
+            let cause = "only `style: konnectivity` without `server` has a port";
+            Err(Diagnostic::error(cause, "write the port in `server`").at(field.key("port")))
         }
-        Some(0 | 65_536..) => {
-            plan.error(format!("{field}.port"), "this is no port", "use a number from 1 to 65535")
-        }
-        _ => {}
-    }
-    match &entry.server {
-        Some(server) => cluster.expand(server),
-        None if is_local => format!("https://localhost:{}", entry.port.unwrap_or(6443)),
-        None => {
-            plan.error(
-                format!("{field}.server"),
-                "this is required, but missing or empty",
-                "write it like `https://host:6443`",
-            );
-            String::new()
+        (None, None) => {
+            let error =
+                Diagnostic::error("a value is required", "write it like `https://host:6443`");
+            Err(error.at(field.key("server")))
         }
     }
 }
 
-/// The API server refuses an owner reference without a uid, and a wrong one gets the Secret deleted.
+/// The API server refuses an owner reference without a uid, and a wrong uid gets the Secret deleted.
 fn owner(
     entry: &KubeconfigEntry,
     style: &Style,
-    field: &str,
-    cluster: &Cluster,
-    plan: &mut Plan,
-) -> Option<Node> {
+    field: &FieldPath,
+    cluster: &str,
+    planner: &mut Planner,
+) -> Option<OwnerReference> {
     let owner = entry.owner_ref.as_ref()?;
-    let uid = owner.uid.as_ref()?;
-    let api_version =
-        owner.api_version.as_deref().or(style.owner.map(|(api_version, _)| api_version));
-    let kind = owner.kind.as_deref().or(style.owner.map(|(_, kind)| kind));
-    if api_version.is_none() || kind.is_none() {
-        plan.error(
-            format!("{field}.ownerRef"),
-            "this style has no usual owner",
+    let uid = text_of(&owner.uid)?;
+    let (usual_version, usual_kind) = style.owner.unzip();
+    let api_version = owner.api_version.as_deref().or(usual_version);
+    let Some((api_version, kind)) = api_version.zip(owner.kind.as_deref().or(usual_kind)) else {
+        planner.error(
+            field.key("ownerRef"),
+            "this style has no default owner",
             "give `apiVersion` and `kind`",
         );
-    }
-    Some(map! {
-        "apiVersion" => api_version,
-        "kind" => kind,
-        "name" => owner.name.as_deref().unwrap_or(&cluster.name),
-        "uid" => uid,
-        "controller" => true,
-        "blockOwnerDeletion" => true,
+        return None;
+    };
+    Some(OwnerReference {
+        api_version: api_version.to_owned(),
+        kind: kind.to_owned(),
+        name: owner.name.as_deref().unwrap_or(cluster).to_owned(),
+        uid,
+        controller: true,
+        block_owner_deletion: true,
     })
 }

@@ -1,76 +1,124 @@
-//! Whole folders of manifests, each applied where it lies.
+//! Whole folders of manifests, each applied from where it is.
 
+mod config;
 mod root_sync;
 mod staged;
+#[cfg(test)]
+mod tests;
 
-use std::collections::{HashMap, HashSet};
+use indexmap::IndexSet;
 
-use self::staged::{Folder, Prerequisite};
-use crate::config::Cluster;
-use crate::config::types::Packages;
-use crate::krm::Package;
-use crate::model::flux::{self, Adjustments, Health};
-use crate::model::{Content, Opener, Plan, Step, SyncedFolder};
-use crate::yaml::map;
+pub use self::config::Packages;
+use self::staged::StagedFolder;
+use super::patches;
+use super::section::{Context, Section};
+use crate::api::config_sync;
+use crate::api::flux::{NEVER_PRUNE, is_flux_group};
+use crate::api::kustomize::{Patch, Selector};
+use crate::config::checked::text_of;
+use crate::krm::Identity;
+use crate::package::{GroupKind, Item};
+use crate::plan::{Capability, Decryptor, Folder, Payload, Planner, Readiness, Step, SyncedFolder};
 
-pub fn plan(section: &Packages, cluster: &Cluster, package: &Package<'_>, plan: &mut Plan) {
-    let folders = section
-        .staged
-        .as_ref()
-        .map_or(Vec::new(), |staged| staged::folders(staged, cluster, package, plan));
-    // The first step that brings each thing.
-    let mut providers: HashMap<Prerequisite, String> = HashMap::new();
-    providers.extend(
-        plan.flux_step
-            .clone()
-            .map(|step| (Prerequisite::Namespace(flux::NAMESPACE.to_owned()), step)),
-    );
-    let provided: Vec<HashSet<Prerequisite>> = folders.iter().map(Folder::provides).collect();
-    for (folder, provided) in folders.iter().zip(&provided) {
-        for prerequisite in provided {
-            providers.entry(prerequisite.clone()).or_insert_with(|| folder.name.clone());
+impl Section for Packages {
+    const ITEM_FIELDS: &[&str] = &["staged"];
+
+    fn plan(&self, context: Context<'_>, planner: &mut Planner) {
+        let folders = self
+            .staged
+            .as_ref()
+            .map_or(Vec::new(), |staged| staged::folders(staged, context, planner));
+        // The content of another repository is unknown, so any such folder may be Config Sync.
+        let unseen = folders.iter().filter(|folder| folder.items.is_empty());
+        let unseen: Vec<String> = unseen.map(|folder| folder.name.clone()).collect();
+        for folder in folders {
+            add_step(folder, context, planner);
         }
-    }
-    for (folder, own) in folders.iter().zip(&provided) {
-        let earlier = folder
-            .uses()
-            .filter(|used| !own.contains(used))
-            .filter_map(|used| providers.get(&used));
-        add_step(folder, folder.after.iter().chain(earlier).cloned().collect(), plan);
-    }
-    if let Some(root_sync) = &section.root_sync {
-        // What lies in another repository cannot be seen, so any of those may be Config Sync.
-        let unseen = folders
-            .iter()
-            .filter(|folder| folder.items.is_empty())
-            .map(|folder| folder.name.clone());
-        let after: Vec<String> =
-            match providers.get(&Prerequisite::Namespace(root_sync::NAMESPACE.to_owned())) {
-                Some(creator) => vec![creator.clone()],
-                None => unseen.collect(),
-            };
-        root_sync::plan(root_sync, &after, cluster, plan);
+        if let Some(root_sync) = &self.root_sync {
+            let namespace = Capability::Namespace(config_sync::NAMESPACE.to_owned());
+            let installer = planner.steps.iter().find(|step| step.provides.contains(&namespace));
+            let after = installer.map_or(unseen, |step| vec![step.name.clone()]);
+            root_sync::plan(root_sync, &after, &context.cluster.name, planner);
+        }
     }
 }
 
-fn add_step(folder: &Folder<'_>, after: Vec<String>, plan: &mut Plan) {
-    if folder.source.is_none() {
-        plan.synced_folders.push(SyncedFolder {
-            path: folder.path.clone(),
-            opener: Opener::Hub,
-            named_by: Some(folder.field.clone()),
+fn add_step(folder: StagedFolder<'_>, context: Context<'_>, planner: &mut Planner) {
+    let StagedFolder { name, field, path, source, after, before, is_listed, options, items } =
+        folder;
+    let is_substituted = options.substitute == Some(true);
+    planner.substitutes_elsewhere |= is_substituted && source.is_some();
+    if source.is_none() {
+        let entry = Some(field.clone());
+        planner.synced_folders.push(SyncedFolder {
+            path: path.clone(),
+            decryptor: Decryptor::Hub,
+            entry,
+            is_substituted,
         });
     }
-    let content = Content::Folder {
-        source: folder.source.clone(),
-        path: folder.path.clone(),
-        is_sealed: folder.items.iter().any(|item| item.is_sealed),
+    let has_sealed_secrets = items.iter().any(|item| item.marks.is_sealed);
+    let mut requires = IndexSet::from([Capability::Kubeconfig]);
+    requires.extend(items.iter().flat_map(|item| required_by(item)));
+    let provides: Vec<Capability> = items.iter().filter_map(|item| provided_by(item)).collect();
+    let needs_flux = |required: &Capability| {
+        matches!(required, Capability::Crd(kind) if is_flux_group(&kind.group))
+            && !provides.contains(required)
     };
-    let keep_namespaces = flux::annotation_patch(map! {"kind" => "Namespace"}, flux::NEVER_PRUNE);
-    plan.add(Step {
-        before: folder.before.clone(),
-        health: Health::AllObjects,
-        adjustments: Adjustments { patches: vec![keep_namespaces], images: Vec::new() },
-        ..Step::new(&folder.name, &folder.field, &after, content)
+    if requires.iter().any(needs_flux) {
+        requires.insert(Capability::Flux);
+    }
+    let mut patches = vec![Patch::annotate(Selector::kind("Namespace"), NEVER_PRUNE)];
+    patches.extend(patches::for_flux(
+        options.patches,
+        field.key("patches"),
+        &mut planner.diagnostics,
+    ));
+    if is_substituted {
+        patches::check_variables(
+            options.patches,
+            field.key("patches"),
+            context.cluster,
+            &mut planner.diagnostics,
+        );
+    }
+    let step = Step::new(
+        &name,
+        field,
+        &after,
+        Payload::Folder(Folder { source, path, has_sealed_secrets }),
+    );
+    planner.add(Step {
+        provides,
+        requires: requires.into_iter().collect(),
+        before,
+        is_user_ordered: is_listed,
+        readiness: match options.health_checks() {
+            checks if checks.is_empty() => Readiness::AllHealthy,
+            checks => Readiness::Healthy(checks),
+        },
+        patches,
+        timeout: text_of(&options.timeout).map_or(step.timeout.clone(), Into::into),
+        retry_interval: text_of(&options.retry_interval)
+            .map_or(step.retry_interval.clone(), Into::into),
+        service_account: text_of(&options.service_account_name),
+        variables: is_substituted.then(|| context.cluster.variables.to_map()),
+        ..step
     });
+}
+
+fn provided_by(item: &Item<'_>) -> Option<Capability> {
+    match &item.marks.defines {
+        Some(kind) => Some(Capability::Crd((**kind).clone())),
+        None => item
+            .identity
+            .is("", "Namespace")
+            .then(|| Capability::Namespace(item.identity.name.to_string())),
+    }
+}
+
+fn required_by(item: &Item<'_>) -> [Capability; 2] {
+    let Identity { group, kind, namespace, .. } = item.identity.clone();
+    let kind = GroupKind { group: group.into(), kind: kind.into() };
+    [Capability::Namespace(namespace.into()), Capability::Crd(kind)]
 }

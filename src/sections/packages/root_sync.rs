@@ -1,49 +1,51 @@
 //! Points Config Sync at the cluster's repository.
 
-use crate::config::types::RootSync;
-use crate::config::{Cluster, Usage};
-use crate::model::{Needs, Plan, Secret, Step, flux, k8s};
-use crate::yaml::map;
+use super::config::RootSync;
+use crate::api::config_sync::{Auth, Git, MAX_NAME_LENGTH, NAMESPACE, RootSyncSpec};
+use crate::api::meta::{Object, ObjectMeta};
+use crate::api::names::shorten_to;
+use crate::config::checked::text_of;
+use crate::diagnostic::FieldPath;
+use crate::layout::root_sync_secret;
+use crate::plan::{Payload, Planner, RequiredKeys, Step};
+use crate::sections::credentials::SecretUsage;
 
-pub const NAMESPACE: &str = "config-management-system";
-const FIELD: &str = "packages.rootSync";
-/// The CRD takes a longer one, but Config Sync then syncs nothing.
-const LONGEST_NAME: usize = 38;
+const SSH: SecretUsage = SecretUsage::multi_line(RequiredKeys(&[&["ssh"]]));
+const TOKEN: SecretUsage = SecretUsage {
+    default_keys: &[("username", "username"), ("token", "token")],
+    required: RequiredKeys(&[&["username", "token"]]),
+};
 
-pub fn plan(section: &RootSync, after: &[String], cluster: &Cluster, plan: &mut Plan) {
-    let (usage, method) = match section.repo.is_ssh() {
-        true => (Usage::sealed_only(Needs(&[&["ssh"]])), "ssh"),
-        false => {
-            let default_keys = &[("username", "username"), ("token", "token")];
-            (Usage { default_keys, needs: Needs(&[&["username", "token"]]) }, "token")
-        }
-    };
-    let field = format!("{FIELD}.auth");
+pub fn plan(section: &RootSync, after: &[String], cluster: &str, planner: &mut Planner) {
+    let field = FieldPath::from("packages.rootSync");
+    let (usage, method) =
+        if section.repo.is_ssh() { (SSH, Auth::Ssh) } else { (TOKEN, Auth::Token) };
     if section.repo.is_ssh() && section.auth.is_none() {
-        plan.error(
-            &field,
+        planner.error(
+            field.key("auth"),
             "an SSH URL needs a key",
             "add `auth: {seal: NAME}`, for a Secret with `ssh`",
         );
     }
-    let secret_name = k8s::derived_name(format!("{}-access-token-configsync", cluster.name));
-    let origin = section.auth.as_ref().map(|auth| auth.origin(usage, &field, &mut plan.findings));
-    let secret = origin.map(|origin| Secret::new(&secret_name, NAMESPACE, origin, &field));
-    let git = map! {
-        "repo" => cluster.expand(&section.repo),
-        "branch" => section.branch.as_deref().unwrap_or("main"),
-        "dir" => section.dir.as_deref().map(|dir| cluster.expand(dir)),
-        "auth" => if secret.is_some() { method } else { "none" },
-        "secretRef" => secret.is_some().then(|| flux::named(&secret_name)),
-        "period" => "15s",
+    let secret_name = root_sync_secret(cluster);
+    let secret = section.auth.as_ref().and_then(|auth| {
+        planner.accept(usage.secret(
+            auth,
+            ObjectMeta::new(&secret_name, NAMESPACE),
+            field.key("auth"),
+        ))
+    });
+    let git = Git {
+        repo: section.repo.to_string(),
+        branch: section.branch.as_deref().unwrap_or("main").to_owned(),
+        dir: text_of(&section.dir),
+        auth: if secret.is_some() { method } else { Auth::None },
+        secret_ref: secret.is_some().then(|| secret_name.as_str().into()),
+        period: "15s",
     };
-    let spec = map! {"sourceFormat" => "unstructured", "git" => git};
-    let object = k8s::object(
-        "configsync.gke.io/v1beta1",
-        "RootSync",
-        k8s::meta(&k8s::cut_to(LONGEST_NAME, cluster.name.clone()), NAMESPACE),
-        spec,
-    );
-    let after = plan.add_secrets("root-sync-", after, Some(NAMESPACE), Vec::from_iter(secret));
-    plan.add(Step::applying("root-sync", FIELD, &after, vec![object]));
+    let metadata = ObjectMeta::new(&shorten_to(MAX_NAME_LENGTH, cluster.to_owned()), NAMESPACE);
+    let object = Object::new(metadata, RootSyncSpec { source_format: "unstructured", git });
+    let delivered = planner.add_secrets("root-sync-", Some((NAMESPACE, after)), secret);
+    let after = if delivered.is_empty() { after } else { &delivered };
+    planner.add(Step::new("root-sync", field, after, Payload::object(object)));
 }

@@ -22,6 +22,7 @@ spec:
   - apiVersion: kubernetesconfiguration.azure.com/v1api20241101
     kind: Extension
     current: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'True' && c.observedGeneration == metadata.generation)"
+    failed: "status.conditions.exists(c, c.type == 'Ready' && has(c.severity) && c.severity in ['Warning', 'Error'] && c.observedGeneration == metadata.generation)"
 ---
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
@@ -51,6 +52,7 @@ spec:
   postBuild:
     substitute:
       sq: "'"
+      if_key_is_missing: "]"
     substituteFrom:
     - kind: Secret
       name: fleet-git
@@ -65,6 +67,7 @@ metadata:
     bootstrap.fn.kpt.dev/id: hub/Kustomization/aks-config
 spec:
   dependsOn:
+  - name: aks-01-aks-extension
   - name: aks-01-aks-copy-fleet-git
   interval: 10m
   retryInterval: 1m
@@ -81,3 +84,4 @@ spec:
   - apiVersion: kubernetesconfiguration.azure.com/v1api20241101
     kind: FluxConfiguration
     current: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'True' && c.observedGeneration == metadata.generation)"
+    failed: "status.conditions.exists(c, c.type == 'Ready' && has(c.severity) && c.severity in ['Warning', 'Error'] && c.observedGeneration == metadata.generation)"

@@ -56,7 +56,6 @@ metadata:
     bootstrap.fn.kpt.dev/id: hub/Kustomization/prometheus-secrets
 spec:
   dependsOn:
-  - name: eks-01-aws-auth
   - name: eks-01-namespaces
   interval: 10m
   retryInterval: 1m
@@ -87,6 +86,7 @@ metadata:
     bootstrap.fn.kpt.dev/id: hub/Kustomization/prometheus
 spec:
   dependsOn:
+  - name: eks-01-aws-auth
   - name: eks-01-prometheus-secrets
   interval: 10m
   retryInterval: 1m
@@ -99,6 +99,11 @@ spec:
     namespace: flux-system
   path: ./fleet/bootstrap/eks-01/prometheus
   wait: true
+  healthCheckExprs:
+  - apiVersion: helm.toolkit.fluxcd.io/v2
+    kind: HelmRelease
+    current: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')"
+    failed: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'False')"
 ---
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
@@ -110,7 +115,6 @@ metadata:
     bootstrap.fn.kpt.dev/id: hub/Kustomization/argocd-copy-charts
 spec:
   dependsOn:
-  - name: eks-01-prometheus
   - name: eks-01-namespaces
   interval: 10m
   retryInterval: 1m
@@ -129,6 +133,7 @@ spec:
   postBuild:
     substitute:
       sq: "'"
+      if_key_is_missing: "]"
     substituteFrom:
     - kind: Secret
       name: charts
@@ -143,6 +148,7 @@ metadata:
     bootstrap.fn.kpt.dev/id: hub/Kustomization/argocd
 spec:
   dependsOn:
+  - name: eks-01-prometheus
   - name: eks-01-argocd-copy-charts
   interval: 10m
   retryInterval: 1m
@@ -155,6 +161,11 @@ spec:
     namespace: flux-system
   path: ./fleet/bootstrap/eks-01/argocd
   wait: true
+  healthCheckExprs:
+  - apiVersion: helm.toolkit.fluxcd.io/v2
+    kind: HelmRelease
+    current: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')"
+    failed: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'False')"
 ---
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
@@ -166,7 +177,6 @@ metadata:
     bootstrap.fn.kpt.dev/id: hub/Kustomization/cert-manager-copy-cloudflare
 spec:
   dependsOn:
-  - name: eks-01-argocd
   - name: eks-01-namespaces
   interval: 10m
   retryInterval: 1m
@@ -185,6 +195,7 @@ spec:
   postBuild:
     substitute:
       sq: "'"
+      if_key_is_missing: "]"
     substituteFrom:
     - kind: Secret
       name: cloudflare
@@ -199,6 +210,7 @@ metadata:
     bootstrap.fn.kpt.dev/id: hub/Kustomization/application
 spec:
   dependsOn:
+  - name: eks-01-argocd
   - name: eks-01-cert-manager-copy-cloudflare
   interval: 10m
   retryInterval: 1m
@@ -219,3 +231,4 @@ spec:
   - apiVersion: argoproj.io/v1alpha1
     kind: Application
     current: "status.health.status == 'Healthy' && status.sync.status != 'Unknown'"
+    failed: "has(status.conditions) && status.conditions.exists(c, c.type.endsWith('Error')) || status.health.status == 'Degraded'"

@@ -103,6 +103,7 @@ spec:
   postBuild:
     substitute:
       sq: "'"
+      if_key_is_missing: "]"
     substituteFrom:
     - kind: Secret
       name: fleet-git
@@ -119,11 +120,12 @@ metadata:
     bootstrap.fn.kpt.dev/id: hub/Kustomization/sync
 spec:
   dependsOn:
+  - name: store-001-flux
   - name: store-001-secrets
   - name: store-001-copy-fleet-git
   interval: 10m
   retryInterval: 1m
-  timeout: 5m
+  timeout: 1m
   prune: true
   deletionPolicy: Orphan
   sourceRef:
@@ -136,7 +138,20 @@ spec:
       name: store-001-kubeconfig
       key: value
   healthChecks:
+  - apiVersion: source.toolkit.fluxcd.io/v1
+    kind: GitRepository
+    name: fleet
+    namespace: flux-system
   - apiVersion: kustomize.toolkit.fluxcd.io/v1
     kind: Kustomization
     name: fleet
     namespace: flux-system
+  healthCheckExprs:
+  - apiVersion: source.toolkit.fluxcd.io/v1
+    kind: GitRepository
+    current: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')"
+    failed: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'False')"
+  - apiVersion: kustomize.toolkit.fluxcd.io/v1
+    kind: Kustomization
+    current: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')"
+    failed: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'False')"

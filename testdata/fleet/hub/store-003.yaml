@@ -95,6 +95,7 @@ spec:
   postBuild:
     substitute:
       sq: "'"
+      if_key_is_missing: "]"
     substituteFrom:
     - kind: Secret
       name: fleet-git
@@ -109,11 +110,12 @@ metadata:
     bootstrap.fn.kpt.dev/id: hub/Kustomization/sync
 spec:
   dependsOn:
+  - name: store-003-flux
   - name: store-003-secrets
   - name: store-003-copy-fleet-git
   interval: 10m
   retryInterval: 1m
-  timeout: 5m
+  timeout: 1m
   prune: true
   deletionPolicy: Orphan
   sourceRef:
@@ -126,7 +128,20 @@ spec:
       name: store-003-kubeconfig
       key: value
   healthChecks:
+  - apiVersion: source.toolkit.fluxcd.io/v1
+    kind: GitRepository
+    name: fleet
+    namespace: flux-system
   - apiVersion: kustomize.toolkit.fluxcd.io/v1
     kind: Kustomization
     name: fleet
     namespace: flux-system
+  healthCheckExprs:
+  - apiVersion: source.toolkit.fluxcd.io/v1
+    kind: GitRepository
+    current: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')"
+    failed: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'False')"
+  - apiVersion: kustomize.toolkit.fluxcd.io/v1
+    kind: Kustomization
+    current: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')"
+    failed: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'False')"

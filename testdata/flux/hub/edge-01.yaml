@@ -85,10 +85,11 @@ metadata:
     bootstrap.fn.kpt.dev/id: hub/Kustomization/sync
 spec:
   dependsOn:
+  - name: edge-01-flux
   - name: edge-01-secrets
   interval: 10m
   retryInterval: 1m
-  timeout: 5m
+  timeout: 1m
   prune: true
   deletionPolicy: Orphan
   sourceRef:
@@ -101,7 +102,20 @@ spec:
       name: edge-01-kubeconfig
       key: value
   healthChecks:
+  - apiVersion: source.toolkit.fluxcd.io/v1
+    kind: GitRepository
+    name: fleet
+    namespace: flux-system
   - apiVersion: kustomize.toolkit.fluxcd.io/v1
     kind: Kustomization
     name: fleet
     namespace: flux-system
+  healthCheckExprs:
+  - apiVersion: source.toolkit.fluxcd.io/v1
+    kind: GitRepository
+    current: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')"
+    failed: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'False')"
+  - apiVersion: kustomize.toolkit.fluxcd.io/v1
+    kind: Kustomization
+    current: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')"
+    failed: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'False')"

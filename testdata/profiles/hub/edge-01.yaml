@@ -71,7 +71,6 @@ metadata:
     bootstrap.fn.kpt.dev/id: hub/Kustomization/secrets
 spec:
   dependsOn:
-  - name: edge-01-flux
   - name: edge-01-namespaces
   interval: 10m
   retryInterval: 1m
@@ -120,6 +119,7 @@ spec:
   postBuild:
     substitute:
       sq: "'"
+      if_key_is_missing: "]"
     substituteFrom:
     - kind: Secret
       name: fleet-git
@@ -152,6 +152,7 @@ spec:
   postBuild:
     substitute:
       sq: "'"
+      if_key_is_missing: "]"
     substituteFrom:
     - kind: Secret
       name: platform-git
@@ -166,7 +167,6 @@ metadata:
     bootstrap.fn.kpt.dev/id: hub/Kustomization/copy-registry
 spec:
   dependsOn:
-  - name: edge-01-flux
   - name: edge-01-namespaces
   interval: 10m
   retryInterval: 1m
@@ -185,6 +185,7 @@ spec:
   postBuild:
     substitute:
       sq: "'"
+      if_key_is_missing: "]"
     substituteFrom:
     - kind: Secret
       name: registry
@@ -199,13 +200,14 @@ metadata:
     bootstrap.fn.kpt.dev/id: hub/Kustomization/sync
 spec:
   dependsOn:
+  - name: edge-01-flux
   - name: edge-01-secrets
   - name: edge-01-copy-fleet-git
   - name: edge-01-copy-platform-git
   - name: edge-01-copy-registry
   interval: 10m
   retryInterval: 1m
-  timeout: 5m
+  timeout: 1m
   prune: true
   deletionPolicy: Orphan
   sourceRef:
@@ -218,7 +220,20 @@ spec:
       name: edge-01-kubeconfig
       key: value
   healthChecks:
+  - apiVersion: source.toolkit.fluxcd.io/v1
+    kind: GitRepository
+    name: fleet
+    namespace: flux-system
   - apiVersion: kustomize.toolkit.fluxcd.io/v1
     kind: Kustomization
     name: fleet
     namespace: flux-system
+  healthCheckExprs:
+  - apiVersion: source.toolkit.fluxcd.io/v1
+    kind: GitRepository
+    current: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')"
+    failed: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'False')"
+  - apiVersion: kustomize.toolkit.fluxcd.io/v1
+    kind: Kustomization
+    current: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')"
+    failed: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'False')"

@@ -2,8 +2,9 @@
 
 use serde_json::json;
 
-use super::fleet::{Fleet, password, secret};
-use super::scene::{FLUX, connect, namespace, put_workload, roll_out, runs};
+use super::rollout::{FLUX, put_workload, roll_out, runs};
+use crate::support::fleet::Fleet;
+use crate::support::objects::{namespace, password, secret};
 use crate::support::repo::Repo;
 use crate::support::servers::Servers;
 use crate::support::yaml;
@@ -12,9 +13,9 @@ const PLATFORM: &str = "https://git.example.com/acme/platform.git";
 
 #[test]
 fn attached_folders_run_in_order_and_detaching_deletes_their_workloads() {
-    let (servers, fleet, platform) = (Servers::start(), Fleet::new(json!({})), Repo::empty());
+    let (servers, fleet, platform) = (Servers::start(), Fleet::at_root(json!({})), Repo::empty());
     let cluster = &servers.cluster;
-    let mut driver = connect(&servers, &fleet).with_git(PLATFORM, platform.root());
+    let mut driver = fleet.connect(&servers).with_git(PLATFORM, platform.root());
     let password = password();
     servers.hub.put_secret(FLUX, "platform-git", &[("username", "git"), ("password", &password)]);
     platform.write("base/namespace.yaml", yaml::stream(&[namespace("tools")]));
@@ -41,7 +42,7 @@ fn attached_folders_run_in_order_and_detaching_deletes_their_workloads() {
     assert_eq!(["own", "shop", "data"].map(|name| runs(cluster, name)), [true; 3]);
     assert!(cluster.has("configmap", "tools", "jobs"));
 
-    // The way to keep workloads that the warning on detaching names.
+    // The warning about detaching recommends this way to keep the workloads.
     let kept = json!({"name": "apps-data", "path": "shared/data", "prune": false});
     let detached = json!({"flux": {"profiles": {"apps": null}, "kustomizations": [kept]}});
     roll_out(&mut driver, &fleet, detached);
@@ -55,10 +56,10 @@ fn attached_folders_run_in_order_and_detaching_deletes_their_workloads() {
 }
 
 #[test]
-fn secrets_arrive_with_their_namespaces_and_only_a_living_step_prunes_them() {
-    let (servers, fleet) = (Servers::start(), Fleet::new(json!({})));
+fn secrets_arrive_with_their_namespaces_and_only_a_remaining_step_prunes_them() {
+    let (servers, fleet) = (Servers::start(), Fleet::at_root(json!({})));
     let cluster = &servers.cluster;
-    let mut driver = connect(&servers, &fleet);
+    let mut driver = fleet.connect(&servers);
     let (first, second) = (password(), password());
     let registry = json!({"auths": {"registry.example.com": {"password": first}}}).to_string();
     servers.hub.put_secret(FLUX, "registry", &[("dockerconfigjson", &registry)]);
@@ -73,15 +74,15 @@ fn secrets_arrive_with_their_namespaces_and_only_a_living_step_prunes_them() {
     assert_eq!(cluster.secret_text("shop", "pull", ".dockerconfigjson"), registry);
     assert_eq!(cluster.secret_text("data", "db", "password"), first);
 
-    // A type is immutable, so the Secret has to be made anew.
+    // A type is immutable, so the Secret has to be recreated.
     db["type"] = "kubernetes.io/basic-auth".into();
     let edit = ["set", "db.yaml", r#"["stringData"]["password"]"#, &json!(second).to_string()];
-    fleet.hub_key.sops().cwd(fleet.repo.root()).args(edit).succeeds();
+    fleet.hub_key.sops().cwd(fleet.root()).args(edit).succeeds();
     roll_out(&mut driver, &fleet, json!({"secrets": [db, pull]}));
     assert_eq!(cluster.secret_text("data", "db", "password"), second);
     assert_eq!(cluster.get("secret", "data", "db")["type"], db["type"]);
 
-    // `db` leaves a step that goes on; `pull` and the namespaces lose their whole steps.
+    // `db` leaves a step that still exists; `pull` and the namespaces lose their whole steps.
     let deleted = roll_out(&mut driver, &fleet, json!({"secrets": null}));
     assert_eq!(deleted, ["cluster:Secret/data/db"]);
     assert!(!servers.hub.has("kustomization", FLUX, "edge-copy-registry"));

@@ -2,12 +2,13 @@
 
 use serde_json::json;
 
-use super::fleet::{Fleet, password, secret};
-use super::scene::{FLUX, connect, roll_out};
+use super::rollout::{FLUX, roll_out};
+use crate::support::fleet::Fleet;
 use crate::support::keys::AgeKey;
+use crate::support::objects::{password, secret};
 use crate::support::servers::Servers;
 
-/// Seals a new Secret into the cluster's profile, and gives its value.
+/// Seals a new Secret into the cluster's profile, and returns its value.
 fn put_token(fleet: &Fleet, name: &str) -> String {
     let value = password();
     let token = secret("default", name, json!({"token": value}));
@@ -17,9 +18,9 @@ fn put_token(fleet: &Fleet, name: &str) -> String {
 
 #[test]
 fn old_secrets_still_open_after_both_keys_were_rotated() {
-    let (servers, fleet) = (Servers::start(), Fleet::rendered(json!({})));
+    let (servers, fleet) = (Servers::start(), Fleet::at_root(json!({})).rendered());
     let (hub, cluster) = (&servers.hub, &servers.cluster);
-    let mut driver = connect(&servers, &fleet);
+    let mut driver = fleet.connect(&servers);
     let old = put_token(&fleet, "old");
     driver.reconcile().assert_ok();
     assert_eq!(cluster.secret_text("default", "old", "token"), old);
@@ -43,14 +44,14 @@ fn old_secrets_still_open_after_both_keys_were_rotated() {
 
 #[test]
 fn every_kind_of_key_opens_the_clusters_secrets_and_none_is_pruned() {
-    let (servers, fleet) = (Servers::start(), Fleet::new(json!({})));
+    let (servers, fleet) = (Servers::start(), Fleet::at_root(json!({})));
     let cluster = &servers.cluster;
-    let mut driver = connect(&servers, &fleet);
+    let mut driver = fleet.connect(&servers);
     let (copied, sealed) = (AgeKey::generate(), AgeKey::generate());
     let key_file = format!("# public key: {}\n{}\n", copied.recipient, copied.identity);
     servers.hub.put_secret(FLUX, "edge-age", &[("agekey", &key_file)]);
     fleet.put("own.yaml", &secret("default", "own", json!({"own.agekey": sealed.identity})));
-    // This keeps the step `secrets` alive, so that it prunes when the key leaves it.
+    // This keeps the step `secrets`, so that it prunes when the key is removed from it.
     let other = json!({"name": "other", "namespace": "default", "from": {"seal": "own"}});
     fleet.set(json!({"secrets": [other]}));
 
@@ -66,7 +67,7 @@ fn every_kind_of_key_opens_the_clusters_secrets_and_none_is_pruned() {
     }
 
     let key = cluster.secret(FLUX, "fleet-age");
-    fleet.repo.remove("profiles/edge/apps/token.yaml");
+    fleet.remove("profiles/edge/apps/token.yaml");
     roll_out(&mut driver, &fleet, json!({"cluster": {"key": "none"}}));
     assert_eq!(cluster.secret(FLUX, "fleet-age"), key);
 }

@@ -2,9 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::fleet::{Fleet, URL, bootstrap_sync, password, workload};
-use super::scene::{FLUX, connect, namespace, put_workload, roll_out, runs, versions};
+use super::rollout::{FLUX, put_workload, roll_out, runs, versions};
 use crate::support::driver::Driver;
+use crate::support::fleet::{Fleet, URL};
+use crate::support::flux_manifests::bootstrap_sync;
+use crate::support::objects::{namespace, password, workload};
 use crate::support::servers::{ApiServer, Servers};
 use crate::support::tools::tool;
 use crate::support::yaml;
@@ -32,9 +34,9 @@ fn flux_version(cluster: &ApiServer) -> Value {
 
 #[test]
 fn flux_stays_patched_for_openshift_and_running_whoever_owns_it() {
-    let (servers, fleet) = (Servers::start(), Fleet::new(json!({})));
+    let (servers, fleet) = (Servers::start(), Fleet::at_root(json!({})));
     let cluster = &servers.cluster;
-    let mut driver = connect(&servers, &fleet);
+    let mut driver = fleet.connect(&servers);
     let first = json!({"cluster": {"platform": "openshift"}, "flux": {"owner": "cluster", "version": "v2.8.0"}});
     fleet.set(first).render();
     driver.reconcile_hub().assert_ok();
@@ -60,18 +62,18 @@ fn flux_stays_patched_for_openshift_and_running_whoever_owns_it() {
 
 #[test]
 fn a_cluster_that_starts_with_flux_bootstraps_objects_keeps_them_all_unchanged() {
-    let (servers, fleet) = (Servers::start(), Fleet::new(json!({})));
+    let (servers, fleet) = (Servers::start(), Fleet::at_root(json!({})));
     let cluster = &servers.cluster;
     let components = tool("flux").args(["install", "--export"]).succeeds().stdout;
     let sync = bootstrap_sync("./earlier");
-    fleet.repo.write("earlier/flux-system/gotk-components.yaml", &components);
-    fleet.repo.write("earlier/flux-system/gotk-sync.yaml", &sync);
+    fleet.write("earlier/flux-system/gotk-components.yaml", &components);
+    fleet.write("earlier/flux-system/gotk-sync.yaml", &sync);
     put_workload(&fleet, "earlier", "earlier");
     cluster.apply(&(components + &sync));
     for name in ["flux-system", "sops-age"] {
         cluster.put_secret(FLUX, name, &[("password", &password())]);
     }
-    let mut driver = connect(&servers, &fleet);
+    let mut driver = fleet.connect(&servers);
     driver.reconcile_cluster().assert_ok();
     assert!(runs(cluster, "earlier"));
     let before = versions(cluster);
@@ -88,7 +90,7 @@ fn a_cluster_that_starts_with_flux_bootstraps_objects_keeps_them_all_unchanged()
     // The documented way to move a workload over: same object, new folder, old root suspended.
     let suspend = ["patch", "kustomization", FLUX, "-n", FLUX, "--type=merge"];
     cluster.kubectl(&suspend).arg(r#"--patch={"spec":{"suspend":true}}"#).succeeds();
-    fleet.repo.remove("earlier");
+    fleet.remove("earlier");
     put_workload(&fleet, "profiles/edge/apps", "earlier");
     let _ = driver.reconcile();
     cluster.kubectl(&["delete", "kustomization,gitrepository", FLUX, "-n", FLUX]).succeeds();
@@ -101,17 +103,18 @@ fn a_cluster_that_starts_with_flux_bootstraps_objects_keeps_them_all_unchanged()
 fn a_locked_down_hub_works_once_the_cluster_grants_what_explain_prints() {
     let servers = Servers::start();
     let (hub, cluster) = (&servers.hub, &servers.cluster);
-    let fleet = Fleet::rendered(json!({
+    let fleet = Fleet::at_root(json!({
         "hub": {"serviceAccountName": "bootstrapper", "decryptionSecret": "none"},
         "cluster": {"namespace": "tenant", "kubeconfigConfigMap": {"name": "edge-identity"}},
-    }));
+    }))
+    .rendered();
     put_workload(&fleet, "profiles/edge/apps", "app");
     let mut identity = workload("edge-identity");
     identity["metadata"]["namespace"] = "tenant".into();
     hub.apply(&yaml::stream(&[namespace("tenant"), identity]));
     hub.sync_from(URL, "./");
     let mut driver = Driver::new(&servers)
-        .with_git(URL, fleet.repo.root())
+        .with_git(URL, fleet.root())
         .with_workload_identity("edge-identity", &cluster.kubeconfig)
         .with_controller_key(&fleet.hub_key);
     driver
@@ -119,11 +122,11 @@ fn a_locked_down_hub_works_once_the_cluster_grants_what_explain_prints() {
         .assert_failed("hub:tenant/edge-flux", "system:serviceaccount:tenant:bootstrapper");
 
     let explanation =
-        fleet.shell(&fleet.hub_key, "bootstrap-cluster explain bootstrap.yaml").succeeds().stdout;
+        fleet.bash(&fleet.hub_key, "bootstrap-cluster explain bootstrap.yaml").succeeds().stdout;
     let grant =
         explanation.lines().find(|line| line.contains("create clusterrolebinding")).unwrap();
-    fleet.repo.write("edge.kubeconfig", &cluster.kubeconfig);
-    fleet.shell(&fleet.hub_key, grant).succeeds();
+    fleet.write("edge.kubeconfig", &cluster.kubeconfig);
+    fleet.bash(&fleet.hub_key, grant).succeeds();
     driver.reconcile().assert_ok();
     assert!(runs(cluster, "app"));
 }

@@ -2,15 +2,17 @@
 
 use serde_json::json;
 
-use super::fleet::{Fleet, KEY_FILE, password, secret};
-use super::scene::{FLUX, connect, put_workload, roll_out, runs, versions};
+use super::rollout::{FLUX, put_workload, roll_out, runs, versions};
+use crate::support::fleet::Fleet;
+use crate::support::fleet::at_root::KEY_FILE;
+use crate::support::objects::{password, secret};
 use crate::support::servers::Servers;
 
 #[test]
-fn a_suspended_hub_leaves_the_cluster_alone_and_an_absent_one_leaves_all_running() {
-    let (servers, fleet) = (Servers::start(), Fleet::new(json!({})));
+fn a_suspended_cluster_is_not_changed_and_an_absent_one_keeps_running() {
+    let (servers, fleet) = (Servers::start(), Fleet::at_root(json!({})));
     let (hub, cluster) = (&servers.hub, &servers.cluster);
-    let mut driver = connect(&servers, &fleet);
+    let mut driver = fleet.connect(&servers);
     hub.put_secret(FLUX, "fleet-git", &[("username", "git"), ("password", &password())]);
     // With a manifest in each, the profiles go on syncing after their markers have gone.
     for kind in ["infra-controllers", "infra-configs", "managed-resources", "apps"] {
@@ -48,9 +50,9 @@ fn a_suspended_hub_leaves_the_cluster_alone_and_an_absent_one_leaves_all_running
 
 #[test]
 fn a_cluster_renamed_as_the_manual_says_keeps_its_workloads_and_secrets() {
-    let (servers, fleet) = (Servers::start(), Fleet::rendered(json!({})));
+    let (servers, fleet) = (Servers::start(), Fleet::at_root(json!({})).rendered());
     let cluster = &servers.cluster;
-    let mut driver = connect(&servers, &fleet);
+    let mut driver = fleet.connect(&servers);
     let token = secret("default", "token", json!({"token": password()}));
     fleet.put_sealed("profiles/edge/apps/token.yaml", "edge", &token);
     put_workload(&fleet, "profiles/edge/apps", "app");
@@ -61,11 +63,11 @@ fn a_cluster_renamed_as_the_manual_says_keeps_its_workloads_and_secrets() {
         {"name": "core", "kubeconfigSecret": {"name": "edge-kubeconfig"}},
     ]);
     fleet.set(json!({"clusters": renamed})).render();
-    assert!(!fleet.repo.exists(KEY_FILE));
+    assert!(!fleet.exists(KEY_FILE));
     fleet
-        .shell(&fleet.hub_key, "cp -R profiles/edge/. profiles/core && rm -r profiles/edge")
+        .bash(&fleet.hub_key, "cp -R profiles/edge/. profiles/core && rm -r profiles/edge")
         .succeeds();
-    assert_eq!(fleet.follow_advice(&fleet.render(), &fleet.hub_key), 1);
+    assert_eq!(fleet.run_sops_commands(&fleet.render(), &fleet.hub_key), 1);
 
     let report = driver.reconcile();
     report.assert_ok();

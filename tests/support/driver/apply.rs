@@ -64,7 +64,7 @@ fn without_string_data(object: &Value) -> Value {
     object
 }
 
-/// Spares what is marked to stay, and what another Kustomization has taken over.
+/// Skips objects that disable pruning, or that another Kustomization has taken over.
 /// Returns the ids of what it deleted.
 pub fn prune(client: &Kubectl, owner: &Key, stale: &[Value]) -> Result<Vec<String>> {
     let mut doomed = client.get(stale)?;

@@ -18,7 +18,7 @@ use crate::support::yaml::{self, text};
 /// Secret's `stringData`. So Secrets go through it under this kind.
 const DISGUISED_SECRET: &str = "DisguisedSecret";
 
-/// Equal inputs give equal objects.
+/// Equal inputs build equal objects.
 #[derive(PartialEq)]
 pub struct BuildInputs {
     pub spec: Value,
@@ -29,15 +29,25 @@ pub struct BuildInputs {
     pub variables: Vec<Value>,
 }
 
+/// The controller expands a List last, so it decrypts nothing inside one.
 pub fn build(host: &ApiServer, key: &Key, inputs: &BuildInputs) -> Result<Vec<Value>> {
+    let expand = |object: Value| match object["kind"] == "List" {
+        true => yaml::elements(&object["items"]).to_vec(),
+        false => vec![object],
+    };
+    let objects: Vec<Value> =
+        build_and_decrypt(host, key, inputs)?.into_iter().flat_map(expand).collect();
+    if let Some(sealed) = objects.iter().find(|object| is_sealed(object)) {
+        bail!("{} is sealed, and there is no decryption", objects::id(sealed));
+    }
+    Ok(objects)
+}
+
+fn build_and_decrypt(host: &ApiServer, key: &Key, inputs: &BuildInputs) -> Result<Vec<Value>> {
     let mut spec = inputs.spec.clone();
     let path = text(&inputs.spec["path"]).trim_start_matches('/');
     let Some(age_keys) = &inputs.age_keys else {
-        let built = flux_build(host, key, spec, &inputs.files, path)?;
-        if let Some(sealed) = built.iter().find(|object| is_sealed(object)) {
-            bail!("{} is sealed, and there is no decryption", objects::id(sealed));
-        }
-        return Ok(built);
+        return flux_build(host, key, spec, &inputs.files, path);
     };
 
     let post_build = spec.as_object_mut().unwrap().remove("postBuild");

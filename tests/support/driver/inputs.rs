@@ -2,22 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::Surroundings;
 use super::build::BuildInputs;
+use super::fetch::{self, Credentials};
 use super::kustomization::{Key, Kustomization};
 use crate::support::files::Snapshot;
-use crate::support::flux_manifests;
+use crate::support::servers::forge::FORGE;
 use crate::support::servers::kubectl::Kubectl;
 use crate::support::servers::{ApiServer, Servers, secret_data};
 use crate::support::yaml::{elements, text};
 
-/// All that `Inputs` looks up, for one kubectl call.
+/// Every resource that `Inputs` looks up, for one kubectl call.
 pub const RESOURCES: &str = "kustomizations.kustomize.toolkit.fluxcd.io,\
     gitrepositories.source.toolkit.fluxcd.io,ocirepositories.source.toolkit.fluxcd.io,\
-    secrets,configmaps";
+    secrets,configmaps,deployments";
 
 /// Among the files that Flux leaves out of a Git source.
 const LEFT_OUT_OF_ARTIFACTS: [&str; 3] = [".flux.yaml", ".github", ".sops.yaml"];
@@ -46,7 +47,7 @@ pub struct Inputs<'a> {
 
 impl Inputs<'_> {
     pub fn target(&self, servers: &Servers) -> Result<Target> {
-        let kubeconfig = self.kubeconfig()?;
+        let kubeconfig = self.kubeconfig(&self.kustomization.spec)?;
         let url = self.host.client(&kubeconfig)?.url;
         let server = [&servers.hub, &servers.cluster].into_iter().find(|server| server.url == url);
         let Kustomization { key, spec, .. } = self.kustomization;
@@ -55,8 +56,18 @@ impl Inputs<'_> {
             kubeconfig,
             service_account: spec["serviceAccountName"]
                 .as_str()
+                .or_else(|| self.default_service_account())
                 .map(|name| format!("system:serviceaccount:{}:{name}", key.namespace)),
         })
+    }
+
+    /// What a locked-down controller impersonates for a Kustomization that names no account.
+    fn default_service_account(&self) -> Option<&str> {
+        let controller = self.find("Deployment", "flux-system", "kustomize-controller").ok()?;
+        let arguments = elements(&controller["spec"]["template"]["spec"]["containers"][0]["args"]);
+        arguments
+            .iter()
+            .find_map(|argument| text(argument).strip_prefix("--default-service-account="))
     }
 
     pub fn for_build(&self) -> Result<BuildInputs> {
@@ -76,8 +87,9 @@ impl Inputs<'_> {
         })
     }
 
-    fn kubeconfig(&self) -> Result<String> {
-        let setting = &self.kustomization.spec["kubeConfig"];
+    /// `spec` is that of the Kustomization, or of a HelmRelease in its namespace.
+    pub fn kubeconfig(&self, spec: &Value) -> Result<String> {
+        let setting = &spec["kubeConfig"];
         if let Some(reference) = setting.get("secretRef") {
             let mut data = self.secret(reference)?;
             let keys =
@@ -116,32 +128,39 @@ impl Inputs<'_> {
         let kind = text(&spec["sourceRef"]["kind"]);
         let Key { namespace, name, .. } = Key::new(key.server, &spec["sourceRef"], &key.namespace);
         let source = &self.find(kind, &namespace, &name)?["spec"];
+        let mut credentials = Credentials::new();
         for field in ["secretRef", "certSecretRef", "proxySecretRef"] {
             if let Some(secret) = source[field]["name"].as_str() {
-                self.find("Secret", &namespace, secret)
+                let secret = self
+                    .find("Secret", &namespace, secret)
                     .with_context(|| format!("{kind} {name}"))?;
+                // Git has its CA next to its login, and OCI in a Secret of its own.
+                let is_read = |(key, _): &(String, Vec<u8>)| match (kind, field) {
+                    ("OCIRepository", "secretRef") => key == ".dockerconfigjson",
+                    (_, "secretRef") | ("OCIRepository", "certSecretRef") => true,
+                    _ => false,
+                };
+                credentials.extend(secret_data(secret).into_iter().filter(is_read));
             }
         }
-        for field in ["ignore", "include", "sparseCheckout"] {
+        for field in ["include", "sparseCheckout"] {
             ensure!(source[field].is_null(), "the driver does not implement {kind}'s {field}");
         }
 
         let url = text(&source["url"]);
-        match self.surroundings.git_folders.get(url) {
-            Some(folder) if kind == "GitRepository" => {
-                let mut files = Snapshot::of(folder);
-                files.0.retain(|path, _| {
-                    !path.split('/').any(|part| LEFT_OUT_OF_ARTIFACTS.contains(&part))
-                });
-                Ok(files)
-            }
-            _ if kind == "OCIRepository" && self.surroundings.flux_artifact_urls.contains(url) => {
-                let tag = source["ref"]["tag"].as_str().context("the driver needs a ref.tag")?;
-                let manifests = flux_manifests::for_version(tag).into_bytes();
-                Ok(Snapshot([("gotk-components.yaml".into(), manifests)].into()))
-            }
-            _ => bail!("{kind} {name}: unknown URL {url}"),
-        }
+        let is_oci = kind == "OCIRepository";
+        ensure!(is_oci == url.starts_with("oci://"), "{kind} {name}: unknown URL {url}");
+        let fetched = match FORGE.has(url) {
+            true if is_oci => fetch::artifact(url, text(&source["ref"]["tag"]), &credentials),
+            true => fetch::git(url, &source["ref"], &credentials),
+            false => self.surroundings.internet.fetch(url, &source["ref"]),
+        };
+        let mut files = fetched.with_context(|| format!("{kind} {name}"))?;
+        // Only whole names are matched, and a source's own patterns replace the defaults.
+        let own = source["ignore"].as_str().map(|rules| rules.lines().collect());
+        let ignored: Vec<&str> = own.unwrap_or(LEFT_OUT_OF_ARTIFACTS.into());
+        files.0.retain(|path, _| !path.split('/').any(|part| ignored.contains(&part)));
+        Ok(files)
     }
 
     fn secret(&self, reference: &Value) -> Result<BTreeMap<String, Vec<u8>>> {

@@ -60,7 +60,7 @@ impl Kustomization {
         references.map(|other| Key::new(self.key.server, other, &self.key.namespace)).collect()
     }
 
-    pub fn takes_its_objects_along(&self) -> bool {
+    pub fn deletes_its_objects(&self) -> bool {
         !self.is("suspend")
             && match text(&self.spec["deletionPolicy"]) {
                 "" | "MirrorPrune" => self.is("prune"),

@@ -1,21 +1,25 @@
-//! Plays Flux's kustomize-controller on the test servers, with the real flux, sops and kubectl.
+//! Simulates Flux's controllers on the test servers, with the real git, flux, helm, sops and kubectl.
 //! It knows Flux's API and none of the product's names.
 //!
-//! It is stricter than Flux in one way: nothing is retried, and the order is the least lucky one
+//! It is stricter than Flux in one way: nothing is retried, and the order is the worst one
 //! that `dependsOn` allows. It is laxer in another: an object is healthy once it exists, except
-//! for a Kustomization, which must reconcile. HelmReleases are applied and never acted on.
+//! for a Kustomization, which must reconcile.
 
 mod apply;
 mod build;
+mod fetch;
+mod helm;
 mod inputs;
+mod internet;
 mod kustomization;
 mod objects;
 mod pass;
 mod report;
 mod schedule;
+mod status;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value;
 
@@ -38,8 +42,7 @@ pub struct Driver<'a> {
 /// What a real controller would get from the network, its flags or a cloud's identity service.
 #[derive(Default)]
 struct Surroundings {
-    git_folders: BTreeMap<String, PathBuf>,
-    flux_artifact_urls: BTreeSet<String>,
+    internet: internet::Internet,
     kubeconfigs_by_config_map: BTreeMap<String, String>,
     hub_controller_keys: Vec<String>,
 }
@@ -64,19 +67,19 @@ impl<'a> Driver<'a> {
         .with_flux_mirror(ARTIFACT_URL)
     }
 
-    /// The folder's files, as they are at each run, stand for every ref of this URL.
+    /// Serves the folder's current files as every ref of this URL, which is not the forge's.
     pub fn with_git(mut self, url: &str, folder: &Path) -> Self {
-        self.surroundings.git_folders.insert(url.into(), folder.into());
+        self.surroundings.internet.folders.insert(url.into(), folder.into());
         self
     }
 
     /// Another OCI URL that serves Flux's manifests.
     pub fn with_flux_mirror(mut self, url: &str) -> Self {
-        self.surroundings.flux_artifact_urls.insert(url.into());
+        self.surroundings.internet.flux_urls.insert(url.into());
         self
     }
 
-    /// Where a `kubeConfig.configMapRef` of this name leads. The ConfigMap must exist too.
+    /// The kubeconfig for a `kubeConfig.configMapRef` of this name. The ConfigMap must exist too.
     pub fn with_workload_identity(mut self, config_map: &str, kubeconfig: &str) -> Self {
         self.surroundings.kubeconfigs_by_config_map.insert(config_map.into(), kubeconfig.into());
         self

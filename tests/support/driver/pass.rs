@@ -1,4 +1,4 @@
-//! One run of the driver, which gives each Kustomization one try.
+//! One run of the driver, which tries each Kustomization once.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -10,7 +10,7 @@ use super::inputs::{self, Inputs, Target};
 use super::kustomization::{Key, Kustomization};
 use super::objects::{self, is_among, is_enforced, is_kustomization};
 use super::schedule::{self, Candidate};
-use super::{Applied, Driver, Report, apply, build};
+use super::{Applied, Driver, Report, apply, build, helm};
 use crate::support::servers::ApiServer;
 use crate::support::yaml::{elements, text};
 
@@ -53,7 +53,7 @@ impl<'d, 'a> Pass<'d, 'a> {
         }
     }
 
-    /// Settles at least one Kustomization, if any can run. With `goals`, only one that they need.
+    /// Finishes at least one Kustomization, if any can run. With `goals`, only one they need.
     fn advance(&mut self, host: &'a ApiServer, goals: Option<&[Key]>) -> bool {
         let mut waiting = self.waiting(host);
         if let Some(goals) = goals {
@@ -64,7 +64,7 @@ impl<'d, 'a> Pass<'d, 'a> {
         for kustomization in self.runnable(&waiting) {
             let key = &kustomization.key;
             if kustomization.is("suspend") {
-                self.pass_over_suspended(kustomization);
+                self.skip_suspended(kustomization);
                 continue;
             }
             match self.prepare(host, kustomization, &waiting) {
@@ -72,7 +72,7 @@ impl<'d, 'a> Pass<'d, 'a> {
                 Err(error) => self.fail(key, error),
             }
         }
-        if let Some(candidate) = schedule::least_lucky(candidates) {
+        if let Some(candidate) = schedule::worst_choice(candidates) {
             let key = candidate.kustomization.key.clone();
             self.started.insert(key.clone());
             match self.apply(&candidate).and_then(|()| self.check_health(&candidate)) {
@@ -104,7 +104,7 @@ impl<'d, 'a> Pass<'d, 'a> {
     }
 
     /// It keeps the status that it had.
-    fn pass_over_suspended(&mut self, kustomization: &Kustomization) {
+    fn skip_suspended(&mut self, kustomization: &Kustomization) {
         let key = &kustomization.key;
         self.started.insert(key.clone());
         self.report.suspended.push(key.to_string());
@@ -155,6 +155,7 @@ impl<'d, 'a> Pass<'d, 'a> {
             apply::apply(&client, kustomization, objects)?;
             self.report.applied.push(key.to_string());
             self.prune(key, target, &stale)?;
+            self.install_charts(candidate)?;
         }
         let applied = Applied {
             kustomization: kustomization.clone(),
@@ -163,6 +164,28 @@ impl<'d, 'a> Pass<'d, 'a> {
             may_have_drifted: false,
         };
         self.driver.applied.insert(key.clone(), applied);
+        Ok(())
+    }
+
+    fn install_charts(
+        &mut self,
+        Candidate { kustomization, objects, .. }: &Candidate,
+    ) -> Result<()> {
+        let servers = self.driver.servers;
+        for release in objects.iter().filter(|object| helm::is_remote_release(object)) {
+            let host_objects = self.objects_on(&servers.hub);
+            let inputs = Inputs {
+                kustomization,
+                host: &servers.hub,
+                host_objects: &host_objects,
+                surroundings: &self.driver.surroundings,
+            };
+            let kubeconfig = inputs.kubeconfig(&release["spec"])?;
+            // This refuses a server that is not on loopback.
+            servers.hub.client(&kubeconfig)?;
+            helm::install(release, &kubeconfig, servers)?;
+            self.server_objects.remove(servers.cluster.name);
+        }
         Ok(())
     }
 
@@ -227,7 +250,7 @@ impl<'d, 'a> Pass<'d, 'a> {
         };
         let applied = self.driver.applied.remove(&key).unwrap();
         self.driver.last_seen_ready.remove(&key);
-        if applied.kustomization.takes_its_objects_along()
+        if applied.kustomization.deletes_its_objects()
             && let Err(error) = self.prune(&key, &applied.target, &applied.objects)
         {
             self.fail(&key, error);
@@ -259,7 +282,7 @@ impl<'d, 'a> Pass<'d, 'a> {
     }
 }
 
-/// The goals, and all that they depend on.
+/// The goals, and everything that they depend on.
 fn needed_for(goals: &[Key], mut waiting: Vec<Kustomization>) -> Vec<Kustomization> {
     let mut wanted = goals.to_vec();
     let mut needed = Vec::new();

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::inputs::Target;
 use super::kustomization::Kustomization;
 use super::objects::{self, is_among};
-use crate::support::servers::kubectl::is_foundation;
+use crate::support::servers::kubectl::must_be_applied_first;
 
 /// A Kustomization that is built, and whose dependencies are ready.
 pub struct Candidate {
@@ -19,16 +19,16 @@ pub struct Candidate {
     pub has_dependents: bool,
 }
 
-/// Holds back what another candidate needs. Otherwise runs down one chain of dependencies as far
+/// Delays whatever another candidate needs. Otherwise runs down one chain of dependencies as far
 /// as it goes, so that its end runs before anything that it forgot to name.
-pub fn least_lucky(mut candidates: Vec<Candidate>) -> Option<Candidate> {
+pub fn worst_choice(mut candidates: Vec<Candidate>) -> Option<Candidate> {
     let chosen = (0..candidates.len()).min_by_key(|index| {
         let candidate = &candidates[*index];
         (
             candidates.iter().any(|other| supplies(candidate, other)),
             Reverse(candidate.unblocked_at),
             !candidate.has_dependents,
-            candidate.objects.iter().any(is_foundation),
+            candidate.objects.iter().any(must_be_applied_first),
             Reverse(&candidate.kustomization.key),
         )
     })?;
@@ -40,11 +40,11 @@ fn supplies(supplier: &Candidate, consumer: &Candidate) -> bool {
         && supplier
             .objects
             .iter()
-            .filter(|object| is_foundation(object) && !is_among(object, &consumer.objects))
-            .any(|foundation| consumer.objects.iter().any(|object| rests_on(object, foundation)))
+            .filter(|object| must_be_applied_first(object) && !is_among(object, &consumer.objects))
+            .any(|foundation| consumer.objects.iter().any(|object| depends_on(object, foundation)))
 }
 
-fn rests_on(object: &Value, foundation: &Value) -> bool {
+fn depends_on(object: &Value, foundation: &Value) -> bool {
     if foundation["kind"] == "Namespace" {
         object["metadata"]["namespace"] == foundation["metadata"]["name"]
     } else {

@@ -3,8 +3,6 @@
 use std::collections::BTreeMap;
 use std::net::TcpStream;
 use std::path::{Path, PathBuf};
-use std::thread;
-use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
@@ -14,8 +12,6 @@ use super::daemon::{Daemon, free_port};
 use super::kubectl::Kubectl;
 use crate::support::command::Cmd;
 use crate::support::{files, yaml};
-
-const START_TIMEOUT: Duration = Duration::from_secs(180);
 
 pub struct ApiServer {
     /// `hub` or `cluster`.
@@ -27,11 +23,10 @@ pub struct ApiServer {
     pub kubeconfig: String,
     pub admin: Kubectl,
     folder: PathBuf,
-    daemon: Daemon,
 }
 
 impl ApiServer {
-    pub(super) fn spawn(name: &'static str, parent: &Path, etcd_url: &str) -> Self {
+    pub(super) fn spawn(name: &'static str, parent: &Path, etcd_url: &str) -> (Self, Daemon) {
         let folder = parent.join(name);
         let ca = Certificate::authority(name);
         let serving = ca.issue_for_loopback();
@@ -69,22 +64,21 @@ impl ApiServer {
         let daemon = Daemon::start("kube-apiserver", &folder, &args);
         let kubeconfig = kubeconfig(&url, &ca, &ca.issue_client("admin", &["system:masters"]));
         let admin = Kubectl::new(&kubeconfig, parent).unwrap();
-        Self { name, url, ca, kubeconfig, admin, folder: parent.to_owned(), daemon }
+        (Self { name, url, ca, kubeconfig, admin, folder: parent.to_owned() }, daemon)
     }
 
-    pub(super) fn wait_until_ready(&mut self) {
-        let started = Instant::now();
-        while !self.is_ready() {
-            let hopeless = self.daemon.has_exited() || started.elapsed() > START_TIMEOUT;
-            assert!(!hopeless, "the {} did not start:\n{}", self.name, self.daemon.log());
-            thread::sleep(Duration::from_millis(250));
-        }
+    /// The same server, with its files and kubectl's cache in another folder.
+    pub(super) fn connect_from(&self, folder: &Path) -> Self {
+        let (url, ca, kubeconfig) = (self.url.clone(), self.ca.clone(), self.kubeconfig.clone());
+        let admin = Kubectl::new(&kubeconfig, folder).unwrap();
+        Self { name: self.name, url, ca, kubeconfig, admin, folder: folder.to_owned() }
     }
 
-    fn is_ready(&self) -> bool {
+    pub(super) fn is_ready(&self) -> bool {
         // The socket first, as it is cheaper than starting kubectl.
         TcpStream::connect(self.url.trim_start_matches("https://")).is_ok()
             && self.kubectl(&["get", "--raw=/readyz", "--request-timeout=10s"]).run().success()
+            && self.kubectl(&["get", "namespace", "default", "kube-system"]).run().success()
     }
 
     /// Has no default namespace.

@@ -5,13 +5,18 @@ use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{self, Child, Stdio};
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use crate::support::files;
 use crate::support::tools::{locate, tool};
 
-/// The shell becomes the program, and leaves behind a child that kills that pid when stdin closes.
-/// The kernel closes it even if the test process is killed.
-const WATCHDOG: &str = r#"exec 3<&0; (read -r _ <&3; kill -KILL $$) & exec "$@" </dev/null 3<&-"#;
+/// The script execs the program, and leaves a child that kills that pid when stdin closes.
+/// The kernel closes it even if the test process is killed. The child then removes the folder.
+const WATCHDOG: &str =
+    r#"exec 3<&0; (read -r _ <&3; kill -KILL $$; rm -rf "$PWD") & exec "$@" </dev/null 3<&-"#;
+
+const START_TIMEOUT: Duration = Duration::from_secs(180);
 
 pub struct Daemon {
     child: Child,
@@ -27,6 +32,7 @@ impl Daemon {
             .arg(locate(program))
             .args(args)
             .cwd(folder)
+            .env("HOME", folder)
             // Trades memory for a faster start.
             .env("GOGC", "400")
             .into_command()
@@ -38,12 +44,19 @@ impl Daemon {
         Self { child, log }
     }
 
-    pub fn has_exited(&mut self) -> bool {
-        self.child.try_wait().unwrap().is_some()
-    }
-
-    pub fn log(&self) -> String {
-        files::read(&self.log)
+    pub fn wait_until(&mut self, is_ready: impl Fn() -> bool) {
+        let started = Instant::now();
+        while !is_ready() {
+            let is_hopeless =
+                self.child.try_wait().unwrap().is_some() || started.elapsed() > START_TIMEOUT;
+            assert!(
+                !is_hopeless,
+                "{} shows why it did not start:\n{}",
+                self.log.display(),
+                files::read(&self.log)
+            );
+            thread::sleep(Duration::from_millis(200));
+        }
     }
 }
 

@@ -24,7 +24,7 @@ pub struct Kubectl {
 }
 
 impl Kubectl {
-    /// Refuses any kubeconfig that leads off this machine. Files go into `folder`.
+    /// Rejects any kubeconfig whose server is not on this machine. Files go into `folder`.
     pub fn new(kubeconfig: &str, folder: &Path) -> Result<Self> {
         let mut config: Value = serde_yaml::from_str(kubeconfig).context("bad kubeconfig")?;
         let [cluster] = elements(&config["clusters"]) else {
@@ -68,7 +68,7 @@ impl Kubectl {
     /// Applies server-side with strict validation, CRDs and Namespaces first.
     pub fn apply(&self, objects: &[Value], field_manager: &str) -> Result<()> {
         let (foundations, rest): (Vec<_>, Vec<_>) =
-            objects.iter().cloned().partition(is_foundation);
+            objects.iter().cloned().partition(must_be_applied_first);
         let manager = format!("--field-manager={field_manager}");
         let apply = ["apply", "--server-side", "--force-conflicts", "--validate=strict", &manager];
         self.run_on(&apply, &foundations)?;
@@ -137,7 +137,7 @@ impl Kubectl {
 }
 
 /// Whether other objects may need this one before they can be applied.
-pub fn is_foundation(object: &Value) -> bool {
+pub fn must_be_applied_first(object: &Value) -> bool {
     matches!(text(&object["kind"]), "CustomResourceDefinition" | "Namespace")
 }
 

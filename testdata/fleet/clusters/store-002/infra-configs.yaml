@@ -11,6 +11,8 @@ spec:
   dependsOn:
   - name: fleet-infra-controllers
   interval: 10m
+  retryInterval: 1m
+  timeout: 5m
   prune: true
   deletionPolicy: Orphan
   sourceRef:

@@ -11,6 +11,8 @@ spec:
   dependsOn:
   - name: infra-configs
   interval: 10m
+  retryInterval: 1m
+  timeout: 5m
   prune: true
   deletionPolicy: Orphan
   sourceRef:

@@ -8,6 +8,8 @@ metadata:
     bootstrap.fn.kpt.dev/id: cluster/Kustomization/fleet-infra-controllers
 spec:
   interval: 10m
+  retryInterval: 1m
+  timeout: 5m
   prune: true
   deletionPolicy: Orphan
   sourceRef:

@@ -12,6 +12,8 @@ spec:
   - name: fleet-infra-controllers
   - name: fleet-infra-controllers-ingress
   interval: 10m
+  retryInterval: 1m
+  timeout: 5m
   prune: true
   deletionPolicy: Orphan
   sourceRef:

@@ -11,6 +11,8 @@ spec:
   dependsOn:
   - name: fleet-apps-shop
   interval: 1h
+  retryInterval: 1m
+  timeout: 5m
   prune: true
   sourceRef:
     kind: GitRepository

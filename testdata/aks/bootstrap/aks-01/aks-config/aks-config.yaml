@@ -4,6 +4,7 @@ metadata:
   name: aks-01-store
   namespace: flux-system
   annotations:
+    serviceoperator.azure.com/reconcile-policy: detach-on-delete
     bootstrap.fn.kpt.dev/cluster: aks-01
     bootstrap.fn.kpt.dev/id: step/aks-config/FluxConfiguration/flux-system/aks-01-store
 spec:

@@ -4,6 +4,7 @@ metadata:
   name: aks-01-flux
   namespace: flux-system
   annotations:
+    serviceoperator.azure.com/reconcile-policy: detach-on-delete
     bootstrap.fn.kpt.dev/cluster: aks-01
     bootstrap.fn.kpt.dev/id: step/aks-extension/Extension/flux-system/aks-01-flux
 spec:

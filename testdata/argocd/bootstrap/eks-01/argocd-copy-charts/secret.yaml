@@ -10,8 +10,8 @@ metadata:
     bootstrap.fn.kpt.dev/cluster: eks-01
     bootstrap.fn.kpt.dev/id: step/argocd-copy-charts/Secret/argo-cd/repo-charts
 stringData:
-  password: "${sq}${password//'/''}${sq}"
-  username: "${sq}${username//'/''}${sq}"
+  password: "${sq}${password//'/''}${sq}${if_key_is_missing:${#password}}"
+  username: "${sq}${username//'/''}${sq}${if_key_is_missing:${#username}}"
   name: charts
   type: helm
   url: https://charts.example.com

@@ -4,6 +4,7 @@ metadata:
   name: eks-01-argo-cd
   namespace: flux-system
   annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
     bootstrap.fn.kpt.dev/cluster: eks-01
     bootstrap.fn.kpt.dev/id: step/argocd/HelmRepository/flux-system/eks-01-argo-cd
 spec:
@@ -16,6 +17,7 @@ metadata:
   name: eks-01-argo-cd
   namespace: flux-system
   annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
     bootstrap.fn.kpt.dev/cluster: eks-01
     bootstrap.fn.kpt.dev/id: step/argocd/HelmRelease/flux-system/eks-01-argo-cd
 spec:
@@ -38,12 +40,12 @@ spec:
   install:
     createNamespace: true
     crds: CreateReplace
-    remediation:
-      retries: -1
+    strategy:
+      name: RetryOnFailure
   upgrade:
     crds: CreateReplace
-    remediation:
-      retries: 3
+    strategy:
+      name: RetryOnFailure
   values:
     controller:
       metrics:

@@ -8,4 +8,4 @@ metadata:
     bootstrap.fn.kpt.dev/cluster: eks-01
     bootstrap.fn.kpt.dev/id: step/cert-manager-copy-cloudflare/Secret/cert-manager/cloudflare-api-token-secret
 stringData:
-  api-token: "${sq}${token//'/''}${sq}"
+  api-token: "${sq}${token//'/''}${sq}${if_key_is_missing:${#token}}"

@@ -3,9 +3,12 @@ kind: Secret
 metadata:
   name: fleet-age
   namespace: flux-system
+  labels:
+    reconcile.fluxcd.io/watch: Enabled
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
     bootstrap.fn.kpt.dev/recipient: age1dkr5d6qkw6kk462fvzaska0e3aunezan6jn800k74n4qwktyavgqfctlx9
+    bootstrap.fn.kpt.dev/owner: "8adb8c37"
     bootstrap.fn.kpt.dev/cluster: store-002
     bootstrap.fn.kpt.dev/id: key
 stringData:

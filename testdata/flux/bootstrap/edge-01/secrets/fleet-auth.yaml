@@ -3,6 +3,8 @@ kind: Secret
 metadata:
   name: fleet-auth
   namespace: flux-system
+  labels:
+    reconcile.fluxcd.io/watch: Enabled
   annotations:
     bootstrap.fn.kpt.dev/source: fleet-git
     bootstrap.fn.kpt.dev/cluster: edge-01

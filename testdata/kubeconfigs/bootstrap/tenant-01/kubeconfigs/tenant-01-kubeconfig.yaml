@@ -5,6 +5,7 @@ metadata:
   namespace: flux-system
   labels:
     cluster.x-k8s.io/cluster-name: tenant-01
+    reconcile.fluxcd.io/watch: Enabled
   annotations:
     bootstrap.fn.kpt.dev/inputs: "18722623c6b0fc8c 465595a247cc9400 82fdc40d0584013c c564e5a50a26133e d6dae465ba79bbab f625ab0ecea4dd8e"
     bootstrap.fn.kpt.dev/cluster: tenant-01

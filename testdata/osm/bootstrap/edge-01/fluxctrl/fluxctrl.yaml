@@ -25,6 +25,8 @@ metadata:
     bootstrap.fn.kpt.dev/id: step/fluxctrl/Kustomization/flux-system/flux-system
 spec:
   interval: 10m
+  retryInterval: 1m
+  timeout: 5m
   prune: true
   deletionPolicy: Orphan
   sourceRef:

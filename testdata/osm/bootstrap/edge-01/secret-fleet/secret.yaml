@@ -3,10 +3,12 @@ kind: Secret
 metadata:
   name: fleet-repo
   namespace: flux-system
+  labels:
+    reconcile.fluxcd.io/watch: Enabled
   annotations:
     bootstrap.fn.kpt.dev/source: fleet-repo
     bootstrap.fn.kpt.dev/cluster: edge-01
     bootstrap.fn.kpt.dev/id: step/secret-fleet/Secret/flux-system/fleet-repo
 stringData:
-  password: "${sq}${password//'/''}${sq}"
-  username: "${sq}${username//'/''}${sq}"
+  password: "${sq}${password//'/''}${sq}${if_key_is_missing:${#password}}"
+  username: "${sq}${username//'/''}${sq}${if_key_is_missing:${#username}}"

@@ -3,10 +3,12 @@ kind: Secret
 metadata:
   name: sops-age
   namespace: flux-system
+  labels:
+    reconcile.fluxcd.io/watch: Enabled
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
     bootstrap.fn.kpt.dev/source: sops-age-edge-01
     bootstrap.fn.kpt.dev/cluster: edge-01
     bootstrap.fn.kpt.dev/id: step/secret-sops/Secret/flux-system/sops-age
 stringData:
-  age.agekey: "AGE-SECRET-KEY-${agekey##*AGE-SECRET-KEY-}"
+  age.agekey: "${sq}AGE-SECRET-KEY-${agekey##*AGE-SECRET-KEY-}${sq}${if_key_is_missing:${#agekey}}"

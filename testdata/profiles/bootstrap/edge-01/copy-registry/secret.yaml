@@ -10,4 +10,4 @@ metadata:
     bootstrap.fn.kpt.dev/id: step/copy-registry/Secret/shop/registry
 type: kubernetes.io/dockerconfigjson
 stringData:
-  ".dockerconfigjson": "${sq}${dockerconfigjson//'/''}${sq}"
+  ".dockerconfigjson": "${sq}${dockerconfigjson//'/''}${sq}${if_key_is_missing:${#dockerconfigjson}}"

@@ -25,6 +25,8 @@ metadata:
     bootstrap.fn.kpt.dev/id: step/sync/Kustomization/flux-system/fleet
 spec:
   interval: 10m
+  retryInterval: 1m
+  timeout: 5m
   prune: true
   deletionPolicy: Orphan
   sourceRef:

@@ -58,6 +58,7 @@ spec:
   postBuild:
     substitute:
       sq: "'"
+      if_key_is_missing: "]"
     substituteFrom:
     - kind: Secret
       name: flux-system
@@ -93,6 +94,7 @@ spec:
   postBuild:
     substitute:
       sq: "'"
+      if_key_is_missing: "]"
     substituteFrom:
     - kind: Secret
       name: fleet-repo
@@ -128,6 +130,7 @@ spec:
   postBuild:
     substitute:
       sq: "'"
+      if_key_is_missing: "]"
     substituteFrom:
     - kind: Secret
       name: sw-catalogs
@@ -163,6 +166,7 @@ spec:
   postBuild:
     substitute:
       sq: "'"
+      if_key_is_missing: "]"
     substituteFrom:
     - kind: Secret
       name: flux-system
@@ -198,6 +202,7 @@ spec:
   postBuild:
     substitute:
       sq: "'"
+      if_key_is_missing: "]"
     substituteFrom:
     - kind: Secret
       name: fleet-repo
@@ -233,6 +238,7 @@ spec:
   postBuild:
     substitute:
       sq: "'"
+      if_key_is_missing: "]"
     substituteFrom:
     - kind: Secret
       name: sw-catalogs
@@ -268,6 +274,7 @@ spec:
   postBuild:
     substitute:
       sq: "'"
+      if_key_is_missing: "]"
     substituteFrom:
     - kind: Secret
       name: sops-age-edge-01
@@ -352,7 +359,20 @@ spec:
       name: kubeconfig-edge-01
       key: kubeconfig
   healthChecks:
+  - apiVersion: source.toolkit.fluxcd.io/v1
+    kind: GitRepository
+    name: flux-system
+    namespace: flux-system
   - apiVersion: kustomize.toolkit.fluxcd.io/v1
     kind: Kustomization
     name: flux-system
     namespace: flux-system
+  healthCheckExprs:
+  - apiVersion: source.toolkit.fluxcd.io/v1
+    kind: GitRepository
+    current: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')"
+    failed: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'False')"
+  - apiVersion: kustomize.toolkit.fluxcd.io/v1
+    kind: Kustomization
+    current: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')"
+    failed: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'False')"

@@ -3,9 +3,12 @@ kind: Secret
 metadata:
   name: sops-age-edge-01
   namespace: managed-resources
+  labels:
+    reconcile.fluxcd.io/watch: Enabled
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
     bootstrap.fn.kpt.dev/recipient: age1r7upfxsm74vel6uxsgs6z79pe26r42jwg50xv9twu73l8tseqaesum06ff
+    bootstrap.fn.kpt.dev/owner: b158623d
     bootstrap.fn.kpt.dev/cluster: edge-01
     bootstrap.fn.kpt.dev/id: key
 stringData:

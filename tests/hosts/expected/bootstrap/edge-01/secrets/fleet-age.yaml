@@ -3,6 +3,7 @@ kind: Secret
 metadata:
   name: fleet-age
   namespace: flux-system
+  labels: {reconcile.fluxcd.io/watch: Enabled}
   annotations: {kustomize.toolkit.fluxcd.io/prune: disabled}
 stringData:
   age.agekey: CIPHERTEXT

@@ -1,0 +1,130 @@
+//! Ten times as many of each thing, under each delivery.
+
+use crate::bench::Bench;
+use crate::measure::{Job, medians};
+use crate::table::Goal::AtMostTimes;
+use crate::table::{result, time};
+
+const SIZES: [usize; 2] = [400, 4000];
+const DELIVERIES: [&str; 3] = ["folders", "inline", "direct"];
+
+type Files = Vec<(String, String)>;
+type Shape = fn(&Case<'_>) -> Files;
+const SHAPES: [(&str, Shape); 7] = [
+    ("clusters in one config", clusters),
+    ("configs in one package", configs),
+    ("packages below a rendered one", packages),
+    ("groups, and clusters in them", groups),
+    ("Secrets of one cluster", secrets),
+    ("clusters with a Secret each", own_secrets),
+    ("mistakes", mistakes),
+];
+
+struct Case<'c> {
+    count: usize,
+    delivery: &'c str,
+    recipient: &'c str,
+}
+
+pub fn run(bench: &Bench) {
+    println!(
+        "\n| {} instead of {} | `folders` | `inline` | `direct` |\n|---|---|---|---|",
+        SIZES[1], SIZES[0]
+    );
+    for (name, shape) in SHAPES {
+        let cells = DELIVERIES.map(|delivery| {
+            let [few, many] = SIZES.map(|count| {
+                let (folder, code) = (format!("scale-{count}"), i32::from(name == "mistakes"));
+                bench.write(&folder, shape(&Case { count, delivery, recipient: &bench.recipient }));
+                bench.command(&["render", &folder]).exiting_with(code).output();
+                bench.command(&["render", "--check", &folder]).exiting_with(code)
+            });
+            let (times, memory) = (medians(3, [&many, &few]), [&many, &few].map(Job::peak_memory));
+            format!(
+                "{}, {}; {}",
+                time(times[0]),
+                result(times, AtMostTimes(12.0)),
+                result(memory, AtMostTimes(12.0))
+            )
+        });
+        println!("| {name} | {} |", cells.join(" | "));
+    }
+}
+
+impl Case<'_> {
+    fn config(&self, name: &str, package: &str, spec: &str) -> (String, String) {
+        let Case { delivery, recipient, .. } = self;
+        let text = format!(
+            "apiVersion: fn.kpt.dev/v1alpha1
+kind: ClusterBootstrap
+metadata: {{name: {name}, annotations: {{config.kubernetes.io/local-config: 'true'}}}}
+spec:
+  delivery: {delivery}
+  hub: {{recipients: [{recipient}]}}
+  fleet: {{url: 'https://git.example.com/acme/fleet.git', path: {package}}}
+{spec}"
+        );
+        (format!("{package}/{name}.yaml"), text)
+    }
+
+    /// A line for each number, which replaces `#`.
+    fn lines(&self, key: &str, line: &str) -> String {
+        let lines: String = (0..self.count)
+            .map(|number| format!("    {}\n", line.replace('#', &number.to_string())))
+            .collect();
+        format!("  {key}:\n{lines}")
+    }
+
+    fn with_secret_sources(&self, spec: &str) -> Files {
+        let secret = |number| {
+            let text = format!(
+                "apiVersion: v1\nkind: Secret\nmetadata: {{name: token-{number}}}\nstringData: {{token: throw-away}}\n"
+            );
+            (format!("fleet/tokens/{number}.yaml"), text)
+        };
+        (0..self.count).map(secret).chain([self.config("fleet", "fleet", spec)]).collect()
+    }
+}
+
+fn clusters(case: &Case<'_>) -> Files {
+    vec![case.config("fleet", "fleet", &case.lines("clusters", "- name: c#"))]
+}
+
+fn configs(case: &Case<'_>) -> Files {
+    (0..case.count).map(|number| case.config(&format!("c{number}"), "fleet", "")).collect()
+}
+
+fn packages(case: &Case<'_>) -> Files {
+    let inner = (0..case.count)
+        .map(|number| case.config(&format!("c{number}"), &format!("fleet/sites/c{number}"), ""));
+    inner.chain([case.config("top", "fleet", "")]).collect()
+}
+
+fn groups(case: &Case<'_>) -> Files {
+    let groups = case.lines("groups", "g#: {matchLabels: {tier: edge, site: s#}, vars: {site: s#}}\n    h#: {flux: {version: v2.8.7}}");
+    let clusters =
+        case.lines("clusters", "- {name: c#, groups: [h#], labels: {tier: edge, site: s#}}");
+    vec![case.config("fleet", "fleet", &(groups + &clusters))]
+}
+
+fn secrets(case: &Case<'_>) -> Files {
+    case.with_secret_sources(
+        &case.lines("secrets", "- {name: token, namespace: n#, from: {seal: token-#}}"),
+    )
+}
+
+fn own_secrets(case: &Case<'_>) -> Files {
+    let secrets = "  secrets: [{name: token, namespace: shop, from: {seal: 'token-{cluster}'}}]\n";
+    case.with_secret_sources(&(case.lines("clusters", "- name: '#'") + secrets))
+}
+
+/// Each is a name to look up among as many others.
+fn mistakes(case: &Case<'_>) -> Files {
+    let clusters = case.lines(
+        "clusters",
+        "- {name: c#, overrides: {secrets: [{name: a, namespace: a, from: {seal: tokn-#}}]}}",
+    );
+    let typos = case.lines("groups", "g#: {}")
+        + &case.lines("clusters", "- {name: d#, groups: [h#], platfrom: openshift}");
+    [case.with_secret_sources(&clusters), vec![case.config("other", "other", &typos)]].concat()
+}

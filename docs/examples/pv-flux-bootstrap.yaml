@@ -1,0 +1,25 @@
+# Add this file to the package nephio-workload-cluster, whose own function replaces `example`.
+apiVersion: config.porch.kpt.dev/v1alpha1
+kind: PackageVariant
+metadata:
+  name: example-flux-bootstrap
+spec:
+  annotations:
+    approval.nephio.org/policy: initial
+  upstream:
+    # Where you published testdata/nephio.
+    repo: blueprints
+    package: flux-bootstrap
+    workspaceName: main
+  downstream:
+    repo: mgmt
+    package: example-flux-bootstrap
+  injectors:
+  - kind: WorkloadCluster
+    name: example
+  pipeline:
+    mutators:
+    # That function fails on a PackageVariant without this entry.
+    - image: ghcr.io/kptdev/krm-functions-catalog/set-annotations:v0.1.4
+      configMap:
+        nephio.org/cluster-name: example

@@ -1,0 +1,96 @@
+//! Flux's HelmRelease and HelmRepository.
+
+use serde::Serialize;
+
+use super::flux::{KubeConfigReference, SourceReference};
+use super::meta::{LocalObjectReference, ObjectMeta, Spec, is_false};
+use super::source;
+use crate::yaml::{Node, Text};
+
+pub const RELEASE_CRD: &str = "helmreleases.helm.toolkit.fluxcd.io";
+pub const REPOSITORY_CRD: &str = "helmrepositories.source.toolkit.fluxcd.io";
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct HelmRepositorySpec {
+    #[serde(rename = "type")]
+    pub kind: Option<&'static str>,
+    pub interval: &'static str,
+    pub url: String,
+    pub secret_ref: Option<LocalObjectReference>,
+    #[serde(skip_serializing_if = "is_false")]
+    pub suspend: bool,
+}
+
+impl Spec for HelmRepositorySpec {
+    const API_VERSION: &'static str = source::API_VERSION;
+    const KIND: &'static str = "HelmRepository";
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct HelmReleaseSpec {
+    pub interval: &'static str,
+    pub timeout: Text,
+    pub chart: ChartTemplate,
+    pub release_name: String,
+    pub target_namespace: String,
+    pub storage_namespace: String,
+    pub kube_config: KubeConfigReference,
+    pub service_account_name: Option<String>,
+    pub install: Install,
+    pub upgrade: Upgrade,
+    pub values: Option<Node>,
+    #[serde(skip_serializing_if = "is_false")]
+    pub suspend: bool,
+}
+
+impl Spec for HelmReleaseSpec {
+    const API_VERSION: &'static str = "helm.toolkit.fluxcd.io/v2";
+    const KIND: &'static str = "HelmRelease";
+}
+
+#[derive(Serialize)]
+pub struct ChartTemplate {
+    pub metadata: Option<ObjectMeta>,
+    pub spec: ChartSpec,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ChartSpec {
+    pub chart: String,
+    pub version: String,
+    pub source_ref: SourceReference,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Install {
+    pub create_namespace: bool,
+    #[serde(skip_serializing_if = "is_false")]
+    pub disable_wait: bool,
+    pub crds: CrdPolicy,
+    pub strategy: Strategy,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Upgrade {
+    #[serde(skip_serializing_if = "is_false")]
+    pub disable_wait: bool,
+    pub crds: CrdPolicy,
+    pub strategy: Strategy,
+}
+
+#[derive(Serialize)]
+pub enum CrdPolicy {
+    CreateReplace,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "name")]
+pub enum Strategy {
+    /// The default strategy uninstalls or rolls back between tries.
+    RetryOnFailure,
+}

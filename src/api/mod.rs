@@ -1,0 +1,23 @@
+//! Kubernetes, Flux, Argo CD, Azure and Config Sync objects as serde structs.
+//!
+//! A struct has only the fields that are written, in the order in which they are written.
+//! `Node::of` leaves out those that are `None`.
+
+pub mod argocd;
+pub mod azure;
+pub mod carrier;
+pub mod config_sync;
+pub mod core;
+pub mod flux;
+pub mod flux_operator;
+pub mod health;
+pub mod helm;
+pub mod kubeconfig;
+pub mod kustomize;
+pub mod meta;
+pub mod names;
+pub mod patch;
+pub mod selector;
+pub mod sops;
+pub mod source;
+pub mod version;

@@ -1,0 +1,48 @@
+//! Finds the configs in a folder.
+
+use std::sync::Arc;
+
+use super::scan::Folder;
+use super::walk::File;
+use crate::config::ConfigInput;
+use crate::diagnostic::{Diagnostic, SourceMap};
+use crate::krm::{Identity, annotation};
+use crate::package::is_config;
+use crate::parallel;
+use crate::yaml::{self, Node, ReadError};
+
+/// Each document of a file, as a config whose errors can be located.
+pub fn documents_of(file: &str, text: &str) -> Result<Vec<ConfigInput>, ReadError> {
+    let shared: Arc<str> = text.into();
+    let input = |(index, (_, object)): (usize, (&str, Node))| ConfigInput {
+        object,
+        source: Some((file.to_owned(), SourceMap::new(Arc::clone(&shared), index))),
+    };
+    Ok(yaml::documents(text)?.into_iter().enumerate().map(input).collect())
+}
+
+pub fn invalid_yaml(error: ReadError, remedy: &str) -> Diagnostic {
+    let diagnostic = Diagnostic::error(format!("invalid YAML: {}", error.cause), remedy);
+    Diagnostic { position: Some(error.position), ..diagnostic }
+}
+
+impl Folder {
+    /// The configs for which `keep`, given the file and the object, returns true.
+    pub(super) fn configs(&self, mut keep: impl FnMut(&str, &Node) -> bool) -> Vec<ConfigInput> {
+        let files: Vec<&File> = self.files.iter().filter(|file| file.may_have_config).collect();
+        let read = |file: &File| documents_of(&file.path, &file.text).unwrap_or_default();
+        let mut configs = Vec::new();
+        for (file, documents) in files.iter().zip(parallel::map(files.clone(), read)) {
+            configs.extend(documents.into_iter().filter(|config| {
+                is_config(&Identity::of(&config.object)) && keep(&file.path, &config.object)
+            }));
+        }
+        // If there are other configs, one that is a kustomize plugin is left to kustomize.
+        let is_plugin =
+            |config: &ConfigInput| annotation::get(&config.object, annotation::FUNCTION).is_some();
+        if !configs.iter().all(is_plugin) {
+            configs.retain(|config| !is_plugin(config));
+        }
+        configs
+    }
+}

@@ -1,0 +1,98 @@
+//! Parses a folder's files into the items of a package.
+
+use super::configs::invalid_yaml;
+use super::recognise;
+use super::scan::Folder;
+use super::walk::File;
+use crate::cli::progress::Progress;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::krm::{Format, Host, path};
+use crate::package::{Item, Package};
+use crate::parallel;
+use crate::yaml::{self, Position};
+
+impl Folder {
+    /// A file that is not KRM is skipped, unless it looks like a config or a generated file.
+    pub fn package(&self, progress: &Progress, diagnostics: &mut Vec<Diagnostic>) -> Package<'_> {
+        let parsed = parallel::map(self.files.iter().collect(), |file: &File| {
+            progress.advance("Reading files", self.files.len());
+            (file, items_of(&file.path, &file.text))
+        });
+        let mut unread = self.unread.clone();
+        let count = parsed.iter().flat_map(|(_, found)| found).map(Vec::len).sum();
+        let mut items = Vec::with_capacity(count);
+        for (file, result) in parsed {
+            match result {
+                Ok(found) if !found.is_empty() => items.extend(found),
+                result => {
+                    let found = result.err().and_then(|error| error.describe(&file.text));
+                    diagnostics.extend(found.map(|found| found.in_file(&file.path)));
+                    unread.push(file.path.clone());
+                }
+            }
+        }
+        let mut package = Package::new(items, Host::Files, Format::Document);
+        package.unread_files = unread.into_iter().collect();
+        package
+    }
+}
+
+enum FileError {
+    Conflict { line: u32 },
+    Yaml(yaml::ReadError),
+    NotKrm { index: usize },
+}
+
+impl FileError {
+    fn describe(self, text: &str) -> Option<Diagnostic> {
+        let (severity, remedy) = if recognise::is_config(text) || recognise::is_generated(text) {
+            (Severity::Error, "fix the file")
+        } else if recognise::is_manifest(text) {
+            (Severity::Warning, "the file is skipped; fix it, or list it in .krmignore")
+        } else {
+            return None;
+        };
+        let found = match self {
+            FileError::Conflict { line } => Diagnostic {
+                position: Some(Position { line, column: 1 }),
+                ..Diagnostic::error("this file has a merge conflict", conflict_remedy(text))
+            },
+            FileError::Yaml(error) => invalid_yaml(error, remedy),
+            FileError::NotKrm { index } => Diagnostic::error(
+                format!("document {} has no apiVersion or no kind", index + 1),
+                remedy,
+            ),
+        };
+        Some(Diagnostic { severity, ..found })
+    }
+}
+
+fn conflict_remedy(text: &str) -> &'static str {
+    if recognise::is_generated_key(text) {
+        "each side has its own version of the cluster's key: take the whole file from the branch that the hub syncs, with `git checkout BRANCH -- FILE`, and never merge its lines or delete it; the next render names each Secret that is sealed to the other key"
+    } else if recognise::is_generated(text) && text.contains("\nsops:") {
+        "take the whole file from one side, with `git checkout --ours FILE` or `--theirs`, since merged ciphertext cannot be decrypted, and render again"
+    } else if recognise::is_generated(text) {
+        "resolve it, keeping any lines of your own, and render again, which restores what is generated"
+    } else {
+        "resolve it, and render again"
+    }
+}
+
+fn items_of<'t>(file: &str, text: &'t str) -> Result<Vec<Item<'t>>, FileError> {
+    if let Some(line) = recognise::conflict_line(text) {
+        return Err(FileError::Conflict { line });
+    }
+    let documents = yaml::documents(text).map_err(FileError::Yaml)?;
+    // Items are large, and `collect` would make room for four of them for each file.
+    let mut items = Vec::with_capacity(documents.len());
+    for (index, (text, node)) in documents.into_iter().enumerate() {
+        let item = Item::in_file(text, &node, file, index);
+        // kustomize requires neither field in its own file.
+        if !(item.is_krm || (path::is_kustomization(file) && node.is_map())) {
+            return Err(FileError::NotKrm { index });
+        }
+        items.push(item);
+    }
+    Ok(items)
+}

@@ -1,0 +1,12 @@
+//! The user's own programs, which already know every kind of login.
+
+mod flux;
+mod git;
+mod helm;
+mod kubectl;
+mod program;
+
+pub use self::flux::Flux;
+pub use self::git::Git;
+pub use self::helm::Helm;
+pub use self::kubectl::{Kubectl, Server, stub};

@@ -1,0 +1,102 @@
+//! The fields of a spec that groups and clusters can override.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+
+use super::decode::field_names;
+use super::location::Location;
+use super::merging::{self, Share};
+use super::placeholders::Scope;
+use super::reader::Reader;
+use crate::diagnostic::{FieldPath, Locate};
+use crate::yaml::Node;
+
+/// The fields of `spec` that belong to `T`.
+pub fn fields_of<T: DeserializeOwned>(spec: &Node) -> Node {
+    let names = field_names::<T>();
+    Node::Map(spec.entries().iter().filter(|(key, _)| names.contains(&&**key)).cloned().collect())
+}
+
+pub struct Layer<T> {
+    pub base: Node,
+    /// Fills in a tree after everything is merged.
+    complete: fn(&mut Node),
+    /// By their groups, the result for clusters without overrides, once it is known to have no
+    /// placeholder. `None` means that it is invalid.
+    shared: HashMap<Vec<String>, Option<Arc<T>>>,
+    was_base_read: bool,
+}
+
+impl<T: DeserializeOwned> Layer<T> {
+    pub fn new(base: Node, complete: fn(&mut Node)) -> Self {
+        Layer { base, complete, shared: HashMap::new(), was_base_read: false }
+    }
+
+    /// The tree with the cluster's groups and overrides merged in. `None` if they do not touch it.
+    pub fn overridden(&self, location: &Location) -> Option<Node> {
+        let groups = location.group_trees().map(|group| (group, true));
+        let all = groups.chain([(&location.tree["overrides"], false)]);
+        let mut own: Vec<_> =
+            all.map(|(tree, is_group)| (fields_of::<T>(tree), is_group)).collect();
+        own.retain(|(tree, _)| !tree.entries().is_empty());
+        let layers = [(&self.base, false)]
+            .into_iter()
+            .chain(own.iter().map(|(tree, is_group)| (tree, *is_group)));
+        (!own.is_empty()).then(|| merging::merge(&Share::of_layers(layers), ""))
+    }
+
+    /// The layer as one cluster sees it, unless it is invalid.
+    pub fn read(
+        &mut self,
+        overridden: Option<Node>,
+        scope: Scope<'_>,
+        location: &Location,
+        reader: &mut Reader<'_>,
+    ) -> Option<Arc<T>> {
+        let is_shared = fields_of::<T>(&location.tree["overrides"]).entries().is_empty();
+        if let Some(shared) = self.shared.get(&location.groups).filter(|_| is_shared) {
+            return shared.clone();
+        }
+        self.was_base_read |= overridden.is_none();
+        let tree = overridden.unwrap_or_else(|| self.base.clone());
+        let (value, has_placeholders) = self.decode(tree, scope, location, reader);
+        // Without variables, as in a blueprint, their placeholders have not been noticed.
+        if is_shared && !has_placeholders && scope.variables.is_some() {
+            self.shared.insert(location.groups.clone(), value.clone());
+        }
+        value
+    }
+
+    /// Reports the mistakes of a config that names no cluster.
+    pub fn check(&self, scope: Scope<'_>, location: &dyn Locate, reader: &mut Reader<'_>) {
+        self.decode(self.base.clone(), scope, location, reader);
+    }
+
+    fn decode(
+        &self,
+        mut tree: Node,
+        scope: Scope<'_>,
+        location: &dyn Locate,
+        reader: &mut Reader<'_>,
+    ) -> (Option<Arc<T>>, bool) {
+        (self.complete)(&mut tree);
+        let decoded = reader.decode(&tree, &FieldPath::default(), scope);
+        (reader.accept(decoded.result, location).map(Arc::new), decoded.has_placeholders)
+    }
+
+    /// A secret source that no cluster ends up with must still not be left in clear. The base or a
+    /// group alone may be incomplete, so their errors do not count.
+    pub fn note_unused_secret_sources(
+        &self,
+        groups: &Node,
+        scope: Scope<'_>,
+        reader: &mut Reader<'_>,
+    ) {
+        let groups = groups.entries().iter().map(|(_, group)| fields_of::<T>(group));
+        for tree in groups.chain((!self.was_base_read).then(|| self.base.clone())) {
+            reader.decode::<T>(&tree, &FieldPath::default(), scope);
+        }
+    }
+}

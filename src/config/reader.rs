@@ -1,0 +1,94 @@
+//! Decodes the parts of a run's configs, and collects their errors.
+
+use std::collections::{BTreeSet, HashSet};
+
+use serde::de::DeserializeOwned;
+
+use super::decode::{self, Decoded, Environment, Errors, field_names};
+use super::placeholders::{Placeholders, Scope};
+use super::schema;
+use super::section_table::SectionTable;
+use super::types::{ClusterList, Options, Settings, Tree};
+use crate::diagnostic::{Diagnostic, FieldPath, Locate};
+use crate::krm::Host;
+use crate::yaml::Node;
+
+pub struct Reader<'a> {
+    environment: Environment<'a>,
+    /// Errors that make a config unusable.
+    pub errors: Vec<Diagnostic>,
+    reported: HashSet<Diagnostic>,
+    /// The names of the Secrets that the configs want sealed.
+    pub secret_sources: BTreeSet<String>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new<S: SectionTable>(host: Host, placeholders: Placeholders<'a>) -> Self {
+        let environment =
+            Environment { host, placeholders, section_rule: S::rule, parent_of: parent_of::<S> };
+        Reader {
+            environment,
+            errors: Vec::new(),
+            reported: HashSet::new(),
+            secret_sources: BTreeSet::new(),
+        }
+    }
+
+    pub fn check_fields(&self, node: &Node, field: FieldPath, fields: &[&str]) -> Errors {
+        decode::check_fields(node, field, fields, self.environment)
+    }
+
+    pub fn placeholders<'s>(&'s self, scope: Scope<'s>) -> Placeholders<'s> {
+        Placeholders { scope, ..self.environment.placeholders }
+    }
+
+    /// Decodes `node`, which is at `field`.
+    pub fn decode<T: DeserializeOwned>(
+        &mut self,
+        node: &Node,
+        field: &FieldPath,
+        scope: Scope<'_>,
+    ) -> Decoded<T> {
+        let placeholders = self.placeholders(scope);
+        let mut decoded =
+            decode::decode(node, field, Environment { placeholders, ..self.environment });
+        self.secret_sources.extend(decoded.secret_sources.drain(..));
+        decoded
+    }
+
+    /// Returns the value, or records the errors.
+    pub fn accept<T>(&mut self, result: Result<T, Errors>, location: &dyn Locate) -> Option<T> {
+        result.map_err(|errors| self.record(errors, location)).ok()
+    }
+
+    pub fn record(&mut self, errors: Errors, location: &dyn Locate) {
+        self.report(errors.into_vec(), location);
+    }
+
+    pub fn report(&mut self, errors: Vec<Diagnostic>, location: &dyn Locate) {
+        for error in errors.into_iter().map(|error| location.locate(error)) {
+            // One mistake in a shared field is reported for the first cluster only.
+            if self.reported.insert(Diagnostic { message: String::new(), ..error.clone() }) {
+                self.errors.push(error);
+            }
+        }
+    }
+}
+
+pub fn overridable_fields<S: SectionTable>() -> Vec<&'static str> {
+    [field_names::<Settings>(), field_names::<S>()].concat()
+}
+
+pub fn spec_fields<S: SectionTable>() -> Vec<&'static str> {
+    let selection = [field_names::<ClusterList<Tree>>(), field_names::<Options>()].concat();
+    [selection, overridable_fields::<S>()].concat()
+}
+
+/// Recognises a field that is indented one level too little.
+fn parent_of<S: SectionTable>(map: &FieldPath, key: &str) -> Option<String> {
+    if map.is_empty() {
+        return schema::parents_of::<S>(key).into_iter().next();
+    }
+    let is_cluster = *map == FieldPath::from("cluster");
+    (is_cluster && overridable_fields::<S>().contains(&key)).then(|| "overrides".to_owned())
+}

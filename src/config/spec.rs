@@ -1,0 +1,304 @@
+//! Reads one spec into a config for each of its clusters.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::blueprint::Blueprint;
+use super::checked::{LabelKey, LabelValue};
+use super::cluster::{Cluster, ClusterConfig};
+use super::decode::Errors;
+use super::discover::{self, BLUEPRINT_NAME};
+use super::document::Document;
+use super::group_index::MATCH_LABELS;
+use super::layer::{Layer, fields_of};
+use super::location::{Entry, Location};
+use super::placeholders::Scope;
+use super::reader::{Reader, overridable_fields, spec_fields};
+use super::rules;
+use super::section_table::SectionTable;
+use super::selection::{Selected, select};
+use super::types::{ClusterList, ClusterSpec, NameFrom, Options, Settings, State, Tree};
+use super::{embedded, groups, variables};
+use crate::diagnostic::{Diagnostic, FieldPath, Locate, did_you_mean, nearest};
+use crate::krm::Host;
+use crate::layout::Part;
+use crate::package::Package;
+use crate::plan::{EmbeddedSecrets, Variables};
+use crate::yaml::Node;
+
+const MAX_CLUSTERS: usize = 10_000;
+/// Each cluster gets a copy of the sections, so a small config could use any amount of memory.
+const MAX_BYTES_COPIED: usize = 512 << 20;
+/// For fields that are checked although there is no valid cluster.
+pub const NO_CLUSTER: Scope<'static> = Scope { cluster: BLUEPRINT_NAME, variables: None };
+
+/// Returns the valid clusters. The errors of the others go to `reader`.
+pub fn read_spec<S: SectionTable>(
+    document: &Arc<Document>,
+    package: &Package<'_>,
+    reader: &mut Reader<'_>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Vec<ClusterConfig<S>> {
+    let (spec, top, location) = (&document.spec, FieldPath::default(), &**document);
+    let unknown_fields = reader.check_fields(spec, top.clone(), &spec_fields::<S>());
+    let list = reader.decode(&fields_of::<ClusterList<Tree>>(spec), &top, NO_CLUSTER);
+    let list: Option<ClusterList<Tree>> = reader.accept(list.result, location);
+    let no_variables = Scope { variables: Some(&Variables::default()), ..NO_CLUSTER };
+    let options = reader.decode(&fields_of::<Options>(spec), &top, no_variables);
+    let options: Option<Options> = reader.accept(options.result, location);
+
+    let mut sections = fields_of::<S>(spec);
+    S::expand_shorthand(&mut sections);
+    let mut errors = Vec::new();
+    let mut loader = Loader {
+        document,
+        package,
+        blueprint: Blueprint::of(package),
+        settings: Layer::new(fields_of::<Settings>(spec), |_| {}),
+        sections: Layer::new(sections, S::add_default),
+        part: options.as_ref().and_then(|options| part(options, package.host, &mut errors)),
+        embedded: Arc::new(
+            options
+                .as_ref()
+                .map(|options| embedded::read(options, &mut errors))
+                .unwrap_or_default(),
+        ),
+        has_default_part: spec["part"].is_null(),
+        is_name_misspelt: unknown_fields.covers(&"cluster.name".into()),
+    };
+    reader.record(unknown_fields, location);
+    check_groups::<S>(document, reader);
+    diagnostics.extend(groups::idle_removals(spec).into_iter().map(|found| document.locate(found)));
+
+    // If `discover` is invalid, it is unknown whether the config needs a `cluster`.
+    let list = list
+        .filter(|list| options.is_some() || spec["discover"].is_null() || list.clusters.is_some());
+    let discover = options.as_ref().and_then(|options| options.discover.as_ref());
+    let mut conflicts = Vec::new();
+    let selected = list.map_or(Vec::new(), |list| select(list, discover, package, &mut conflicts));
+    diagnostics.extend(conflicts.into_iter().map(|error| document.locate(error)));
+    let mut selected: Vec<(Location, Selected)> =
+        selected.into_iter().map(|one| (loader.locate(&one, reader), one)).collect();
+    if let Err(error) = loader.check_limits(&selected) {
+        errors.push(error);
+        selected.clear();
+    }
+    reader.errors.extend(errors.into_iter().map(|error| document.locate(error)));
+
+    if selected.is_empty() {
+        loader.settings.check(NO_CLUSTER, location, reader);
+        loader.sections.check(NO_CLUSTER, location, reader);
+        diagnostics.push(Diagnostic::info("The config names no cluster, so nothing is generated."));
+    }
+    let clusters = selected
+        .into_iter()
+        .filter_map(|(location, one)| loader.cluster(one, location, reader, diagnostics));
+    let clusters = clusters.collect();
+    loader.settings.note_unused_secret_sources(&spec["groups"], NO_CLUSTER, reader);
+    loader.sections.note_unused_secret_sources(&spec["groups"], NO_CLUSTER, reader);
+    clusters
+}
+
+fn check_groups<S: SectionTable>(document: &Document, reader: &mut Reader<'_>) {
+    for (name, group) in
+        document.spec["groups"].entries().iter().filter(|(_, group)| !group.is_null())
+    {
+        let field = FieldPath::from("groups").key(name.clone());
+        reader.report(groups::placeholders_in_selector(group, &field), document);
+        let labels = reader.decode(&group[MATCH_LABELS], &field.key(MATCH_LABELS), NO_CLUSTER);
+        reader.accept::<Option<IndexMap<LabelKey, LabelValue>>>(labels.result, document);
+        reader.record(reader.check_fields(group, field, &groups::fields::<S>()), document);
+    }
+}
+
+struct Loader<'p, S> {
+    document: &'p Arc<Document>,
+    package: &'p Package<'p>,
+    blueprint: Blueprint<'p>,
+    settings: Layer<Settings>,
+    sections: Layer<S>,
+    /// `None` if it is invalid.
+    part: Option<Part>,
+    embedded: Arc<EmbeddedSecrets>,
+    has_default_part: bool,
+    is_name_misspelt: bool,
+}
+
+impl<S: SectionTable> Loader<'_, S> {
+    fn check_limits(&self, clusters: &[(Location, Selected)]) -> Result<(), Diagnostic> {
+        let shared = [&self.settings.base, &self.sections.base, &self.document.spec["vars"]];
+        let size: usize = shared.iter().map(|tree| tree.measure().0).sum();
+        let mut groups = clusters.iter().flat_map(|(location, _)| location.group_trees());
+        let add = |total: usize, group: &Node| {
+            Some(total + group.measure().0).filter(|total| *total <= MAX_BYTES_COPIED)
+        };
+        let cause = if clusters.len() > MAX_CLUSTERS {
+            "a config may name at most 10,000 clusters"
+        } else if groups
+            .try_fold(clusters.len() * size, add)
+            .is_none_or(|total| total > MAX_BYTES_COPIED)
+        {
+            "a copy of the sections for each cluster would exceed the limit of 512 MiB"
+        } else {
+            return Ok(());
+        };
+        Err(Diagnostic::error(cause, "split the clusters over several packages").at("clusters"))
+    }
+
+    fn locate(&self, selected: &Selected, reader: &mut Reader<'_>) -> Location {
+        let (document, tree) = (Arc::clone(self.document), selected.tree.clone());
+        let mut location = Location { document, entry: selected.entry, tree, groups: Vec::new() };
+        let listed = reader.decode::<Option<Vec<String>>>(
+            &selected.tree["groups"],
+            &FieldPath::default(),
+            NO_CLUSTER,
+        );
+        let (listed, mut errors) =
+            (listed.result.unwrap_or_default().unwrap_or_default(), Vec::new());
+        let discovered = selected.discovered.as_ref().map(|found| &found.labels);
+        let groups = groups::of_cluster(
+            self.document,
+            &listed,
+            &selected.tree["labels"],
+            discovered,
+            &mut errors,
+        );
+        reader.report(errors, &location);
+        location.groups = groups;
+        location
+    }
+
+    fn cluster(
+        &mut self,
+        selected: Selected,
+        location: Location,
+        reader: &mut Reader<'_>,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Option<ClusterConfig<S>> {
+        reader.errors.extend(
+            check_overrides::<S>(&selected.tree["overrides"]).map(|error| location.locate(error)),
+        );
+        let (settings, sections) =
+            (self.settings.overridden(&location), self.sections.overridden(&location));
+
+        let name_from =
+            reader.decode(&selected.tree["nameFrom"], &FieldPath::default(), NO_CLUSTER);
+        let name_from: Option<NameFrom> = name_from.result.unwrap_or_default();
+        let name =
+            self.name(&selected, name_from, sections.as_ref().unwrap_or(&self.sections.base));
+        let is_found = name_from.is_some() || selected.discovered.is_some();
+        let objection =
+            name.as_ref().ok().and_then(|name| self.blueprint.objection(name, is_found));
+        let checked_name = name.as_deref().unwrap_or(BLUEPRINT_NAME);
+        let variables = variables::read(location.variables(), checked_name, &location, reader);
+        // A blueprint's cluster may lack the labels that would give it its variables.
+        let scope = Scope {
+            cluster: checked_name,
+            variables: variables.as_ref().filter(|_| objection.is_none()),
+        };
+        let spec =
+            reader.decode::<ClusterSpec>(&location.cluster_tree(), &"cluster".into(), scope).result;
+        let settings = self.settings.read(settings, scope, &location, reader);
+        let sections = self.sections.read(sections, scope, &location, reader);
+
+        let name = name.map_err(|error| {
+            let covers_name = |errors: &Errors| {
+                errors.covers(&"cluster.name".into()) || errors.covers(&"cluster.nameFrom".into())
+            };
+            if !self.is_name_misspelt && !spec.as_ref().is_err_and(covers_name) {
+                let file = selected.discovered.as_ref().map_or("", |found| &found.file);
+                reader.errors.push(location.locate(error.in_file(file)));
+            }
+        });
+        let (spec, name) = (reader.accept(spec, &location)?, name.ok()?);
+        if let Some(objection) = objection {
+            diagnostics.push(objection);
+            return None;
+        }
+        let settings = settings?;
+        if self.package.host == Host::Kustomize
+            && self.has_default_part
+            && settings.delivery.is_none()
+        {
+            diagnostics.push(self.document.locate(missing_folders()));
+        }
+        let cluster = Cluster {
+            name,
+            groups: location.groups.clone(),
+            variables: Arc::new(variables?),
+            settings,
+            discovered_port: selected.discovered.as_ref().and_then(|found| found.port),
+            discovered_kubeconfig: selected.discovered.map(|found| found.kubeconfig),
+            // A cluster is retired as a whole, or its steps would outlive their folders.
+            part: match (spec.state, self.package.host) {
+                (State::Absent, Host::Files) => Part::All,
+                _ => self.part.clone()?,
+            },
+            spec,
+            embedded: Arc::clone(&self.embedded),
+            location: Arc::new(location),
+        };
+        Some(ClusterConfig { cluster, sections: sections? })
+    }
+
+    fn name(
+        &self,
+        selected: &Selected,
+        name_from: Option<NameFrom>,
+        sections: &Node,
+    ) -> Result<String, Diagnostic> {
+        let default = self.document.name().filter(|_| selected.entry == Entry::Single);
+        let (name, field) = match (name_from, selected.typed_name().or(default)) {
+            (Some(from), _) => (discover::name_from(from, self.package)?, "cluster.nameFrom"),
+            (None, Some(name)) => {
+                (discover::typed_name(name.trim(), self.package)?, "cluster.name")
+            }
+            (None, None) => {
+                let remedy = "give it one; in the short form, `cluster=NAME`";
+                return Err(Diagnostic::error("the cluster has no name", remedy).at("cluster.name"));
+            }
+        };
+        rules::cluster_name(&S::cluster_name(sections, name))
+            .map_err(|problem| Diagnostic::from(problem).at(field))
+    }
+}
+
+fn check_overrides<S: SectionTable>(overrides: &Node) -> impl Iterator<Item = Diagnostic> {
+    overrides.entries().iter().filter_map(|(key, _)| {
+        let known = overridable_fields::<S>();
+        let mut field = FieldPath::from("cluster.overrides");
+        // A key that is not close to a known one could be anything, so it is not repeated.
+        match nearest(key, known.iter().copied()) {
+            Some(meant) if meant == key => return None,
+            Some(_) => field = field.key(key.clone()),
+            None => {}
+        }
+        let cause = "only sections, `delivery`, `hub`, `fleet`, `secrets` and `outputPatches` can be overridden";
+        Some(Diagnostic::error(cause, did_you_mean(key, known)).at(field))
+    })
+}
+
+fn part(options: &Options, host: Host, errors: &mut Vec<Diagnostic>) -> Option<Part> {
+    match (options.part.as_deref().and_then(Part::parse), host) {
+        (None, Host::Files) => Some(Part::All),
+        (None, Host::Kustomize) => Some(Part::Hub),
+        (Some(Part::All), Host::Kustomize) => {
+            let error = Diagnostic::error(
+                "kustomize emits one stream, for one folder",
+                "remove it and set `delivery: inline`, choose `hub`, `cluster` or `step/<name>`, or write all parts with `bootstrap-cluster render DIR`",
+            );
+            errors.push(error.at("part"));
+            None
+        }
+        (part, _) => part,
+    }
+}
+
+fn missing_folders() -> Diagnostic {
+    Diagnostic::warning(
+        "these steps point at folders that only `bootstrap-cluster render DIR` writes",
+        "set `delivery: inline` for a build that is complete, or `delivery: folders` if you commit them",
+    )
+    .at("delivery")
+}

@@ -1,0 +1,97 @@
+//! Checks a cluster's variables, and expands the placeholders in their values.
+
+use std::collections::HashSet;
+
+use indexmap::IndexMap;
+
+use super::placeholders::{Placeholders, Scope, reject_misspelt};
+use super::reader::Reader;
+use super::rules;
+use crate::diagnostic::{Diagnostic, FieldPath, Locate};
+use crate::plan::graph::{self, Vertex};
+use crate::plan::{CLUSTER_VARIABLE, Variable, Variables, next_reference};
+use crate::yaml::Node;
+
+/// Variables that refer to each other could otherwise double in length at every step.
+const MAX_LENGTH: usize = 4096;
+
+/// Returns `None` if one is invalid.
+pub fn read(
+    mut tree: Node,
+    cluster: &str,
+    location: &dyn Locate,
+    reader: &mut Reader<'_>,
+) -> Option<Variables> {
+    let own = Variable { text: cluster.to_owned(), is_typed: false };
+    let mut variables = Variables([(CLUSTER_VARIABLE.to_owned(), own)].into());
+    if tree.is_null() {
+        return Some(variables);
+    }
+    tree.retain(|_, value| !value.is_null());
+    let (scope, field) = (Scope { cluster, variables: None }, FieldPath::from("vars"));
+    let typed = reader.decode::<IndexMap<String, String>>(&tree, &field, scope).result;
+    let typed = reader.accept(typed, location)?;
+    let fields: Vec<FieldPath> = typed.keys().map(|name| field.key(name.clone())).collect();
+    let vertices = typed.iter().zip(&fields).map(|((name, text), field)| Vertex {
+        name,
+        after: references(text).filter(|other| typed.contains_key(*other)).collect(),
+        field,
+        is_user_ordered: true,
+    });
+    let (mut errors, mut failed) = (Vec::new(), HashSet::new());
+    let order = graph::order(&vertices.collect::<Vec<_>>(), "variable", &mut errors);
+    let has_cycle = !errors.is_empty();
+    for position in order.into_iter().filter(|_| !has_cycle) {
+        let (name, text) = typed.get_index(position)?;
+        match value(name, text, &variables, reader.placeholders(scope)) {
+            Ok(text) => {
+                let is_typed = matches!(tree[name], Node::Plain(_));
+                variables.0.insert(name.clone(), Variable { text, is_typed });
+            }
+            Err(error) => {
+                let is_consequence = references(text).any(|other| failed.contains(other));
+                errors.extend((!is_consequence).then(|| error.at(&fields[position])));
+                failed.insert(name.as_str());
+            }
+        }
+    }
+    let is_valid = errors.is_empty();
+    reader.report(errors, location);
+    is_valid.then_some(variables)
+}
+
+fn references(text: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(next_reference(text), |(.., rest)| next_reference(rest))
+        .map(|(_, name, _)| name)
+}
+
+fn value(
+    name: &str,
+    text: &str,
+    known: &Variables,
+    placeholders: Placeholders<'_>,
+) -> Result<String, Diagnostic> {
+    let is_name = name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
+        && name.starts_with(|c: char| !c.is_ascii_digit());
+    if !is_name {
+        return Err(Diagnostic::error(
+            "invalid variable name",
+            "use letters, digits and `_`, and start with no digit",
+        ));
+    }
+    if name == CLUSTER_VARIABLE {
+        return Err(Diagnostic::error(
+            "this variable is always the cluster's name",
+            "choose another name",
+        ));
+    }
+    let text = known.fill(&placeholders.expand_names(text)?)?.into_owned();
+    if text.len() > MAX_LENGTH {
+        return Err(Diagnostic::error("a variable may have at most 4,096 bytes", "shorten it"));
+    }
+    if !text.is_empty() {
+        rules::line(&text)?;
+    }
+    reject_misspelt(&text)?;
+    Ok(text)
+}

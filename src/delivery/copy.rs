@@ -1,0 +1,68 @@
+//! A Secret that the hub fills in from one of its own, through Flux's variable substitution.
+
+use crate::api::core;
+use crate::api::flux::{PostBuild, SubstituteReference};
+use crate::diagnostic::Diagnostic;
+use crate::layout::annotation;
+use crate::plan::{KeyEntries, Origin, Secret};
+
+/// The variable that holds a single quote. A literal one would be lost when kustomize rewrites the
+/// YAML, which happens before the substitution.
+const QUOTE: &str = "sq";
+/// The variable with one character that is invalid after a quoted value.
+const POISON: &str = "if_key_is_missing";
+const AGE_KEY_PREFIX: &str = "AGE-SECRET-KEY-";
+
+pub fn post_build(hub_secret: &str) -> PostBuild {
+    PostBuild {
+        substitute: [(QUOTE, "'"), (POISON, "]")]
+            .map(|(name, value)| (name.to_owned(), value.to_owned()))
+            .into(),
+        substitute_from: vec![SubstituteReference { kind: "Secret", name: hub_secret.to_owned() }],
+    }
+}
+
+/// Flux parses the result as YAML again, so a value has to end up in single quotes.
+///
+/// Before 2.9, Flux substitutes nothing for a missing key, which would erase a working credential.
+/// So the poison follows, cut by the value's length: it remains, and fails the build, only if the
+/// value is missing or empty.
+fn placeholder(variable: &str, is_key_file: bool) -> String {
+    let value = match is_key_file {
+        // Flux joins the lines of a key file, which would leave the key inside its first comment.
+        true => format!("{AGE_KEY_PREFIX}${{{variable}##*{AGE_KEY_PREFIX}}}"),
+        false => format!("${{{variable}//'/''}}"),
+    };
+    format!("${{{QUOTE}}}{value}${{{QUOTE}}}${{{POISON}:${{#{variable}}}}}")
+}
+
+/// A Secret that is not sealed: its public fields, and a placeholder for each copied value.
+pub fn template(secret: &Secret) -> Result<core::Secret, Diagnostic> {
+    let mut object = secret.without_values();
+    let mut keys = Vec::new();
+    if let Origin::Copy { from, keys: pairs, is_encoded } = &secret.origin {
+        if let Some((_, key)) =
+            pairs.iter().find(|(_, key)| [QUOTE, POISON].contains(&key.as_str()))
+        {
+            let cause = format!(
+                "the hub Secret's key `{key}` is the name of a variable that the copy needs"
+            );
+            let remedy = "rename it on the hub and map it with `keys: {NEW: OLD}`, or use `seal`";
+            return Err(Diagnostic::error(cause, remedy).at(secret.field.key("keys")));
+        }
+        object.metadata.annotations.values_mut().for_each(|text| *text = text.replace('$', "$$"));
+        object.metadata = object.metadata.annotated((annotation::SOURCE, from));
+        let section = if *is_encoded { &mut object.data } else { &mut object.string_data };
+        let is_key_file = |key: &str| !is_encoded && key.ends_with(KeyEntries::FLUX.ending);
+        section.extend(
+            pairs.iter().map(|(new, old)| (new.clone(), placeholder(old, is_key_file(new)))),
+        );
+        keys.extend(pairs.iter().map(|(new, _)| new.as_str()));
+    }
+    for field in secret.public_fields(&keys, |_| false)? {
+        let value =
+            if keys.is_empty() { field.value.clone() } else { field.value.replace('$', "$$") };
+        object.string_data.insert(field.key.to_string(), value);
+    }
+    Ok(object)
+}

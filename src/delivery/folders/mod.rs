@@ -1,0 +1,54 @@
+//! Each step is a Flux Kustomization on the hub, which applies a generated folder from Git.
+
+#[cfg(test)]
+mod tests;
+
+use super::method::Delivery;
+use super::prerequisite::Prerequisite;
+use super::{hub, hub_prerequisites, removal, step_objects};
+use crate::api::flux::source_path;
+use crate::diagnostic::Diagnostic;
+use crate::package::Difference;
+use crate::plan::{Cluster, Destination, PendingItem, Plan, Step, SyncedFolder};
+
+pub struct Folders;
+
+impl Delivery for Folders {
+    fn items(&self, plan: &Plan, diagnostics: &mut Vec<Diagnostic>) -> Vec<PendingItem> {
+        let Cluster { hub, layout, .. } = &plan.cluster;
+        let folder_of = |step: &Step| {
+            (hub.source.clone(), layout.in_repository(&layout.step_folder(&step.name)))
+        };
+        let mut items = hub::items(plan, folder_of);
+        for step in &plan.steps {
+            items.extend(step_objects::in_folder(step, &plan.cluster, diagnostics));
+        }
+        items
+    }
+
+    fn synced_folders(&self, cluster: &Cluster) -> Vec<SyncedFolder> {
+        Vec::from_iter(SyncedFolder::of_steps(cluster))
+    }
+
+    fn prerequisites(&self, plan: &Plan) -> Vec<Prerequisite> {
+        let mut list = hub_prerequisites::list(plan);
+        list.extend((!plan.steps.is_empty()).then(|| package_sync(plan)));
+        list
+    }
+
+    fn removal_notices(&self, cluster: &Cluster, difference: &Difference) -> Vec<Diagnostic> {
+        removal::notices(cluster, difference)
+    }
+}
+
+fn package_sync(Plan { cluster, items, .. }: &Plan) -> Prerequisite {
+    let mut hub_part = items.iter().filter(|item| item.destination == Destination::HubPart);
+    let has_secret = hub_part.any(|item| item.content.secret().is_some());
+    Prerequisite::PackageSync {
+        namespace: cluster.hub.namespace.clone(),
+        source: cluster.hub.source.clone(),
+        path: source_path(&cluster.layout.in_repository("")),
+        decryption: has_secret.then(|| cluster.hub.decryption.clone()),
+        service_account: cluster.hub.service_account.clone(),
+    }
+}

@@ -1,0 +1,152 @@
+//! The hub part: a Kustomization for each step, and the sources that only steps use.
+
+use std::collections::HashSet;
+
+use super::copy;
+use crate::api::flux::{
+    DeletionPolicy, HealthCheckExpression, KustomizationSpec, PostBuild, SourceReference,
+};
+use crate::api::helm::HelmReleaseSpec;
+use crate::api::meta::{Object, Spec};
+use crate::api::source::OciRepositorySpec;
+use crate::diagnostic::FieldPath;
+use crate::layout::ItemId;
+use crate::plan::{
+    Artifact, Cluster, Content, Destination, Folder, Payload, PendingItem, Plan, Readiness, Step,
+    Target,
+};
+
+/// `objects_of` returns the source and the path for a step whose objects are generated.
+pub fn items(
+    plan: &Plan,
+    objects_of: impl Fn(&Step) -> (SourceReference, String),
+) -> Vec<PendingItem> {
+    let cluster = &plan.cluster;
+    let mut items = Vec::with_capacity(4 * plan.steps.len() + plan.items.len());
+    let first_steps = first_to_wait(plan);
+    for step in &plan.steps {
+        let (source, folder) = match &step.payload {
+            Payload::Objects(_) | Payload::Secrets(_) | Payload::Chart(_) => objects_of(step),
+            Payload::Artifact(artifact) => {
+                items.push(artifact_source(artifact, &step.name, &step.field, cluster));
+                (source_of(&step.name, cluster), artifact.folder.to_owned())
+            }
+            Payload::Folder(Folder { source: None, path, .. }) => {
+                (cluster.hub.source.clone(), cluster.layout.in_repository(path))
+            }
+            Payload::Folder(Folder { source: Some(source), path, .. }) => {
+                (source.clone(), path.clone())
+            }
+        };
+        items.push(item(
+            &step.name,
+            &step.field,
+            cluster,
+            kustomization(step, source, &folder, first_steps.contains(&*step.name), plan),
+        ));
+    }
+    items
+}
+
+/// The source that has the name of `step`.
+pub fn artifact_source(
+    artifact: &Artifact,
+    step: &str,
+    field: &FieldPath,
+    cluster: &Cluster,
+) -> PendingItem {
+    item(
+        step,
+        field,
+        cluster,
+        OciRepositorySpec { suspend: cluster.is_suspended(), ..artifact.into() },
+    )
+}
+
+pub fn source_of(step: &str, cluster: &Cluster) -> SourceReference {
+    SourceReference::local::<OciRepositorySpec>(&cluster.layout.step_kustomization(step))
+}
+
+/// Where the step's Kustomization applies its objects.
+pub fn applied_to(step: &Step) -> Target {
+    match step.payload {
+        Payload::Chart(_) => Target::Hub,
+        _ => step.target,
+    }
+}
+
+pub fn decrypts(step: &Step) -> bool {
+    matches!(step.payload, Payload::Folder(Folder { has_sealed_secrets: true, .. }))
+        || step.secrets().iter().any(|secret| secret.is_sealed())
+}
+
+fn item<S: Spec>(step: &str, field: &FieldPath, cluster: &Cluster, spec: S) -> PendingItem {
+    let mut metadata = cluster.hub.metadata(&cluster.layout.step_kustomization(step));
+    metadata.labels.extend(cluster.layout.step_label());
+    PendingItem {
+        id: ItemId::hub(S::KIND, step),
+        path: cluster.layout.hub_file(),
+        destination: Destination::HubPart,
+        field: field.clone(),
+        content: Content::object(Object::new(metadata, spec)),
+    }
+}
+
+fn kustomization(
+    step: &Step,
+    source: SourceReference,
+    folder: &str,
+    names_provisioners: bool,
+    plan: &Plan,
+) -> KustomizationSpec {
+    let (hub, layout) = (&plan.cluster.hub, &plan.cluster.layout);
+    let interval = step.interval.as_deref().unwrap_or(layout.step_interval());
+    let mut spec = KustomizationSpec {
+        retry_interval: Some(step.retry_interval.clone()),
+        timeout: Some(step.timeout.clone()),
+        prune: step.prune,
+        force: step.force,
+        deletion_policy: Some(DeletionPolicy::Orphan),
+        kube_config: (applied_to(step) == Target::Cluster).then(|| hub.kubeconfig.clone()),
+        service_account_name: step.service_account.clone().or_else(|| hub.service_account.clone()),
+        decryption: decrypts(step).then(|| hub.decryption.clone()),
+        post_build: step
+            .secrets()
+            .iter()
+            .find_map(|secret| secret.copied_from())
+            .map(copy::post_build)
+            .or_else(|| {
+                Some(PostBuild { substitute: step.variables.clone()?, substitute_from: Vec::new() })
+            }),
+        patches: step.patches.clone(),
+        images: step.images.clone(),
+        ..KustomizationSpec::new(source, folder, interval)
+    };
+    // A HelmRelease acts on the cluster by itself, and only its Kustomization can suspend it. So
+    // that Kustomization is not suspended, and does not wait for those that are.
+    if plan.cluster.is_suspended() && matches!(step.payload, Payload::Chart(_)) {
+        return spec;
+    }
+    spec.suspend = plan.cluster.is_suspended();
+    spec.depends_on.extend(hub.provisioners.iter().filter(|_| names_provisioners).cloned());
+    spec.depends_on.extend(step.after.iter().map(|name| layout.step_kustomization(name).into()));
+    match &step.readiness {
+        Readiness::Applied => {}
+        Readiness::AllHealthy => spec.wait = true,
+        Readiness::Healthy(checks) => spec.health_checks.clone_from(checks),
+    }
+    spec.health_check_exprs.clone_from(&step.health_expressions);
+    if matches!(step.payload, Payload::Chart(_)) {
+        spec.health_check_exprs.push(HealthCheckExpression::ready_condition::<HelmReleaseSpec>());
+    }
+    spec
+}
+
+/// Only the first steps that need the cluster name its provisioners.
+fn first_to_wait(Plan { cluster, steps, .. }: &Plan) -> HashSet<&str> {
+    let has_provisioners = !cluster.hub.provisioners.is_empty();
+    let waiting = steps.iter().filter(|step| has_provisioners && step.waits_for_provisioners());
+    let names: HashSet<&str> = waiting.clone().map(|step| &*step.name).collect();
+    let first = waiting.filter(|step| !step.after.iter().any(|name| names.contains(&**name)));
+    first.map(|step| &*step.name).collect()
+}

@@ -1,0 +1,142 @@
+//! All items of one cluster, and the checks that hold for every delivery.
+
+use foldhash::{HashMap, HashMapExt};
+use indexmap::IndexSet;
+
+use super::method::Delivery;
+use super::output_patches;
+use crate::api::flux::{CREATE_ONLY, has_marker};
+use crate::api::source::is_left_out_of_sources;
+use crate::diagnostic::{Diagnostic, did_you_mean};
+use crate::layout::{Part, Role};
+use crate::plan::{Cluster, Content, Destination, Pending, PendingItem, Plan, Secret};
+
+/// The items of the part that the run generates.
+pub fn pending_items(
+    plan: &Plan,
+    delivery: &dyn Delivery,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Pending {
+    let mut items = delivery.items(plan, diagnostics);
+    items.extend_from_slice(&plan.items);
+    let is_used = output_patches::apply(&mut items, &plan.cluster, diagnostics);
+    let patch_usage = output_patches::usage(&plan.cluster, &is_used);
+    diagnostics.extend(unknown_part(&plan.cluster, &items));
+    check_one_owner(&items, diagnostics);
+    diagnostics.extend(left_out_of_source(&plan.cluster, &items));
+    let has_generated_key = items.iter().any(|item| item.content.is_generated_key());
+    let mut unused_secret_sources = Vec::new();
+    let is_included =
+        |item: &PendingItem| item.destination.is_carried() || plan.cluster.part.includes(&item.id);
+    for item in items.extract_if(.., |item| !is_included(item)) {
+        let sources = item.content.secret().into_iter().flat_map(Secret::secret_sources);
+        unused_secret_sources.extend(sources.map(|(name, _)| name.to_owned()));
+    }
+    let mut synced_folders = plan.synced_folders.clone();
+    synced_folders.extend(delivery.synced_folders(&plan.cluster));
+    Pending { items, has_generated_key, unused_secret_sources, synced_folders, patch_usage }
+}
+
+/// A folder cannot be renamed as a file can, since a Kustomization points at it.
+fn left_out_of_source(cluster: &Cluster, items: &[PendingItem]) -> Option<Diagnostic> {
+    if !cluster.layout.has_folders() {
+        return None;
+    }
+    let in_package = items.iter().find(|item| {
+        item.destination != Destination::Nothing && is_left_out_of_sources(&item.path)
+    });
+    let (path, field) = match (in_package, cluster.layout.in_repository("")) {
+        (_, package) if is_left_out_of_sources(&package) => (package, "fleet.path".into()),
+        (item, _) => (item?.path.clone(), item?.field.clone()),
+    };
+    let cause =
+        format!("Flux's sources leave out {path}, because of the name of one of its folders");
+    Some(Diagnostic::error(cause, "choose another name").at(field))
+}
+
+fn unknown_part(cluster: &Cluster, items: &[PendingItem]) -> Option<Diagnostic> {
+    let Part::Step(wanted) = &cluster.part else {
+        return None;
+    };
+    let steps = items.iter().filter_map(|item| match item.id.role() {
+        Role::StepObject { step } => Some(step),
+        _ => None,
+    });
+    let steps: IndexSet<&str> = steps.collect();
+    (!cluster.is_absent() && !steps.contains(wanted.as_str())).then(|| {
+        let cause = "no step with this name has a folder of objects";
+        Diagnostic::error(cause, did_you_mean(wanted, steps)).at("part")
+    })
+}
+
+/// Whether a step only creates the object, for the cluster to keep up to date.
+fn is_handed_over(first: &PendingItem, second: &PendingItem) -> bool {
+    second.destination == Destination::ClusterPart
+        && matches!(&first.content, Content::Object(object) if has_marker(&object.to_node(), CREATE_ONLY))
+}
+
+/// Two Kustomizations that apply the same object overwrite each other on every reconciliation.
+fn check_one_owner(items: &[PendingItem], diagnostics: &mut Vec<Diagnostic>) {
+    let mut owners = HashMap::with_capacity(items.len());
+    for item in items {
+        let Some(place) = item.destination.target().zip(item.content.identity()) else {
+            continue;
+        };
+        let Some((place, first)) = owners.remove_entry(&place) else {
+            owners.insert(place, item);
+            continue;
+        };
+        // An entry with a duplicate name has an error already, and gets no more for its objects.
+        if !is_handed_over(first, item) && diagnostics.iter().all(|known| known.field != item.field)
+        {
+            let (target, identity) = (place.0.label(), &place.1);
+            let cause = format!(
+                "{identity} would be applied to the {target} twice, from here and from `{}`",
+                first.field
+            );
+            diagnostics
+                .push(Diagnostic::error(cause, "rename or remove one of them").at(&item.field));
+        }
+        owners.insert(place, first);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::api::core::Namespace;
+    use crate::api::meta::ObjectMeta;
+    use crate::delivery::folders::Folders;
+    use crate::plan::{Payload, Step};
+
+    fn plan() -> Plan {
+        let step = |name, field| {
+            Step::new(
+                name,
+                field,
+                &[],
+                Payload::object(Namespace { metadata: ObjectMeta::new("apps", "") }),
+            )
+        };
+        Plan::example(vec![step("a", "first"), step("b", "second")])
+    }
+
+    #[test]
+    fn an_object_in_two_steps_is_reported_at_the_second() {
+        let mut errors = Vec::new();
+        pending_items(&plan(), &Folders, &mut errors);
+        assert_eq!(
+            errors.iter().map(|error| error.field.to_string()).collect::<Vec<_>>(),
+            ["second"]
+        );
+    }
+
+    #[test]
+    fn a_part_keeps_only_its_own_items() {
+        let mut plan = plan();
+        plan.cluster.part = Part::Step("b".into());
+        let pending = pending_items(&plan, &Folders, &mut Vec::new());
+        let paths: Vec<_> = pending.items.iter().map(|item| &item.path).collect();
+        assert_eq!(paths, ["bootstrap/edge/b/apps.yaml"]);
+    }
+}

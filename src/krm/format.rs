@@ -1,0 +1,42 @@
+//! Who runs the function, and how that host wants an item written.
+
+use crate::yaml::{self, ListStyle, Node};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Host {
+    /// kpt, Porch or a folder on disk: items are files, and earlier output is among them.
+    Files,
+    /// One stream without paths, and no memory of the last run.
+    Kustomize,
+}
+
+#[derive(Clone, Copy)]
+pub enum Format {
+    /// An entry of a ResourceList's `items`.
+    Entry(ListStyle),
+    /// A document of a file.
+    Document,
+}
+
+impl Format {
+    /// What the text of an item with this object parses to.
+    pub fn document(self, object: Node) -> Node {
+        match self {
+            Format::Entry(ListStyle::Block(_)) => Node::List(vec![object]),
+            _ => object,
+        }
+    }
+
+    pub fn emit(self, object: &Node, file: &str) -> String {
+        match self {
+            Format::Entry(ListStyle::Block(indent)) => {
+                let mut text = String::with_capacity(1024);
+                yaml::write_entry(&mut text, object, indent);
+                text
+            }
+            Format::Entry(ListStyle::Flow) => yaml::to_json(object),
+            Format::Document if file.ends_with(".json") => yaml::to_json(object) + "\n",
+            Format::Document => yaml::to_yaml(object),
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! The files that are not items, for a host that can read them.
+
+pub enum File {
+    Text(String),
+    Missing,
+    Link,
+    /// It exists or may exist, but cannot be read as text.
+    Unknown,
+}
+
+impl File {
+    pub fn into_text(self) -> String {
+        if let File::Text(text) = self { text } else { String::new() }
+    }
+}
+
+/// Paths are relative to the package, and may start with `..`.
+pub trait Disk: Sync {
+    fn read(&self, path: &str) -> File;
+
+    /// Whether a `.sourceignore` hides the file from Flux.
+    fn is_source_ignored(&self, path: &str) -> bool;
+
+    /// Every file below a folder, if that can be known.
+    fn files_below(&self, folder: &str) -> Option<Vec<String>>;
+
+    /// Whether the package is known to be this folder of the repository at `url`.
+    fn is_at(&self, url: Option<&str>, folder: &str) -> bool;
+}
+
+/// A function sees only its items.
+pub struct NoDisk;
+
+impl Disk for NoDisk {
+    fn read(&self, _path: &str) -> File {
+        File::Unknown
+    }
+
+    fn is_source_ignored(&self, _path: &str) -> bool {
+        false
+    }
+
+    fn files_below(&self, _folder: &str) -> Option<Vec<String>> {
+        None
+    }
+
+    fn is_at(&self, _url: Option<&str>, _folder: &str) -> bool {
+        false
+    }
+}

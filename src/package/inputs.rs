@@ -1,0 +1,96 @@
+//! Finds the Secrets and ConfigMaps that a config names.
+
+use std::sync::PoisonError;
+
+use super::index::{Found, Package};
+use super::marks::Item;
+use crate::diagnostic::{Diagnostic, abbreviate, nearest};
+use crate::krm::Host;
+use crate::yaml::Node;
+
+impl Package<'_> {
+    /// The user's Secret or ConfigMap with this name. The package's own wins over a subpackage's.
+    pub fn find_input<'p>(&'p self, kind: &str, name: &str) -> Result<Found<'p>, Diagnostic> {
+        let is_candidate = |item: &Item<'_>| !item.is_generated() && item.identity.is("", kind);
+        let mut found: Vec<Found<'p>> =
+            self.foreign_named(name).filter(|(_, item)| is_candidate(item)).collect();
+        if found.iter().any(|(_, item)| self.is_own(item)) {
+            found.retain(|(_, item)| self.is_own(item));
+        }
+        match found[..] {
+            [one @ (_, item)] => {
+                self.inputs
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .insert((item.path.clone(), item.index));
+                Ok(one)
+            }
+            [(_, first), (_, second), ..] => Err(Diagnostic::error(
+                format!(
+                    "both {} and {} have a {kind} with this name",
+                    first.location(),
+                    second.location()
+                ),
+                "rename one of them",
+            )),
+            // The name is not repeated, since the user may have typed the secret itself.
+            [] => {
+                if let Some(error) = self.unusable_input(kind, name) {
+                    return Err(error);
+                }
+                let names = self
+                    .found(self.categories.possible_inputs.get(kind))
+                    .map(|(_, item)| &*item.identity.name);
+                let remedy = match (nearest(name, names), self.host) {
+                    (Some(meant), _) => &format!("did you mean `{meant}`?"),
+                    (None, Host::Kustomize) if kind == "Secret" => {
+                        "add it to `spec.sealed` with `bootstrap-cluster seal CONFIG SECRET_FILE`, since a generator sees no other items"
+                    }
+                    (None, Host::Kustomize) => {
+                        "run as a transformer, since a generator sees no other items"
+                    }
+                    (None, Host::Files) => {
+                        "add it to the package, outside any file that .krmignore lists"
+                    }
+                };
+                Err(Diagnostic::error(format!("the package has no {kind} with this name"), remedy))
+            }
+        }
+    }
+
+    /// Explains why a file that may have the input is of no use.
+    fn unusable_input(&self, kind: &str, name: &str) -> Option<Diagnostic> {
+        let is_wanted = |object: &Node| {
+            object["kind"].text() == kind && object["metadata"]["name"].text() == name
+        };
+        let opaque = || self.found(Some(&self.categories.opaque_items)).map(|(_, item)| item);
+        if let Some(list) =
+            opaque().find(|item| item.is_list() && item.objects().iter().any(is_wanted))
+        {
+            let cause =
+                format!("the {kind} with this name is inside a List, in {}", list.location());
+            return Some(Diagnostic::error(
+                cause,
+                "give it a file of its own, without the List around it",
+            ));
+        }
+        let encrypted = opaque().filter(|item| item.is_wholly_encrypted() && kind == "Secret");
+        let files: Vec<&str> = encrypted.map(|item| item.path.as_str()).collect();
+        (!files.is_empty()).then(|| {
+            Diagnostic::error(
+                format!("the package has no readable Secret with this name, and in {} even the kind and name are encrypted", abbreviate(&files, 5).join(", ")),
+                "if it is there, decrypt it with `sops decrypt -i` and render before you commit, which seals only its values",
+            )
+        })
+    }
+
+    /// Whether a config reads the item, as a secret source or for its values.
+    pub fn is_input(&self, item: &Item<'_>) -> bool {
+        let is_possible = item.is_secret() || item.identity.is("", "ConfigMap");
+        is_possible
+            && self
+                .inputs
+                .lock()
+                .is_ok_and(|inputs| inputs.contains(&(item.path.clone(), item.index)))
+    }
+}

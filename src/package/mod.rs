@@ -1,0 +1,21 @@
+//! The items of one run, with the indexes that keep a run linear in the size of the fleet.
+
+mod build;
+mod changes;
+mod disk;
+mod index;
+mod inputs;
+mod kinds;
+mod marks;
+mod nested;
+mod tables;
+
+pub use self::build::{Build, generator_files};
+pub use self::changes::{Changes, Difference, NewItem, Stored, WriteOrder};
+pub use self::disk::{Disk, File};
+pub use self::index::{Found, Package};
+pub use self::kinds::declares_infrastructure;
+pub use self::marks::{
+    CONFIG_API_VERSION, CONFIG_KIND, GroupKind, Item, STAGED_FOR, fingerprint, is_config,
+    is_listing, public_keys,
+};

@@ -1,0 +1,152 @@
+//! A cluster and its hub, with every default filled in.
+
+use std::sync::Arc;
+
+use super::embedded::EmbeddedSecrets;
+use super::output_patch::OutputPatch;
+use super::variables::Variables;
+use crate::api::flux::{Decryption, Dependency, KubeConfigReference, SourceReference};
+use crate::api::meta::{ObjectMeta, StringMap};
+use crate::diagnostic::{Diagnostic, Locate};
+use crate::layout::{ItemId, Layout, Part};
+use crate::package::{self, Package};
+use crate::yaml::Node;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum State {
+    Present,
+    Suspended,
+    Absent,
+}
+
+pub struct Cluster {
+    pub name: String,
+    /// In the order in which they apply.
+    pub groups: Vec<String>,
+    pub variables: Arc<Variables>,
+    pub output_patches: Vec<OutputPatch>,
+    pub state: State,
+    pub part: Part,
+    pub layout: Layout,
+    /// The URL of the fleet repository.
+    pub fleet_url: Option<String>,
+    pub hub: Hub,
+    /// The public key of a cluster key that the user provides.
+    pub provided_key: Option<String>,
+    pub embedded: Arc<EmbeddedSecrets>,
+    pub location: Arc<dyn Locate>,
+}
+
+/// The hub as one cluster uses it.
+pub struct Hub {
+    /// The namespace of the cluster's steps, its kubeconfig and every Secret that the steps read.
+    pub namespace: String,
+    /// For the cluster's objects on the hub.
+    pub labels: StringMap,
+    pub kubeconfig: KubeConfigReference,
+    /// The Kustomizations that provision the cluster.
+    pub provisioners: Vec<Dependency>,
+    /// The fleet repository.
+    pub source: SourceReference,
+    pub service_account: Option<String>,
+    pub decryption: Decryption,
+    /// The hub's age public keys, without duplicates.
+    pub recipients: Vec<String>,
+    /// Patterns for the user's files that it applies too. `None` if the config does not say.
+    pub resources: Option<Vec<String>>,
+}
+
+impl Cluster {
+    pub fn is_absent(&self) -> bool {
+        self.state == State::Absent
+    }
+
+    pub fn is_suspended(&self) -> bool {
+        self.state == State::Suspended
+    }
+
+    /// Whether the run can see the folders of the fleet repository. Without generated folders, a
+    /// package may be anywhere.
+    pub fn is_in_fleet_repository(&self, package: &Package<'_>) -> bool {
+        self.layout.has_folders()
+            || package.disk.is_at(self.fleet_url.as_deref(), &self.layout.in_repository(""))
+    }
+
+    /// The Secret that `seal` names, as it is stored. Sealing reports one that is missing.
+    pub fn find_secret_source(&self, name: &str, package: &Package<'_>) -> Option<Node> {
+        let in_package = || package.find_input("Secret", name).ok().map(|(_, item)| item.object());
+        self.embedded.sources.get(name).cloned().or_else(in_package)
+    }
+
+    /// The public keys of the key that it has, oldest first.
+    pub fn public_keys(&self, package: &Package<'_>, has_generated_key: bool) -> Vec<String> {
+        let stored = package.generated_key_of(&self.name);
+        let embedded =
+            || self.embedded.generated_for(&self.name, &ItemId::KEY).map(package::public_keys);
+        let generated = stored
+            .map(|item| item.public_keys().to_vec())
+            .or_else(embedded)
+            .filter(|_| has_generated_key);
+        generated.unwrap_or_else(|| Vec::from_iter(self.provided_key.clone()))
+    }
+
+    /// Planning names fields as if the config had one cluster. This finds the real field.
+    pub fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
+        self.location.locate(diagnostic)
+    }
+
+    pub fn locate_all(&self, diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        diagnostics.into_iter().map(|diagnostic| self.locate(diagnostic)).collect()
+    }
+}
+
+impl Hub {
+    pub fn metadata(&self, name: &str) -> ObjectMeta {
+        ObjectMeta { labels: self.labels.clone(), ..ObjectMeta::new(name, &self.namespace) }
+    }
+
+    pub fn recipients(&self) -> Vec<&str> {
+        self.recipients.iter().map(String::as_str).collect()
+    }
+}
+
+#[cfg(test)]
+impl Cluster {
+    /// A cluster named `edge` with the defaults of a config.
+    pub fn example() -> Cluster {
+        use crate::api::flux::SecretKeyReference;
+        use crate::api::source::GitRepositorySpec;
+
+        struct InPlace;
+        impl Locate for InPlace {
+            fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
+                diagnostic
+            }
+        }
+        let secret_ref = SecretKeyReference { name: "edge-kubeconfig".into(), key: "value".into() };
+        Cluster {
+            name: "edge".into(),
+            groups: Vec::new(),
+            variables: Arc::default(),
+            output_patches: Vec::new(),
+            state: State::Present,
+            part: Part::All,
+            layout: Layout::standard("edge"),
+            fleet_url: None,
+            hub: Hub {
+                namespace: "flux-system".into(),
+                labels: StringMap::new(),
+                kubeconfig: KubeConfigReference::Secret { secret_ref },
+                provisioners: Vec::new(),
+                source: SourceReference::local::<GitRepositorySpec>("flux-system"),
+                service_account: None,
+                decryption: Decryption::sops(Some("sops-age")),
+                recipients: Vec::new(),
+                resources: None,
+            },
+            provided_key: None,
+            embedded: Arc::default(),
+            location: Arc::new(InPlace),
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Orders steps by what they provide and require, and by the dependencies that they name.
+
+use foldhash::{HashMap, HashMapExt};
+use indexmap::IndexSet;
+
+use super::graph::{self, Vertex};
+use super::step::{Capability, Step};
+use crate::diagnostic::{Diagnostic, did_you_mean};
+
+/// What `before` and `dependsOn` call the step that installs Flux, whatever name a layout gives it.
+pub const FLUX_STEP: &str = "flux";
+
+/// Returns the steps in order, each with a complete `after`.
+pub(super) fn order(mut steps: Vec<Step>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Step> {
+    // The cluster may need these steps in order to come up at all.
+    steps.sort_by_key(Step::waits_for_cluster);
+    let mut providers: HashMap<Capability, String> = HashMap::new();
+    for step in &steps {
+        for capability in &step.provides {
+            providers.entry(capability.clone()).or_insert_with(|| step.name.clone());
+        }
+    }
+    for step in &mut steps {
+        let is_needed = |capability: &&Capability| {
+            **capability != Capability::Kubeconfig && !step.provides.contains(capability)
+        };
+        let required = step.requires.iter().filter(is_needed);
+        let provider_of = |capability: &Capability| {
+            let provider = providers.get(capability)?;
+            let is_later = |name: &String| {
+                name == provider
+                    || (name == FLUX_STEP
+                        && [Capability::Flux, Capability::FluxInstaller]
+                            .iter()
+                            .any(|flux| providers.get(flux) == Some(provider)))
+            };
+            match capability {
+                // A step that comes before a namespace's owner gets the empty namespace.
+                Capability::Namespace(name) if step.before.iter().any(is_later) => {
+                    providers.get(&Capability::EmptyNamespace(name.clone())).or(Some(provider))
+                }
+                _ => Some(provider),
+            }
+        };
+        step.after.extend(required.filter_map(provider_of).cloned());
+    }
+    let flux_step = providers.get(&Capability::Flux);
+    for step in steps.iter_mut().filter(|step| step.is_user_ordered) {
+        for name in step.after.iter_mut().filter(|name| *name == FLUX_STEP) {
+            flux_step.inspect(|step| name.clone_from(step));
+        }
+    }
+    apply_before(&mut steps, providers.get(&Capability::FluxInstaller).or(flux_step), diagnostics);
+    for step in &mut steps {
+        // A step that waits for another one gets the kubeconfig through it.
+        if step.after.is_empty() && step.waits_for_cluster() {
+            step.after.extend(providers.get(&Capability::Kubeconfig).cloned());
+        } else if step.after.len() > 1 {
+            step.after = step.after.drain(..).collect::<IndexSet<String>>().into_iter().collect();
+        }
+    }
+    let vertices = steps.iter().map(|step| Vertex {
+        name: &step.name,
+        after: step.after.iter().map(String::as_str).collect(),
+        field: &step.field,
+        is_user_ordered: step.is_user_ordered,
+    });
+    let positions = graph::order(&vertices.collect::<Vec<_>>(), "step", diagnostics);
+    let mut steps: Vec<Option<Step>> = steps.into_iter().map(Some).collect();
+    let mut steps: Vec<Step> =
+        positions.into_iter().filter_map(|position| steps[position].take()).collect();
+    spread_precedence(&mut steps);
+    steps
+}
+
+/// What a step that precedes the provisioners waits for has to precede them too.
+fn spread_precedence(ordered: &mut [Step]) {
+    for position in (0..ordered.len()).rev() {
+        if let ([earlier @ .., step], _) = ordered.split_at_mut(position + 1)
+            && step.precedes_provisioners
+        {
+            let needed = earlier.iter_mut().filter(|other| step.after.contains(&other.name));
+            needed.for_each(|other| other.precedes_provisioners = true);
+        }
+    }
+}
+
+fn apply_before(steps: &mut [Step], flux_step: Option<&String>, diagnostics: &mut Vec<Diagnostic>) {
+    for position in 0..steps.len() {
+        for later in std::mem::take(&mut steps[position].before) {
+            // A Cluster API cluster is not available until it has its CNI.
+            steps[position].precedes_provisioners |= later == FLUX_STEP;
+            let name = steps[position].name.clone();
+            let later = flux_step.filter(|_| later == FLUX_STEP).unwrap_or(&later);
+            if Some(later) == flux_step && steps[position].requires.contains(&Capability::Flux) {
+                let cause =
+                    "this step has Flux objects, which cannot be applied before Flux is installed";
+                let error =
+                    Diagnostic::error(cause, "use plain manifests here, or remove `before`");
+                diagnostics.push(error.at(steps[position].field.key("before")));
+                continue;
+            }
+            match steps.iter_mut().find(|step| step.name == *later) {
+                Some(step) => step.after.push(name),
+                None => {
+                    let remedy = did_you_mean(later, steps.iter().map(|step| step.name.as_str()));
+                    let error = Diagnostic::error(format!("no step is named `{later}`"), remedy);
+                    diagnostics.push(error.at(steps[position].field.key("before")));
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::plan::step::Payload;
+
+    fn step(name: &str, provides: &[Capability], requires: &[Capability]) -> Step {
+        let mut step = Step::new(name, "field", &[], Payload::Objects(Vec::new()));
+        step.provides.extend_from_slice(provides);
+        step.requires.extend_from_slice(requires);
+        step
+    }
+
+    fn ordered(steps: Vec<Step>) -> Vec<String> {
+        let mut diagnostics = Vec::new();
+        let steps = order(steps, &mut diagnostics);
+        assert_eq!(diagnostics, []);
+        steps.iter().map(|step| format!("{}<{}", step.name, step.after.join(","))).collect()
+    }
+
+    #[test]
+    fn a_step_waits_for_the_first_provider_of_what_it_requires() {
+        let namespace = [Capability::Namespace("a".into())];
+        let steps = vec![
+            step("user", &[], &namespace),
+            step("first", &namespace, &namespace),
+            step("second", &namespace, &namespace),
+        ];
+        assert_eq!(ordered(steps), ["first<", "user<first", "second<"]);
+    }
+
+    #[test]
+    fn only_the_first_steps_name_the_provider_of_the_kubeconfig() {
+        let provider =
+            Step { requires: Vec::new(), ..step("access", &[Capability::Kubeconfig], &[]) };
+        let steps = vec![
+            step("a", &[Capability::Flux], &[]),
+            step("b", &[], &[Capability::Flux]),
+            provider,
+        ];
+        assert_eq!(ordered(steps), ["access<", "a<access", "b<a"]);
+    }
+
+    #[test]
+    fn before_flux_means_the_step_that_provides_flux() {
+        let cni = Step { before: vec!["flux".into()], ..step("cni", &[], &[]) };
+        let steps = vec![step("install", &[Capability::Flux], &[]), cni];
+        assert_eq!(ordered(steps), ["cni<", "install<cni"]);
+    }
+}

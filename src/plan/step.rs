@@ -1,0 +1,224 @@
+//! A step: one thing to apply, what it needs first, and when it is ready.
+
+use std::sync::Arc;
+
+use super::secret::Secret;
+use crate::api::flux::{self, HealthCheck, HealthCheckExpression, SourceReference};
+use crate::api::kustomize::{Image, Patch};
+use crate::api::meta::{Resource, StringMap};
+use crate::api::source::{Access, OciReference, OciRepositorySpec};
+use crate::diagnostic::FieldPath;
+use crate::package::GroupKind;
+use crate::yaml::{Node, Text};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Target {
+    Cluster,
+    Hub,
+}
+
+impl Target {
+    pub fn label(self) -> &'static str {
+        match self {
+            Target::Cluster => "cluster",
+            Target::Hub => "hub",
+        }
+    }
+}
+
+/// Something that one step provides and others require. If no step provides it, it has to exist.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Capability {
+    /// The cluster is provisioned, and its kubeconfig is on the hub.
+    Kubeconfig,
+    Flux,
+    /// The program that installs Flux, if a step of its own installs that.
+    FluxInstaller,
+    /// The namespace exists, together with whatever its owner installs in it.
+    Namespace(String),
+    /// The namespace exists, and may still be empty.
+    EmptyNamespace(String),
+    Crd(GroupKind),
+    HubOperator(Operator),
+}
+
+/// An operator that the hub has to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Operator {
+    pub description: &'static str,
+    /// The name of one of its CRDs.
+    pub crd: &'static str,
+}
+
+#[derive(Clone, Debug)]
+pub enum Readiness {
+    Applied,
+    AllHealthy,
+    Healthy(Vec<HealthCheck>),
+}
+
+#[derive(Clone)]
+pub enum Payload {
+    Objects(Vec<Arc<dyn Resource>>),
+    Secrets(Vec<Arc<Secret>>),
+    Chart(Box<Chart>),
+    Artifact(Artifact),
+    Folder(Folder),
+}
+
+impl Payload {
+    pub fn object(object: impl Resource) -> Payload {
+        Payload::Objects(vec![Arc::new(object)])
+    }
+
+    pub fn secrets(secrets: impl IntoIterator<Item = Secret>) -> Payload {
+        Payload::Secrets(secrets.into_iter().map(Arc::new).collect())
+    }
+}
+
+/// A Helm release.
+#[derive(Clone)]
+pub struct Chart {
+    pub repository: String,
+    pub name: String,
+    pub version: String,
+    pub release: String,
+    pub namespace: String,
+    pub values: Option<Node>,
+    /// The hub Secret with the repository's credentials.
+    pub auth_secret: Option<String>,
+    /// Whether Helm waits for the release's objects.
+    pub wait: bool,
+}
+
+/// Manifests in an OCI registry.
+#[derive(Clone, Debug)]
+pub struct Artifact {
+    pub url: String,
+    pub reference: OciReference,
+    pub folder: &'static str,
+    pub access: Access,
+}
+
+/// Flux's own manifests.
+impl Default for Artifact {
+    fn default() -> Self {
+        let reference = OciReference::Tag { tag: flux::DEFAULT_VERSION.to_owned() };
+        Artifact {
+            url: flux::ARTIFACT.to_owned(),
+            reference,
+            folder: "",
+            access: Access::default(),
+        }
+    }
+}
+
+impl From<&Artifact> for OciRepositorySpec {
+    fn from(Artifact { url, reference, access, .. }: &Artifact) -> Self {
+        let reference = reference.clone();
+        OciRepositorySpec {
+            interval: "1h",
+            url: url.clone(),
+            reference,
+            access: access.clone(),
+            suspend: false,
+        }
+    }
+}
+
+/// A folder of the user's manifests.
+#[derive(Clone)]
+pub struct Folder {
+    /// Another of the hub's repositories. `None` means this package.
+    pub source: Option<SourceReference>,
+    pub path: String,
+    pub has_sealed_secrets: bool,
+}
+
+#[derive(Clone)]
+pub struct Step {
+    pub name: String,
+    /// The config field that asks for it.
+    pub field: FieldPath,
+    pub payload: Payload,
+    pub target: Target,
+    pub provides: Vec<Capability>,
+    pub requires: Vec<Capability>,
+    /// The names of steps that have to be ready first. In a [`Plan`](super::Plan) it includes
+    /// those that follow from `requires` and from other steps' `before`.
+    pub after: Vec<String>,
+    pub before: Vec<String>,
+    /// Whether the user wrote `after` and `before`.
+    pub is_user_ordered: bool,
+    pub readiness: Readiness,
+    /// What healthy means for kinds whose status Flux does not interpret well by itself.
+    pub health_expressions: Vec<HealthCheckExpression>,
+    pub prune: bool,
+    pub force: bool,
+    pub interval: Option<String>,
+    pub retry_interval: Text,
+    pub timeout: Text,
+    /// In place of the hub's.
+    pub service_account: Option<String>,
+    /// What to substitute in its manifests.
+    pub variables: Option<StringMap>,
+    /// Whether the cluster needs it in order to become ready, so that it must not wait for that.
+    pub precedes_provisioners: bool,
+    pub patches: Vec<Patch>,
+    pub images: Vec<Image>,
+}
+
+impl Step {
+    pub fn new(
+        name: &str,
+        field: impl Into<FieldPath>,
+        after: &[String],
+        payload: Payload,
+    ) -> Step {
+        Step {
+            name: name.to_owned(),
+            field: field.into(),
+            payload,
+            target: Target::Cluster,
+            provides: Vec::new(),
+            requires: vec![Capability::Kubeconfig],
+            after: after.to_vec(),
+            before: Vec::new(),
+            is_user_ordered: false,
+            readiness: Readiness::Applied,
+            health_expressions: Vec::new(),
+            prune: true,
+            force: false,
+            interval: None,
+            retry_interval: "1m".into(),
+            timeout: "5m".into(),
+            service_account: None,
+            variables: None,
+            precedes_provisioners: false,
+            patches: Vec::new(),
+            images: Vec::new(),
+        }
+    }
+
+    pub fn waits_for_cluster(&self) -> bool {
+        self.requires.contains(&Capability::Kubeconfig)
+    }
+
+    pub fn waits_for_provisioners(&self) -> bool {
+        self.waits_for_cluster() && !self.precedes_provisioners
+    }
+
+    pub fn objects(&self) -> &[Arc<dyn Resource>] {
+        match &self.payload {
+            Payload::Objects(objects) => objects,
+            _ => &[],
+        }
+    }
+
+    pub fn secrets(&self) -> &[Arc<Secret>] {
+        match &self.payload {
+            Payload::Secrets(secrets) => secrets,
+            _ => &[],
+        }
+    }
+}

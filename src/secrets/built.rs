@@ -1,0 +1,225 @@
+//! A Secret that is built from other Secrets. Digests of its inputs show, without any key, whether
+//! the last run's ciphertext is still current.
+
+use sha2::{Digest, Sha256};
+
+use super::inspect::decoded;
+use super::sealer::{self, SET_KEY, Sealer};
+use super::secret_sources::{IN_CONFIG, Original, SecretSource, SecretSources};
+use super::sops::{self, Value};
+use crate::api::meta::Resource;
+use crate::diagnostic::{Diagnostic, shell_word};
+use crate::krm::{self, Host};
+use crate::layout::{ItemId, annotation};
+use crate::plan::{Cluster, Input, Plaintext, Recipe, Secret};
+use crate::yaml::Node;
+
+type Errors = Vec<Diagnostic>;
+
+/// An input together with its secret source.
+struct ResolvedInput<'s> {
+    input: &'s Input,
+    source: &'s SecretSource,
+    /// The section and key of each value that is needed.
+    entries: Vec<(&'static str, &'s str)>,
+}
+
+/// The content of the `inputs` annotation.
+struct Digests {
+    settings: String,
+    recipients: String,
+    /// For each input, the digests of its ciphertext and of its plaintext.
+    inputs: Vec<(String, String)>,
+}
+
+impl Digests {
+    fn read(object: &Node) -> Digests {
+        let text = krm::annotation::get(object, annotation::INPUTS).unwrap_or_default();
+        let mut words = text.split(' ').map(str::to_owned);
+        let (settings, recipients) =
+            (words.next().unwrap_or_default(), words.next().unwrap_or_default());
+        Digests {
+            settings,
+            recipients,
+            inputs: std::iter::from_fn(|| words.next().zip(words.next())).collect(),
+        }
+    }
+
+    /// The inputs' digests, if `old` was built from these inputs and settings.
+    fn unchanged_inputs(
+        &self,
+        old: &Node,
+        inputs: &[ResolvedInput<'_>],
+        recipients: &[&str],
+        sealer: &Sealer<'_>,
+    ) -> Option<Vec<(String, String)>> {
+        let last = Digests::read(old);
+        // `sops rotate` changes the ciphertext of unchanged inputs, and without a key that is all
+        // that can be seen.
+        let was_rotated = last.recipients != self.recipients
+            && sealer::rotate_command(old, recipients, "").is_none();
+        let if_same = |(input, (sealed, clear)): (&ResolvedInput<'_>, (String, String))| {
+            let has_same_values =
+                |values: Vec<Plaintext>| digest(values.iter().map(Plaintext::expose)) == clear;
+            let is_same = input.sealed_digest() == sealed
+                || input.values(sealer).map_or(was_rotated, has_same_values);
+            is_same.then(|| (input.sealed_digest(), clear))
+        };
+        if last.settings != self.settings || last.inputs.len() != inputs.len() {
+            return None;
+        }
+        inputs.iter().zip(last.inputs).map(if_same).collect()
+    }
+
+    /// The Secret without its value, annotated with these digests and with `derived`.
+    fn annotate(&self, secret: &Secret, derived: Option<(&str, &str)>) -> Node {
+        let inputs = self.inputs.iter().flat_map(|(sealed, clear)| [sealed, clear]);
+        let words: Vec<&str> = [&self.settings, &self.recipients]
+            .into_iter()
+            .chain(inputs)
+            .map(String::as_str)
+            .collect();
+        let mut secret = secret.without_values();
+        secret.metadata = secret.metadata.annotated((annotation::INPUTS, &words.join(" ")));
+        if let Some(derived) = derived {
+            secret.metadata = secret.metadata.annotated(derived);
+        }
+        secret.to_node()
+    }
+}
+
+/// Certificates and private keys cannot be guessed, so their digest reveals nothing.
+fn digest<'b>(parts: impl IntoIterator<Item = &'b [u8]>) -> String {
+    let mut hash = Sha256::new();
+    parts.into_iter().for_each(|part| hash.update(Sha256::digest(part)));
+    hex::encode(&hash.finalize()[..8])
+}
+
+pub fn object(
+    secret: &Secret,
+    recipe: &Recipe,
+    cluster: &Cluster,
+    sources: &SecretSources<'_>,
+) -> Result<Node, Errors> {
+    let sealer = sources.sealer;
+    let mut recipients = cluster.hub.recipients();
+    recipients.sort_unstable();
+    let is_intact = |old: &Node| {
+        old["sops"].is_map() && sops::entries(old).all(|(.., value)| sops::is_ciphertext(value))
+    };
+    let identity = secret.identity();
+    let mut items = sealer.package.generated_for(&cluster.name).map(|(_, item)| item);
+    let in_package = items.find(|item| item.id().is_some_and(|id| id.is_of_secret(&identity)));
+    let in_config = || cluster.embedded.generated_for(&cluster.name, &ItemId::built(&identity));
+    let old = (in_package.map(|item| (item.object(), Some(item.location()))))
+        .or_else(|| Some((in_config()?.clone(), None)))
+        .filter(|(old, _)| is_intact(old));
+    // While the user rotates the recipients by hand, the error about those is the useful one.
+    let prefer_rotation_error = |errors: Errors| {
+        let carried = old
+            .as_ref()
+            .map(|(old, file)| sealer.carry_over(old, Node::Null, &recipients, file.as_deref()));
+        carried.and_then(Result::err).map_or(errors, |error| vec![error])
+    };
+
+    let inputs = recipe.inputs.iter().map(|input| ResolvedInput::find(input, cluster, sources));
+    let inputs = all(inputs).map_err(prefer_rotation_error)?;
+    let mut digests = Digests {
+        settings: digest([recipe.settings.as_bytes()]),
+        recipients: digest(recipients.iter().map(|key| key.as_bytes())),
+        inputs: Vec::new(),
+    };
+    if let Some((old, file)) = &old
+        && let Some(unchanged) = digests.unchanged_inputs(old, &inputs, &recipients, sealer)
+    {
+        digests.inputs = unchanged;
+        let derived =
+            recipe.derived_annotation.and_then(|key| Some((key, krm::annotation::get(old, key)?)));
+        return sealer
+            .carry_over(old, digests.annotate(secret, derived), &recipients, file.as_deref())
+            .map_err(|error| vec![error]);
+    }
+
+    if sealer.package.host == Host::Kustomize {
+        sealer::check_possible(Host::Kustomize, &recipients, &secret.field)
+            .map_err(|error| vec![error])?;
+    }
+    let values =
+        all(inputs.iter().map(|input| input.values(sealer))).map_err(prefer_rotation_error)?;
+    let built = (recipe.build)(&values.iter().flatten().collect::<Vec<_>>())?;
+    for (input, values) in inputs.iter().zip(&values) {
+        digests.inputs.push((input.sealed_digest(), digest(values.iter().map(Plaintext::expose))));
+    }
+    let derived = recipe.derived_annotation.map(|key| (key, built.annotation.as_str()));
+    let object = digests.annotate(secret, derived);
+    let mut values =
+        vec![Value { section: "stringData", key: recipe.key.clone(), text: built.value }];
+    sealer.seal(object, &mut values, &recipients, &secret.field, "").map_err(|error| vec![error])
+}
+
+/// All the values, or all the errors.
+fn all<T>(results: impl Iterator<Item = Result<T, Errors>>) -> Result<Vec<T>, Errors> {
+    let (good, bad): (Vec<_>, Vec<_>) = results.partition(Result::is_ok);
+    if bad.is_empty() {
+        return good.into_iter().collect();
+    }
+    Err(bad.into_iter().filter_map(Result::err).flatten().collect())
+}
+
+impl<'s> ResolvedInput<'s> {
+    fn find(
+        input: &'s Input,
+        cluster: &Cluster,
+        sources: &'s SecretSources<'_>,
+    ) -> Result<Self, Errors> {
+        // A missing secret source has already been reported.
+        let source = sources.get(cluster, &input.secret).ok_or(Vec::new())?;
+        let entry = |choices: &&[&str]| {
+            // If both sections have a key, Kubernetes uses the later one, `stringData`.
+            let find = |choice: &&str| {
+                sops::entries(&source.sealed).filter(|(_, key, _)| key == choice).last()
+            };
+            choices.iter().find_map(find).map(|(section, key, _)| (section, key)).ok_or_else(|| {
+                let cause = format!(
+                    "the Secret in {} has no key `{}`",
+                    source.file,
+                    choices.join("` or `")
+                );
+                vec![Diagnostic::error(cause, "add it").at(&input.field)]
+            })
+        };
+        Ok(ResolvedInput { input, source, entries: all(input.values.iter().map(entry))? })
+    }
+
+    fn sealed_digest(&self) -> String {
+        let sealed = &self.source.sealed;
+        digest(self.entries.iter().map(|(section, key)| sealed[section][key].text().as_bytes()))
+    }
+
+    fn values(&self, sealer: &Sealer<'_>) -> Result<Vec<Plaintext>, Errors> {
+        let file = shell_word(&self.source.file);
+        let error = |cause: String, remedy: &str| {
+            vec![Diagnostic::error(cause, remedy).at(&self.input.field)]
+        };
+        let values = match &self.source.original {
+            Original::Clear(values) => values,
+            Original::Sealed(sealed) => &sealer.decrypt(sealed).map_err(|reason| {
+                let remedy = match self.source.file == IN_CONFIG {
+                    true => format!("{SET_KEY}, or give `bootstrap-cluster seal CONFIG` the Secret's file in clear"),
+                    false => format!("{SET_KEY}, or run `sops decrypt -i {file}` in the package's folder and render again before you commit, which seals it"),
+};
+                error(format!("this Secret has to be built from {file}, but {reason}"), &remedy)
+            })?,
+        };
+        let read = |&(section, key): &(&str, &str)| {
+            let value = values.iter().find(|value| value.section == section && value.key == key);
+            value.and_then(decoded).ok_or_else(|| {
+                error(
+                    format!("`data.{key}` in {file} is not valid base64"),
+                    "move it to `stringData`",
+                )
+            })
+        };
+        self.entries.iter().map(read).collect()
+    }
+}

@@ -1,0 +1,223 @@
+//! Seals into the config what a host without files cannot keep: secret sources, keys and built
+//! Secrets.
+
+use std::collections::HashSet;
+
+use indexmap::IndexSet;
+
+use super::inspect::{check_sealed, clear_values, embedded_warnings, prepare_for_sealing};
+use super::sealer::{self, Sealer};
+use super::secret_sources::{IN_CONFIG, Original, SecretSource, SecretSources, usages};
+use super::sops::{self, Value};
+use super::{built, key};
+use crate::api::flux::NEVER_PRUNE;
+use crate::diagnostic::{Diagnostic, FieldPath};
+use crate::krm::{self, Identity};
+use crate::layout::{ItemId, annotation};
+use crate::package::fingerprint;
+use crate::plan::{Cluster, EmbeddedSecrets, Origin, Pending};
+use crate::yaml::Node;
+
+/// A Secret to add to the config.
+pub struct SecretFile {
+    pub file: String,
+    pub text: String,
+    pub object: Node,
+    /// It changes whenever the file does, and says nothing about the content.
+    pub stamp: Option<String>,
+}
+
+impl SecretFile {
+    pub fn name(&self) -> &str {
+        self.object["metadata"]["name"].text()
+    }
+}
+
+/// What a config should have in place of its current Secrets.
+pub struct Embedding {
+    pub secrets: EmbeddedSecrets,
+    /// The clusters in `spec.generated` that the config no longer names.
+    pub unused: Vec<String>,
+}
+
+/// Returns `None` if there is no cluster.
+pub fn embed(
+    clusters: &[(&Cluster, &Pending)],
+    files: &[&SecretFile],
+    sealer: &Sealer<'_>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Embedding> {
+    let mut embedded = EmbeddedSecrets::clone(&clusters.first()?.0.embedded);
+    let sources = embed_sources(clusters, files, sealer, &mut embedded, diagnostics);
+    let mut unused: IndexSet<String> = embedded.generated.keys().cloned().collect();
+    for (cluster, pending) in clusters {
+        let mut found = Vec::new();
+        let secrets = generate(cluster, pending, &sources, &mut found);
+        diagnostics.extend(cluster.locate_all(found));
+        unused.swap_remove(&cluster.name);
+        match secrets.is_empty() {
+            true => _ = embedded.generated.shift_remove(&cluster.name),
+            false => _ = embedded.generated.insert(cluster.name.clone(), Node::List(secrets)),
+        }
+    }
+    Some(Embedding { secrets: embedded, unused: Vec::from_iter(unused) })
+}
+
+fn embed_sources<'s>(
+    clusters: &[(&Cluster, &Pending)],
+    files: &[&SecretFile],
+    sealer: &'s Sealer<'s>,
+    embedded: &mut EmbeddedSecrets,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> SecretSources<'s> {
+    let items: Vec<_> =
+        clusters.iter().map(|(cluster, pending)| (*cluster, &*pending.items)).collect();
+    let (usages, mut sources) = (usages(&items), SecretSources::new(sealer));
+    let mut read =
+        |name: &str, recipients: &IndexSet<&str>, field: &FieldPath, cluster: &Cluster| {
+            let recipients = Vec::from_iter(recipients.iter().copied());
+            let old = cluster.embedded.sources.get(name);
+            let source = match (files.iter().find(|file| file.name() == name), old) {
+                (Some(file), _) => from_file(file, old, &recipients, field, sealer),
+                (None, Some(old)) => from_config(old, &recipients, sealer),
+                (None, None) => Err(missing(field)),
+            };
+            let source = source.map_err(|found| diagnostics.push(cluster.locate(found))).ok()?;
+            diagnostics.extend(cluster.locate_all(embedded_warnings(
+                &source.sealed,
+                &recipients,
+                &[],
+                field,
+            )));
+            embedded.sources.insert(name.to_owned(), source.sealed.clone());
+            Some(source)
+        };
+    for (id, usage) in &usages {
+        let source = read(&id.0, &usage.recipients, &usage.field, usage.cluster);
+        sources.sources.extend(source.map(|source| (id.clone(), source)));
+    }
+    // What no cluster uses for now follows the hub's keys too.
+    let (first, used) =
+        (clusters[0].0, usages.keys().map(|id| id.0.as_str()).collect::<HashSet<_>>());
+    let recipients = clusters.iter().flat_map(|(cluster, _)| cluster.hub.recipients()).collect();
+    let all = first
+        .embedded
+        .sources
+        .keys()
+        .map(String::as_str)
+        .chain(files.iter().map(|file| file.name()));
+    for name in all.filter(|name| !used.contains(name)).collect::<IndexSet<_>>() {
+        read(name, &recipients, &"sealed".into(), first);
+    }
+    sources
+}
+
+fn missing(field: &FieldPath) -> Diagnostic {
+    let remedy = "run `bootstrap-cluster seal CONFIG SECRET_FILE`, unless a transformer finds it among its resources";
+    Diagnostic::warning("this Secret is not in the config yet", remedy).at(field)
+}
+
+fn from_config(
+    old: &Node,
+    recipients: &[&str],
+    sealer: &Sealer<'_>,
+) -> Result<SecretSource, Diagnostic> {
+    check_sealed(old).map_err(|error| error.at("sealed"))?;
+    let sealed = match krm::annotation::get(old, annotation::SEALED) {
+        Some(_) => sealer.carry_over(old, sealer::without_values(old.clone()), recipients, None)?,
+        None => old.clone(),
+    };
+    Ok(SecretSource { sealed, file: IN_CONFIG.to_owned(), original: Original::Sealed(old.clone()) })
+}
+
+fn from_file(
+    SecretFile { file, text, object, stamp }: &SecretFile,
+    old: Option<&Node>,
+    recipients: &[&str],
+    field: &FieldPath,
+    sealer: &Sealer<'_>,
+) -> Result<SecretSource, Diagnostic> {
+    let in_file = |error: Diagnostic| error.at(field).in_file(file);
+    if object["sops"].is_map() {
+        check_sealed(object).map_err(in_file)?;
+        if !sops::hides_all_values(object) {
+            let cause = "only some values of this Secret are encrypted, and a config must have none in clear";
+            return Err(in_file(Diagnostic::error(
+                cause,
+                "give `seal` the Secret in clear, as `sops decrypt` prints it",
+            )));
+        }
+        return from_config(object, recipients, sealer);
+    }
+    let mut values = clear_values(object).map_err(in_file)?;
+    let mut secret = prepare_for_sealing(object.clone(), text).map_err(in_file)?;
+    stamp.iter().for_each(|stamp| krm::annotation::set(&mut secret, annotation::STAMP, stamp));
+    let sealed = match old.filter(|old| is_current(old, &secret, &values, recipients, sealer)) {
+        Some(old) => old.clone(),
+        None => sealer.seal(secret, &mut values, recipients, field, "")?,
+    };
+    Ok(SecretSource { sealed, file: file.clone(), original: Original::Clear(values) })
+}
+
+/// A digest of the values would let anyone test guesses at a password. So without a key, only a
+/// file that has not been touched is known to be the same.
+fn is_current(
+    old: &Node,
+    secret: &Node,
+    values: &[Value],
+    recipients: &[&str],
+    sealer: &Sealer<'_>,
+) -> bool {
+    let unstamped = |secret: &Node| secret.fingerprint(&|key| key == annotation::STAMP);
+    let [old_stamp, stamp] =
+        [old, secret].map(|secret| krm::annotation::get(secret, annotation::STAMP));
+    let has_same_values = |stored: Vec<Value>| {
+        let is_same = |a: &Value, b: &Value| {
+            (a.section, &a.key, a.text.expose()) == (b.section, &b.key, b.text.expose())
+        };
+        stored.len() == values.len() && stored.iter().all(|a| values.iter().any(|b| is_same(a, b)))
+    };
+    sealer::rotate_command(old, recipients, "").is_none()
+        && unstamped(&sealer::without_values(old.clone())) == unstamped(secret)
+        && sealer.decrypt(old).map_or(stamp.is_some() && old_stamp == stamp, has_same_values)
+}
+
+/// The cluster's entries of `spec.generated`.
+fn generate(
+    cluster: &Cluster,
+    pending: &Pending,
+    sources: &SecretSources<'_>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Vec<Node> {
+    let key = key::resolve(cluster, pending, sources.sealer, diagnostics);
+    // Only `state: absent` deletes a key.
+    let unused_key = || {
+        cluster
+            .embedded
+            .generated_for(&cluster.name, &ItemId::KEY)
+            .filter(|_| !cluster.is_absent())
+            .cloned()
+    };
+    let mut entries =
+        Vec::from_iter(key.sealed.map(|key| entry(key, None, cluster)).or_else(unused_key));
+    for secret in pending.items.iter().filter_map(|item| item.content.secret()) {
+        let Origin::Build(recipe) = &secret.origin else { continue };
+        match built::object(secret, recipe, cluster, sources) {
+            Ok(built) => entries.push(entry(built, Some(&secret.identity()), cluster)),
+            Err(errors) => diagnostics.extend(errors),
+        }
+    }
+    entries
+}
+
+/// Only what a later run cannot derive is kept, so that other edits of the config do not change it.
+fn entry(mut secret: Node, built: Option<&Identity>, cluster: &Cluster) -> Node {
+    let mut annotations = secret["metadata"]["annotations"].clone();
+    annotations.remove(NEVER_PRUNE.0);
+    let name = cluster.layout.stored_secret(built).into();
+    secret.set("metadata", Node::pairs([("name", name), ("annotations", annotations)]));
+    let id = ItemId::of_stored(built);
+    krm::annotation::set(&mut secret, annotation::ID, id.as_str());
+    let old = cluster.embedded.generated_for(&cluster.name, &id);
+    old.filter(|old| fingerprint(old) == fingerprint(&secret)).cloned().unwrap_or(secret)
+}

@@ -1,0 +1,258 @@
+//! The user's Secrets that `seal` fields name. Each is read, and sealed if necessary, once for all
+//! clusters.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::inspect::{
+    check_sealed, clear_values, embedded_warnings, prepare_for_sealing, warnings,
+};
+use super::rotation::stored_recipients;
+use super::sealer::{self, Sealer};
+use super::sops::Value;
+use crate::diagnostic::{Diagnostic, FieldPath};
+use crate::krm::{Host, annotation};
+use crate::package::{Found, Item, NewItem, WriteOrder};
+use crate::plan::{Cluster, Pending, PendingItem, Secret};
+use crate::yaml::Node;
+
+pub(super) struct SecretSource {
+    pub sealed: Node,
+    pub file: String,
+    pub original: Original,
+}
+
+/// A secret source as it was in the input. The user's key may not decrypt what we made of it.
+pub(super) enum Original {
+    Clear(Vec<Value>),
+    Sealed(Node),
+}
+
+/// A name, and the address of the config's Secret if it names one, since configs may differ in those.
+pub(super) type SourceId = (String, usize);
+
+/// The file of a secret source that is in the config.
+pub(super) const IN_CONFIG: &str = "spec.sealed";
+
+/// The first use of a secret source, and the recipients of all its uses.
+pub(super) struct Usage<'c> {
+    pub cluster: &'c Cluster,
+    pub field: FieldPath,
+    pub recipients: IndexSet<&'c str>,
+    /// Whether whatever applies the package would apply the secret source too.
+    is_exposed: bool,
+}
+
+pub(super) fn usages<'c>(
+    clusters: &[(&'c Cluster, &'c [PendingItem])],
+) -> IndexMap<SourceId, Usage<'c>> {
+    let mut usages: IndexMap<SourceId, Usage<'_>> = IndexMap::new();
+    for (cluster, items) in clusters {
+        for (name, field) in items.iter().flat_map(used_by) {
+            let first = || Usage { cluster, field, recipients: IndexSet::new(), is_exposed: false };
+            let usage = usages.entry(source_id(cluster, name)).or_insert_with(first);
+            usage.recipients.extend(cluster.hub.recipients());
+            usage.is_exposed |= !cluster.layout.has_folders();
+        }
+    }
+    usages
+}
+
+pub struct SecretSources<'p> {
+    pub(super) sealer: &'p Sealer<'p>,
+    /// One that could not be read has been reported, and is left out.
+    pub(super) sources: HashMap<SourceId, SecretSource>,
+    used_files: HashSet<&'p str>,
+    /// By path, the items that were sealed in place, with their positions.
+    rewritten: IndexMap<&'p str, Vec<(usize, NewItem)>>,
+}
+
+fn source_id(cluster: &Cluster, name: &str) -> SourceId {
+    (
+        name.to_owned(),
+        cluster.embedded.sources.get(name).map_or(0, |secret| std::ptr::from_ref(secret).addr()),
+    )
+}
+
+/// The name of each secret source that an item uses, and the field that names it.
+pub(super) fn used_by(item: &PendingItem) -> Vec<(&str, FieldPath)> {
+    item.content.secret().map_or(Vec::new(), Secret::secret_sources)
+}
+
+fn as_local_config(mut secret: Node, is_wanted: bool) -> Node {
+    if is_wanted {
+        annotation::set(&mut secret, annotation::LOCAL_CONFIG, "true");
+    }
+    secret
+}
+
+impl<'p> SecretSources<'p> {
+    /// It is empty until [`prepare`](Self::prepare) is called.
+    pub fn new(sealer: &'p Sealer<'p>) -> Self {
+        SecretSources {
+            sealer,
+            sources: HashMap::new(),
+            used_files: HashSet::new(),
+            rewritten: IndexMap::new(),
+        }
+    }
+
+    pub fn are_used_by(pending: &Pending) -> bool {
+        pending.items.iter().any(|item| !used_by(item).is_empty())
+    }
+
+    /// Reads the secret sources that the clusters use, and seals those that need it.
+    ///
+    /// Every run of a package's pipeline has to seal a shared one to the same keys, or they would
+    /// undo each other. `other_recipients` has the keys of all clusters but the given ones.
+    pub fn prepare<'c>(
+        &mut self,
+        clusters: impl Iterator<Item = (&'c Cluster, &'c [PendingItem])>,
+        other_recipients: impl FnOnce(&HashSet<&str>) -> HashMap<String, BTreeSet<String>>,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) {
+        let clusters: Vec<_> = clusters.collect();
+        let usages = usages(&clusters);
+        let all: Vec<&Cluster> = clusters.iter().map(|(cluster, _)| *cluster).collect();
+        let names: HashSet<&str> = all.iter().map(|cluster| cluster.name.as_str()).collect();
+        let others = if usages.is_empty() { HashMap::new() } else { other_recipients(&names) };
+
+        let mut by_cluster = HashMap::new();
+        for (id, mut usage) in usages {
+            usage.recipients.extend(others.get(&id.0).into_iter().flatten().map(String::as_str));
+            let mut found = Vec::new();
+            let old_keys = by_cluster
+                .entry(&usage.cluster.name)
+                .or_insert_with(|| stored_recipients(usage.cluster, self.sealer.package));
+            match self.read(&id.0, &usage, old_keys, &mut found) {
+                Ok(source) => _ = self.sources.insert(id, source),
+                Err(error) => found.push(error),
+            }
+            diagnostics.extend(usage.cluster.locate_all(found));
+        }
+        let package = self.sealer.package;
+        if package.host == Host::Files && package.clusters().all(|name| names.contains(name)) {
+            self.reseal_unused(&all, diagnostics);
+        }
+    }
+
+    /// The items that were sealed in place, each with its position in the package.
+    pub fn into_rewritten(self) -> impl Iterator<Item = (usize, NewItem)> {
+        self.rewritten.into_values().flatten()
+    }
+
+    pub(super) fn get(&self, cluster: &Cluster, name: &str) -> Option<&SecretSource> {
+        self.sources.get(&source_id(cluster, name))
+    }
+
+    /// Whether this is a warning about a file that the run has sealed since.
+    pub fn has_outdated(&self, found: &Diagnostic) -> bool {
+        !found.is_error()
+            && found.file.as_deref().is_some_and(|file| self.rewritten.contains_key(file))
+    }
+
+    /// Whether this run has sealed the item's file in place.
+    pub(super) fn has_sealed(&self, item: &Item<'_>) -> bool {
+        !item.path.is_empty() && self.rewritten.contains_key(item.path.as_str())
+    }
+
+    /// A secret source that we sealed follows the hub's keys even while nothing uses it, as long as
+    /// all of the package's clusters agree on those keys.
+    fn reseal_unused(&mut self, clusters: &[&Cluster], diagnostics: &mut Vec<Diagnostic>) {
+        let package = self.sealer.package;
+        let is_unused = |item: &Item<'_>| {
+            item.marks.is_sealed
+                && !item.is_generated()
+                && package.is_own(item)
+                && !self.used_files.contains(item.path.as_str())
+                && item.marks.was_sealed_by_us
+        };
+        let unused: Vec<Found<'p>> =
+            package.items.iter().enumerate().filter(|(_, item)| is_unused(item)).collect();
+        let agree = |first: &&&Cluster| {
+            clusters.iter().all(|other| other.hub.recipients == first.hub.recipients)
+        };
+        let Some(first) = clusters.first().filter(agree) else {
+            return;
+        };
+        for found in unused {
+            let result = self.update(found, &first.hub.recipients(), false);
+            diagnostics.extend(result.err().map(|error| first.locate(error)));
+        }
+    }
+
+    /// Brings a secret source that we sealed up to date.
+    fn update(
+        &mut self,
+        found @ (_, item): Found<'p>,
+        recipients: &[&str],
+        is_exposed: bool,
+    ) -> Result<Node, Diagnostic> {
+        let object = item.object();
+        let secret = as_local_config(sealer::without_values(object.clone()), is_exposed);
+        let sealed = self.sealer.carry_over(&object, secret, recipients, Some(&item.location()))?;
+        if sealed["sops"] != object["sops"] || (is_exposed && !item.is_local_config) {
+            self.rewrite(found, &sealed);
+        }
+        Ok(sealed)
+    }
+
+    fn read(
+        &mut self,
+        name: &str,
+        Usage { cluster, field, recipients, is_exposed }: &Usage<'_>,
+        old_keys: &[String],
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Result<SecretSource, Diagnostic> {
+        let recipients: Vec<&str> = recipients.iter().copied().collect();
+        let is_retired =
+            |old: &&String| !recipients.is_empty() && !recipients.contains(&old.as_str());
+        let retired: Vec<String> = old_keys.iter().filter(is_retired).cloned().collect();
+        if let Some(secret) = cluster.embedded.sources.get(name) {
+            check_sealed(secret).map_err(|error| error.at("sealed"))?;
+            diagnostics.extend(embedded_warnings(secret, &recipients, &retired, field));
+            let (sealed, original) = (secret.clone(), Original::Sealed(secret.clone()));
+            return Ok(SecretSource { sealed, file: IN_CONFIG.to_owned(), original });
+        }
+        let package = self.sealer.package;
+        let found @ (_, item) =
+            package.find_input("Secret", name).map_err(|error| error.at(field))?;
+        let in_item = |error: Diagnostic| error.at(field).in_file(&item.path);
+        let (object, file) = (item.object(), item.location());
+        self.used_files.insert(&item.path);
+        if !item.marks.is_sealed {
+            let mut values = clear_values(&object).map_err(in_item)?;
+            if package.shares_file(item) {
+                let cause = "the Secret shares its file with other objects, and sops keeps one MAC for each file";
+                return Err(in_item(Diagnostic::error(cause, "move it to its own file")));
+            }
+            let secret = prepare_for_sealing(object, item.text).map_err(in_item)?;
+            let secret = as_local_config(secret, *is_exposed);
+            let sealed = self.sealer.seal(secret, &mut values, &recipients, field, &item.path)?;
+            self.rewrite(found, &sealed);
+            return Ok(SecretSource { sealed, file, original: Original::Clear(values) });
+        }
+        check_sealed(&object).map_err(in_item)?;
+        let sealed = if item.marks.was_sealed_by_us {
+            self.update(found, &recipients, *is_exposed)?
+        } else {
+            let found =
+                warnings(&object, &recipients, &retired, field, &file, package.shares_file(item));
+            diagnostics.extend(found.into_iter().map(|warning| warning.in_file(&item.path)));
+            object.clone()
+        };
+        Ok(SecretSource { sealed, file, original: Original::Sealed(object) })
+    }
+
+    fn rewrite(&mut self, (position, item): Found<'p>, sealed: &Node) {
+        let new = NewItem {
+            path: item.path.clone(),
+            index: item.index,
+            text: self.sealer.package.format.emit(sealed, &item.path),
+            is_secret: true,
+            order: WriteOrder::SecretSource,
+        };
+        self.rewritten.entry(&item.path).or_default().push((position, new));
+    }
+}

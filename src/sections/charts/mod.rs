@@ -1,0 +1,100 @@
+//! Any Helm chart, as a step.
+
+mod config;
+#[cfg(test)]
+mod tests;
+
+use self::config::ChartEntry;
+use super::credentials::SecretUsage;
+use super::helm;
+use super::section::{Context, Section};
+use crate::api::flux::WATCH;
+use crate::diagnostic::FieldPath;
+use crate::plan::{Chart, Planner, Step};
+use crate::yaml::Node;
+
+const MAX_RELEASE_NAME_LENGTH: usize = 53;
+
+pub type Charts = Vec<ChartEntry>;
+
+impl Section for Charts {
+    const REPLACES_DEFAULT: bool = false;
+    const ITEM_FIELDS: &[&str] = &[helm::VALUES_FROM];
+
+    fn plan(&self, context: Context<'_>, planner: &mut Planner) {
+        for (field, entry) in FieldPath::from("charts").entries(self) {
+            add_step(entry, field, context, planner);
+        }
+    }
+
+    fn expand_shorthand(tree: &mut Node) {
+        if tree.is_null() {
+            *tree = Node::List(Vec::new());
+        }
+    }
+}
+
+fn add_step(entry: &ChartEntry, field: FieldPath, context: Context<'_>, planner: &mut Planner) {
+    let mut after: Vec<String> = entry.depends_on.iter().map(ToString::to_string).collect();
+    // A cloud controller, for one, cannot start without its token.
+    let has_its_secret = |step: &&Step| {
+        step.secrets()
+            .iter()
+            .any(|secret| secret.is_needed_early && secret.metadata.namespace == *entry.namespace)
+    };
+    after.extend(planner.steps.iter().filter(has_its_secret).map(|step| step.name.clone()));
+
+    let (cluster, auth_step) = (context.cluster, format!("{}-auth", entry.name));
+    let auth_secret = entry.auth.as_ref().map(|auth| {
+        let name = cluster.layout.hub_object(&auth_step);
+        let secret = SecretUsage::BASIC_AUTH.secret(
+            auth,
+            cluster.hub.metadata(&name).labelled(WATCH),
+            field.key("auth"),
+        );
+        if let Some(secret) = planner.accept(secret) {
+            after.extend(planner.add_hub_secret(&auth_step, secret));
+        }
+        name
+    });
+    let chart = Chart {
+        repository: entry.repo.to_string(),
+        name: entry.chart.as_deref().unwrap_or(&entry.name).to_owned(),
+        version: entry.version.to_string(),
+        release: entry.release_name.as_deref().unwrap_or(&entry.name).to_owned(),
+        namespace: entry.namespace.to_string(),
+        values: helm::values(&entry.values_from, &entry.values, &field, context, planner),
+        auth_secret,
+        wait: entry.wait,
+    };
+    check(&chart, &field, planner);
+    let step = helm::step(&entry.name, field, &after, chart, planner);
+    planner.add(Step {
+        before: entry.before.iter().map(ToString::to_string).collect(),
+        is_user_ordered: true,
+        timeout: entry
+            .timeout
+            .as_ref()
+            .map_or(step.timeout.clone(), |timeout| timeout.to_string().into()),
+        ..step
+    });
+}
+
+fn check(chart: &Chart, field: &FieldPath, planner: &mut Planner) {
+    if chart.release.len() > MAX_RELEASE_NAME_LENGTH {
+        planner.error(
+            field.key("releaseName"),
+            "Helm allows at most 53 characters in a release's name",
+            "shorten it",
+        );
+    }
+    if chart.name.contains([':', ' '])
+        || (chart.name.contains('/') && !chart.repository.starts_with("oci://"))
+    {
+        planner.error(
+            field.key("chart"),
+            "must be only the chart's name",
+            "put the rest in `repo` and `version`",
+        );
+    }
+}

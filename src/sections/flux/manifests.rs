@@ -1,0 +1,94 @@
+//! The changes to Flux's own manifests.
+
+use super::config::{ArtifactLocation, Component, Flux};
+use crate::api::flux;
+use crate::api::kustomize::{Image, Patch, Selector};
+use crate::config::types::Platform;
+use crate::sections::section::Context;
+
+/// The default artifact names the first. Docker Hub's, which a mirror may copy, names the second.
+pub const UPSTREAM_REGISTRIES: [&str; 2] = ["ghcr.io/fluxcd", "docker.io/fluxcd"];
+const COMPONENT_LABEL: &str = "app.kubernetes.io/component";
+
+/// Each flag of the lockdown, with the controllers that have it.
+const LOCKDOWN: [(&str, &str); 3] = [
+    (
+        "--no-cross-namespace-refs=true",
+        "(kustomize|helm|notification|image-reflector|image-automation)-controller",
+    ),
+    ("--no-remote-bases=true", "kustomize-controller"),
+    ("--default-service-account=default", "(kustomize|helm)-controller"),
+];
+
+/// OpenShift's restricted security context assigns the group and the seccomp profile itself.
+const OPENSHIFT_DEPLOYMENT_PATCH: &str = "\
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: any
+spec:
+  template:
+    spec:
+      securityContext:
+        fsGroup: null
+      containers:
+      - name: manager
+        securityContext:
+          seccompProfile: null
+";
+
+/// The generated patches, which come before the user's.
+pub fn patches(section: &Flux, context: Context<'_>) -> Vec<Patch> {
+    let mut patches = match context.config.spec.platform {
+        Platform::Openshift => openshift_patches(),
+        Platform::Kubernetes => Vec::new(),
+    };
+    if let Some(components) = &section.components {
+        let is_left_out =
+            |name: &&str| components.iter().all(|component| component.name() != *name);
+        let left_out = Component::NAMES.into_iter().filter(is_left_out);
+        patches.extend(
+            left_out
+                .map(|name| Patch::delete(Selector::labels(&format!("{COMPONENT_LABEL}={name}")))),
+        );
+        // `--events-addr` is each controller's first argument.
+        if !components.contains(&Component::NotificationController) {
+            patches.push(Patch::remove_first_argument(Selector::kind("Deployment")));
+        }
+    }
+    let flags = LOCKDOWN.iter().filter(|_| section.multitenant);
+    patches.extend(flags.map(|(flag, controllers)| {
+        Patch::add_argument(Selector::kind("Deployment").named(controllers), flag)
+    }));
+    patches
+}
+
+pub fn images(section: &Flux) -> Vec<Image> {
+    let Some(mirror) = &section.registry else {
+        return Vec::new();
+    };
+    let is_default =
+        matches!(&section.artifact, ArtifactLocation::Text(url) if **url == *flux::ARTIFACT);
+    let mirrored = |upstream| {
+        Component::NAMES.map(|name| Image {
+            name: format!("{upstream}/{name}"),
+            new_name: format!("{mirror}/{name}"),
+        })
+    };
+    UPSTREAM_REGISTRIES[..if is_default { 1 } else { 2 }].iter().flat_map(mirrored).collect()
+}
+
+fn openshift_patches() -> Vec<Patch> {
+    // kustomize turns a null label into the text "null", and `remove` fails on a missing one.
+    let unlabel = ["warn", "warn-version"].map(|label| {
+        let path = format!("/metadata/labels/pod-security.kubernetes.io~1{label}");
+        format!("- {{op: add, path: {path}, value: unset}}\n- {{op: remove, path: {path}}}\n")
+    });
+    vec![
+        Patch::Targeted {
+            target: Selector::kind("Deployment"),
+            patch: OPENSHIFT_DEPLOYMENT_PATCH.to_owned(),
+        },
+        Patch::Targeted { target: Selector::kind("Namespace"), patch: unlabel.concat() },
+    ]
+}

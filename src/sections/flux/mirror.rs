@@ -1,0 +1,120 @@
+//! An artifact with the manifests of Flux or of its operator, and the Secrets that pulling it takes.
+
+use std::sync::Arc;
+
+use super::config::ArtifactLocation;
+use super::version;
+use crate::api::flux::NAMESPACE;
+use crate::api::source::Access;
+use crate::config::types::{SecretSource, SourceFields};
+use crate::diagnostic::FieldPath;
+use crate::layout::ItemId;
+use crate::plan::{Artifact, Content, Destination, PendingItem, Planner, Secret};
+use crate::sections::repository::Repository;
+use crate::sections::section::Context;
+
+pub struct Mirror<'a> {
+    repository: Repository<'a>,
+    version: &'a str,
+    folder: &'static str,
+    context: Context<'a>,
+}
+
+impl<'a> Mirror<'a> {
+    pub fn new(
+        location: &'a ArtifactLocation,
+        version: &'a str,
+        folder: &'static str,
+        field: FieldPath,
+        context: Context<'a>,
+        planner: &mut Planner,
+    ) -> Self {
+        let (url, fields) = match location {
+            ArtifactLocation::Text(url) => (url, SourceFields::default()),
+            ArtifactLocation::Map(mirror) => {
+                let (auth, provider) = (mirror.auth.as_ref(), mirror.provider.as_ref());
+                let (verify, ca_bundle) = (mirror.verify.as_ref(), mirror.ca_bundle.as_ref());
+                (
+                    &mirror.url,
+                    SourceFields { auth, provider, verify, ca_bundle, ..SourceFields::default() },
+                )
+            }
+        };
+        Mirror {
+            repository: Repository::new(url, fields, &field, context, planner),
+            version,
+            folder,
+            context,
+        }
+    }
+
+    /// A hub Secret that is named, and not renamed or decoded.
+    fn hub_secret(&self) -> Option<&'a str> {
+        match self.repository.fields.auth? {
+            SecretSource { copy: Some(name), seal: None, keys: None, encoding: None } => Some(name),
+            _ => None,
+        }
+    }
+
+    fn artifact(&self, access: Access) -> Artifact {
+        let (url, reference) = (self.repository.url.to_owned(), version::reference(self.version));
+        Artifact { url, reference, folder: self.folder, access }
+    }
+
+    /// For the hub's source that is named after `step`. Its Secrets join the hub part.
+    pub fn on_hub(&self, step: &str, planner: &mut Planner) -> Artifact {
+        let (cluster, repository) = (self.context.cluster, &self.repository);
+        let (layout, namespace, name) =
+            (&cluster.layout, &cluster.hub.namespace, cluster.layout.step_kustomization(step));
+        let mut connection = match self.hub_secret() {
+            Some(_) => repository.connection_without_login(&name, namespace, layout, planner),
+            None => repository.connection(&name, namespace, layout, planner),
+        };
+        if let Some(secret) = self.hub_secret() {
+            connection.access.secret_ref = Some(secret.into());
+            planner.pull_secrets.push(secret.to_owned());
+        }
+        for secret in connection.secrets {
+            if secret.copied_from().is_some() {
+                let cause =
+                    "the hub reads this pull secret itself, so it cannot be renamed or decoded";
+                planner.error(&secret.field, cause, "keep only `copy: NAME`");
+                continue;
+            }
+            planner.items.push(PendingItem {
+                id: ItemId::hub(
+                    "Secret",
+                    secret.metadata.name.trim_start_matches(&format!("{}-", cluster.name)),
+                ),
+                path: if secret.is_sealed() {
+                    layout.hub_secret_file(&secret.metadata.name)
+                } else {
+                    layout.hub_file()
+                },
+                destination: Destination::HubPart,
+                field: secret.field.clone(),
+                content: if secret.is_sealed() {
+                    Content::Secret(Arc::new(secret))
+                } else {
+                    Content::object(secret.with_public_values())
+                },
+            });
+        }
+        self.artifact(connection.access)
+    }
+
+    /// For the cluster's own source `name`, with the Secrets to deliver.
+    pub fn on_cluster(&self, name: &str, planner: &mut Planner) -> (Artifact, Vec<Secret>) {
+        if self.hub_secret().is_some() {
+            let cause = "with `flux.owner: cluster` the cluster needs this pull secret too, and the hub cannot copy its key `.dockerconfigjson`";
+            planner.error(
+                self.repository.field.key("auth"),
+                cause,
+                "use `seal`, or leave Flux to the hub",
+            );
+        }
+        let connection =
+            self.repository.connection(name, NAMESPACE, &self.context.cluster.layout, planner);
+        (self.artifact(connection.access), connection.secrets)
+    }
+}

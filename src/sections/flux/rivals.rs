@@ -1,0 +1,98 @@
+//! Finds what `flux bootstrap` has left in the root's folder, where it would compete with the steps.
+
+use super::cluster_part::ClusterPart;
+use super::config::{Component, FluxOwner};
+use crate::api::flux::{KustomizationSpec, NAMESPACE};
+use crate::api::meta::Spec;
+use crate::diagnostic::Diagnostic;
+use crate::krm::{Identity, path};
+use crate::yaml::Node;
+
+/// Two Kustomizations that apply one object overwrite each other on every pass.
+pub fn check(folder: &str, part: &ClusterPart<'_>) -> Vec<Diagnostic> {
+    let package = part.context.package;
+    let has_package = folder.split('/').all(|part| [".", ".."].contains(&part));
+    if has_package || !package.has_user_files_below(folder) {
+        return Vec::new();
+    }
+    let (build, mut found) = (package.build(folder), Vec::new());
+    for (file, object) in build.objects() {
+        if let Some(error) = conflict(&object, folder, part) {
+            return vec![error.in_file(file)];
+        }
+        let is_in_flux = object["metadata"]["namespace"].text() == NAMESPACE;
+        found.extend(
+            disagreement(&object, part).filter(|_| is_in_flux).map(|each| each.in_file(file)),
+        );
+    }
+    found
+}
+
+/// A new cluster comes up with the config's settings, and then applies those of its folder.
+fn disagreement(object: &Node, part: &ClusterPart<'_>) -> Option<Diagnostic> {
+    let (layout, identity, spec) = (part.layout(), Identity::of(object), &object["spec"]);
+    let root = part.sources.root()?;
+    let is_listed = |name: &str| {
+        part.context.config.settings.secrets.iter().any(|secret| *secret.name == *name)
+    };
+    if identity.kind == root.kind() && identity.name == layout.root() {
+        let secret = spec["secretRef"]["name"].as_str().filter(|name| !is_listed(name))?;
+        let is_delivered =
+            root.has_login() && spec["url"].text().starts_with("ssh://") == root.is_ssh();
+        let cause = format!(
+            "{identity} logs in with the Secret {secret}, which a new cluster would not get in the form that its URL needs"
+        );
+        return (!is_delivered).then(|| {
+            Diagnostic::warning(cause, "give `fleet` the same URL, and its credentials")
+                .at("fleet.auth")
+        });
+    }
+    let secret =
+        spec["decryption"]["secretRef"]["name"].as_str().filter(|name| !is_listed(name))?;
+    (KustomizationSpec::describes(&identity) && secret != layout.key_secret()).then(|| {
+        let cause = format!(
+            "{identity} decrypts with the Secret {secret}, which a new cluster would not get"
+        );
+        Diagnostic::warning(cause, format!("set this field to `{secret}`"))
+            .at("cluster.keySecretName")
+    })
+}
+
+fn conflict(object: &Node, folder: &str, part: &ClusterPart<'_>) -> Option<Diagnostic> {
+    let (layout, owner, identity) =
+        (part.layout(), part.section.owner(part.layout()), Identity::of(object));
+    let is_kustomization = KustomizationSpec::describes(&identity);
+    let syncs_folder = is_kustomization
+        && path::join("", object["spec"]["path"].text()) == layout.in_repository(folder);
+    let is_root = is_kustomization && identity.name == layout.root();
+    let is_flux =
+        identity.is("apps", "Deployment") && identity.name == Component::KustomizeController.name();
+    let twice = || {
+        format!(
+            "{identity} already syncs {folder}, which the cluster's new root Kustomization would sync too"
+        )
+    };
+    if part.user_folder.is_none() {
+        let remedy = "to keep that one, set `flux.sync` and `flux.owner: cluster`; otherwise put the package in a folder of its own, and set this field to that folder";
+        return syncs_folder.then(|| Diagnostic::error(twice(), remedy).at("fleet.path"));
+    }
+    if syncs_folder && !is_root {
+        let remedy = format!("set this field to `{}`", identity.name);
+        return Some(Diagnostic::error(twice(), remedy).at("flux.sync.name"));
+    }
+    if is_root && !syncs_folder && identity.namespace == NAMESPACE {
+        let cause = format!(
+            "{identity} would point the root at {}, and prune what {folder} has",
+            object["spec"]["path"].text()
+        );
+        return Some(Diagnostic::error(cause, "make the two paths the same").at("flux.sync.path"));
+    }
+    let is_contested =
+        (is_root && owner != FluxOwner::Cluster) || (is_flux && owner == FluxOwner::Hub);
+    is_contested.then(|| {
+        let cause = format!(
+            "both the hub and the cluster would apply {identity}, and overwrite each other"
+        );
+        Diagnostic::error(cause, "set this field to `cluster`").at("flux.owner")
+    })
+}

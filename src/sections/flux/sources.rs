@@ -1,0 +1,73 @@
+//! The repositories that the cluster fetches.
+
+use indexmap::IndexMap;
+
+use super::config::Flux;
+use crate::api::flux::SourceReference;
+use crate::api::meta::Spec;
+use crate::api::source::GitRepositorySpec;
+use crate::diagnostic::{FieldPath, did_you_mean};
+use crate::layout::{FLEET_SOURCE, Layout};
+use crate::plan::Planner;
+use crate::sections::repository::Repository;
+use crate::sections::section::Context;
+
+pub struct Sources<'a> {
+    /// By the name that `source` fields use.
+    pub repositories: IndexMap<&'a str, Repository<'a>>,
+    layout: &'a Layout,
+}
+
+impl<'a> Sources<'a> {
+    /// A cluster gets no access to the fleet repository unless it `uses_fleet`.
+    pub fn new(
+        section: &'a Flux,
+        uses_fleet: bool,
+        context: Context<'a>,
+        planner: &mut Planner,
+    ) -> Self {
+        let layout = &context.cluster.layout;
+        let fleet = uses_fleet.then(|| Repository::fleet(context, planner)).flatten();
+        let mut repositories = IndexMap::from_iter(fleet.map(|fleet| (FLEET_SOURCE, fleet)));
+        for (field, source) in FieldPath::from("flux.sources").entries(&section.sources) {
+            let repository =
+                Repository::new(&source.url, source.fields(), &field, context, planner);
+            if layout.builtin_source_names().contains(&&*source.name) {
+                planner.error(
+                    field.key("name"),
+                    "a built-in source has this name",
+                    "choose another",
+                );
+            } else if repositories.insert(&source.name, repository).is_some() {
+                let cause = format!("there is already a source named `{}`", source.name);
+                planner.error(field, &cause, "give it another name");
+            }
+        }
+        Sources { repositories, layout }
+    }
+
+    pub fn root(&self) -> Option<&Repository<'a>> {
+        self.repositories.get(self.layout.root_source())
+    }
+
+    /// The source that the `source` field of the entry at `field` names.
+    pub fn reference(
+        &self,
+        source: &str,
+        field: &FieldPath,
+        planner: &mut Planner,
+    ) -> SourceReference {
+        let builtin = self.layout.builtin_source_names();
+        if !self.repositories.contains_key(source) && !builtin.contains(&source) {
+            let listed = self.repositories.keys().filter(|name| !builtin.contains(name));
+            let remedy = did_you_mean(source, listed.chain(builtin).copied());
+            planner.error(
+                field.key("source"),
+                "`flux.sources` has no source with this name",
+                &remedy,
+            );
+        }
+        let kind = self.repositories.get(source).map_or(GitRepositorySpec::KIND, Repository::kind);
+        SourceReference { kind, name: self.layout.source(source), namespace: None }
+    }
+}

@@ -1,0 +1,87 @@
+//! The step that starts the cluster's own sync.
+
+use std::sync::Arc;
+
+use super::cluster_part::ClusterPart;
+use super::config::FluxOwner;
+use super::rivals;
+use crate::api::flux::{
+    CREATE_ONLY, HealthCheck, HealthCheckExpression, Kustomization, KustomizationSpec, NAMESPACE,
+    SourceReference,
+};
+use crate::api::meta::{ObjectMeta, Resource, Spec};
+use crate::api::source::{self, Access, GitRepositorySpec};
+use crate::diagnostic::FieldPath;
+use crate::layout::FLEET_SOURCE;
+use crate::plan::{Content, Destination, Payload, Planner, Readiness, RootFolder, Step};
+use crate::sections::repository::Repository;
+
+/// The hub owns the root source and Kustomization, so that it can fix a wrong URL. With a folder of
+/// the user's, it also delivers what would otherwise be in the generated one.
+pub fn step(
+    after: &[String],
+    access: Access,
+    part: &ClusterPart<'_>,
+    planner: &mut Planner,
+) -> Step {
+    let layout = part.layout();
+    let mut metadata = ObjectMeta::new(layout.root(), NAMESPACE);
+    if part.user_folder.is_some() && part.section.owner(layout) == FluxOwner::Cluster {
+        metadata = metadata.annotated(CREATE_ONLY);
+    }
+    let mut objects: Vec<Arc<dyn Resource>> = Vec::new();
+    objects.extend(part.sources.root().map(|root| root.flux_source(metadata.clone(), access)));
+    objects.push(Arc::new(Kustomization::new(metadata, root_spec(part, planner))));
+    let is_moved =
+        |destination| destination == Destination::ClusterPart && part.user_folder.is_some();
+    for item in planner.items.extract_if(.., |item| is_moved(item.destination)) {
+        if let Content::Object(object) = item.content {
+            objects.push(object);
+        }
+    }
+    // A Kustomization stays ready on its last artifact when its source can no longer fetch.
+    let kind = part.sources.root().map_or(GitRepositorySpec::KIND, Repository::kind);
+    let checks = vec![
+        HealthCheck::new(source::API_VERSION, kind, layout.root()),
+        HealthCheck::of::<KustomizationSpec>(layout.root()),
+    ];
+    Step {
+        readiness: Readiness::Healthy(checks),
+        health_expressions: vec![
+            HealthCheckExpression {
+                kind,
+                ..HealthCheckExpression::ready_condition::<GitRepositorySpec>()
+            },
+            HealthCheckExpression::ready_condition::<KustomizationSpec>(),
+        ],
+        ..Step::new(layout.sync_step(), "flux", after, Payload::Objects(objects))
+    }
+}
+
+fn root_spec(part: &ClusterPart<'_>, planner: &mut Planner) -> KustomizationSpec {
+    let (layout, field) = (part.layout(), FieldPath::from("flux.sync"));
+    let (source, generated) = (layout.root_source(), layout.cluster_folder());
+    if part.user_folder.is_none() && source != FLEET_SOURCE {
+        let cause = "the generated folder is in the fleet repository, and not in this source";
+        planner.error(field.key("path"), cause, "name a folder of that source, such as `/`");
+    }
+    let folder = part.user_folder.as_ref().unwrap_or(&generated);
+    let entry = part.user_folder.as_ref().map(|_| &field);
+    // A folder that keeps Flux up to date has Flux's manifests, which substitution would damage.
+    let is_substituted = part.section.substitute
+        && entry.is_some()
+        && part.section.owner(layout) != FluxOwner::Cluster;
+    let mut spec = part.sync(source, folder, entry, is_substituted, planner);
+    spec.source_ref = SourceReference { name: layout.root().to_owned(), ..spec.source_ref };
+    spec.wait = false;
+    if source == FLEET_SOURCE {
+        planner.diagnostics.extend(rivals::check(&layout.in_package(folder), part));
+    }
+    planner.root_folder =
+        part.user_folder.as_ref().and(part.sources.root()).map(|root| RootFolder {
+            source: spec.source_ref.clone(),
+            url: root.url.to_string(),
+            path: spec.path.clone(),
+        });
+    spec
+}

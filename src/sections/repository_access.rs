@@ -1,0 +1,179 @@
+//! A repository as a Flux source, with the Secrets that it reads.
+
+use std::sync::Arc;
+
+use super::credentials::SecretUsage;
+use super::repository::{GITHUB_APP_KEY, Repository};
+use crate::api::core::PULL_SECRET_TYPE;
+use crate::api::flux::WATCH;
+use crate::api::meta::{Object, ObjectMeta, Resource};
+use crate::api::source::{
+    Access, GitRepositorySpec, OciRepositorySpec, OidcIdentity, Verification, ignore_rules,
+};
+use crate::config::types::{Provider, SecretSource, Verify};
+use crate::layout::Layout;
+use crate::plan::{Origin, Planner, RequiredKeys, Secret};
+
+const CA_KEY: &str = "ca.crt";
+const SSH_KEYS: RequiredKeys = RequiredKeys(&[&["identity", "known_hosts"]]);
+const GITHUB_APP_KEYS: [&[&str]; 2] = [
+    &["githubAppID", "githubAppInstallationID", GITHUB_APP_KEY],
+    &["githubAppID", "githubAppInstallationOwner", GITHUB_APP_KEY],
+];
+const HTTPS_KEYS: RequiredKeys = RequiredKeys(&[
+    &["username", "password"],
+    &["bearerToken"],
+    &[CA_KEY],
+    &["caFile"],
+    &["tls.crt", "tls.key"],
+    GITHUB_APP_KEYS[0],
+    GITHUB_APP_KEYS[1],
+]);
+
+/// How one source reaches its repository.
+#[derive(Default)]
+pub struct Connection {
+    pub access: Access,
+    pub secrets: Vec<Secret>,
+}
+
+impl Repository<'_> {
+    /// For the source `name` in `namespace`.
+    pub fn connection(
+        &self,
+        name: &str,
+        namespace: &str,
+        layout: &Layout,
+        planner: &mut Planner,
+    ) -> Connection {
+        // A Secret's type cannot change, so the two kinds of credentials have different names.
+        let secret = if self.is_oci() {
+            layout.source_secret(name, "registry")
+        } else {
+            layout.auth_secret(name)
+        };
+        let mut connection = self.connection_without_login(name, namespace, layout, planner);
+        connection.access.secret_ref = self.has_login().then(|| secret.as_str().into());
+        connection.secrets.splice(..0, self.login(self.fields.auth, &secret, namespace, planner));
+        connection
+    }
+
+    pub fn connection_without_login(
+        &self,
+        name: &str,
+        namespace: &str,
+        layout: &Layout,
+        planner: &mut Planner,
+    ) -> Connection {
+        let fields = &self.fields;
+        let metadata = |purpose: &str| {
+            ObjectMeta::new(&layout.source_secret(name, purpose), namespace).labelled(WATCH)
+        };
+        let public = |purpose: &str, key: &'static str| {
+            Secret::new(metadata(purpose), Origin::Public, self.field.key(key))
+        };
+        let ca = fields
+            .ca_bundle
+            .filter(|_| self.is_oci())
+            .map(|ca| public("ca", "caBundle").with_public(CA_KEY, ca, false));
+        let proxy = fields.proxy.and_then(|proxy| {
+            let secret = match &proxy.auth {
+                Some(auth) => planner.accept(SecretUsage::BASIC_AUTH.secret(
+                    auth,
+                    metadata("proxy"),
+                    self.field.key("proxy").key("auth"),
+                ))?,
+                None => public("proxy", "proxy"),
+            };
+            Some(secret.with_public("address", &proxy.address, false))
+        });
+        let keys = fields.verify.filter(|verify| !verify.keys.is_empty()).map(|verify| {
+            let ending = if self.is_oci() { "pub" } else { "asc" };
+            let add = |secret: Secret, (number, key): (u32, &_)| {
+                secret.with_public(format!("key{number}.{ending}"), key, false)
+            };
+            (1..).zip(verify.keys.iter().map(|key| &**key)).fold(public("verify", "verify"), add)
+        });
+        let reference = |secret: &Option<Secret>| {
+            secret.as_ref().map(|secret| secret.metadata.name.as_str().into())
+        };
+        let access = Access {
+            provider: self.provider.map(Provider::name),
+            secret_ref: None,
+            cert_secret_ref: reference(&ca),
+            proxy_secret_ref: reference(&proxy),
+            verify: fields.verify.map(|verify| Verification {
+                secret_ref: reference(&keys),
+                ..self.verification(verify)
+            }),
+            ignore: (!fields.ignore.is_empty())
+                .then(|| ignore_rules(fields.ignore.iter().map(|pattern| &**pattern))),
+        };
+        Connection { access, secrets: [ca, proxy, keys].into_iter().flatten().collect() }
+    }
+
+    fn verification(&self, verify: &Verify) -> Verification {
+        let identities = verify.identities.iter();
+        Verification {
+            provider: self.is_oci().then_some("cosign"),
+            mode: (!self.is_oci()).then(|| verify.mode.unwrap_or_default().name()),
+            secret_ref: None,
+            identities: identities
+                .map(|each| OidcIdentity {
+                    issuer: each.issuer.to_string(),
+                    subject: each.subject.to_string(),
+                })
+                .collect(),
+        }
+    }
+
+    pub fn has_login(&self) -> bool {
+        self.fields.auth.is_some() || (self.fields.ca_bundle.is_some() && !self.is_oci())
+    }
+
+    /// The Secret with the credentials from `auth`, and for Git with the CA.
+    pub fn login(
+        &self,
+        auth: Option<&SecretSource>,
+        name: &str,
+        namespace: &str,
+        planner: &mut Planner,
+    ) -> Option<Secret> {
+        let metadata = ObjectMeta::new(name, namespace).labelled(WATCH);
+        let usage = match self.provider {
+            _ if self.is_oci() => SecretUsage::of_type(Some(PULL_SECRET_TYPE)),
+            _ if self.is_ssh() => SecretUsage::multi_line(SSH_KEYS),
+            Some(Provider::Github) => SecretUsage::multi_line(RequiredKeys(&GITHUB_APP_KEYS)),
+            _ => SecretUsage { required: HTTPS_KEYS, ..SecretUsage::LOGIN },
+        };
+        let ca = self.fields.ca_bundle.filter(|_| !self.is_oci());
+        let secret = match auth {
+            Some(auth) => planner.accept(usage.secret(auth, metadata, self.field.key("auth")))?,
+            None => {
+                ca.map(|_| Secret::new(metadata, Origin::Public, self.field.key("caBundle")))?
+            }
+        };
+        let secret = secret.with_type(self.is_oci().then_some(PULL_SECRET_TYPE));
+        Some(ca.into_iter().fold(secret, |secret, ca| secret.with_public(CA_KEY, ca, false)))
+    }
+
+    pub fn flux_source(&self, metadata: ObjectMeta, access: Access) -> Arc<dyn Resource> {
+        let (interval, url) = ("1m", self.url.to_owned());
+        match self.is_oci() {
+            true => Arc::new(Object::new(
+                metadata,
+                OciRepositorySpec {
+                    interval,
+                    url,
+                    reference: self.oci_reference(),
+                    access,
+                    suspend: false,
+                },
+            )),
+            false => Arc::new(Object::new(
+                metadata,
+                GitRepositorySpec { interval, url, reference: self.git_reference(), access },
+            )),
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! The table of sections. To add one, add its line here.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::section::{Context, Convention, Removal, Section};
+use super::{aks, argocd, charts, cluster, credentials, flux, kubeconfigs, packages};
+use crate::config::checked::find_rule;
+use crate::config::rules::Rule;
+use crate::config::{self, ClusterConfig, SectionTable};
+use crate::diagnostic::Diagnostic;
+use crate::package::{Difference, Package};
+use crate::plan::{Cluster, Plan, Planner};
+use crate::yaml::Node;
+
+/// The section of a config that has none.
+const DEFAULT_SECTION: &str = "flux";
+
+macro_rules! sections {
+    ($($(#[$doc:meta])* $field:ident: $section:ty,)*) => {
+        #[derive(Deserialize, JsonSchema)]
+        #[serde(deny_unknown_fields)]
+        pub struct Sections {
+            $($(#[$doc])* $field: Option<$section>,)*
+        }
+
+        impl SectionTable for Sections {
+            fn rule(type_name: &str) -> Option<Rule> {
+                find_rule(&[$(<$section>::RULES),*], type_name)
+            }
+
+            fn expand_shorthand(tree: &mut Node) {
+                $(if tree.get(stringify!($field)).is_some() {
+                    <$section>::expand_shorthand(tree.entry(stringify!($field)));
+                })*
+            }
+
+            fn add_default(tree: &mut Node) {
+                if $((tree[stringify!($field)].is_null() || !<$section>::REPLACES_DEFAULT))&&* {
+                    tree.set(DEFAULT_SECTION, Node::Map(Vec::new()));
+                }
+            }
+
+            fn cluster_name(tree: &Node, mut name: String) -> String {
+                $(name = <$section>::cluster_name(&tree[stringify!($field)], name);)*
+                name
+            }
+        }
+
+        impl Sections {
+            pub const ITEM_FIELDS: &[&[&str]] = &[$(<$section>::ITEM_FIELDS),*];
+
+            fn convention(&self, config: &config::Cluster) -> Option<Convention> {
+                None$(.or_else(|| self.$field.as_ref()?.convention(config)))*
+            }
+
+            fn flux_managers(&self) -> Vec<&'static str> {
+                let all = [$((stringify!($field), <$section>::MANAGES_FLUX && self.$field.is_some())),*];
+                all.into_iter().filter(|(_, manages)| *manages).map(|(name, _)| name).collect()
+            }
+
+            fn delivers_listed_secrets(&self) -> bool {
+                $(<$section>::DELIVERS_LISTED_SECRETS && self.$field.is_some())||*
+            }
+
+            fn plan_each(&self, context: Context<'_>, planner: &mut Planner) {
+                $(if let Some(section) = &self.$field {
+                    section.plan(context, planner);
+                })*
+            }
+
+            /// Sections that are no longer in the config are asked too.
+            pub fn removal_notices(
+                &self,
+                cluster: &Cluster,
+                difference: &Difference,
+                package: &Package<'_>,
+            ) -> Vec<Diagnostic> {
+                let mut notices = Vec::new();
+                let removal = Removal { cluster, package, difference };
+                $(
+                    let section = self.$field.as_ref().filter(|_| !cluster.is_absent());
+                    notices.extend(<$section>::removal_notices(section, &removal));
+                )*
+                notices
+            }
+        }
+    };
+}
+
+sections! {
+    /// Installs Flux and has the cluster sync itself. It is enabled if no section but `charts` is given.
+    flux: flux::Flux,
+    /// Installs Azure's Flux extension through Azure Service Operator.
+    aks: aks::Aks,
+    /// Installs kube-prometheus-stack, Argo CD and a first Application.
+    argocd: argocd::Argocd,
+    /// Kubeconfig Secrets to build for the hub.
+    kubeconfigs: kubeconfigs::Kubeconfigs,
+    /// Applies whole folders of manifests to the cluster.
+    packages: packages::Packages,
+    /// Helm charts to install, each as a step.
+    charts: charts::Charts,
+}
+
+/// Plans every section of one cluster.
+pub fn plan(
+    ClusterConfig { cluster: config, sections }: &ClusterConfig<Sections>,
+    package: &Package<'_>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Plan {
+    let cluster = cluster::resolve(config, sections.convention(config), diagnostics);
+    let mut planner = Planner::new(&cluster);
+    if let [first, second, ..] = sections.flux_managers()[..] {
+        planner.error(
+            second,
+            &format!("`{second}` and `{first}` both install Flux"),
+            "keep one of them",
+        );
+    }
+    if !cluster.is_absent() {
+        if !sections.delivers_listed_secrets() {
+            let secrets = credentials::listed_secrets(&config.settings, &mut planner);
+            planner.add_secrets("", None, secrets);
+        }
+        sections.plan_each(Context { config, cluster: &cluster, package }, &mut planner);
+    }
+    planner.finish(cluster, package, diagnostics)
+}

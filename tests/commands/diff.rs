@@ -1,0 +1,168 @@
+//! What `diff` says of each kind of change.
+
+use serde_json::json;
+
+use crate::support::command::Cmd;
+use crate::support::fleet::Fleet;
+use crate::support::objects::{PASSWORD, workload};
+use crate::support::repo::Repo;
+use crate::support::tools::product;
+
+const SPEC: &str = "
+flux: {version: v2.8.7}
+groups:
+  prod: {flux: {profiles: {apps: [{name: shop, path: shop/prod}]}}}
+  dev: {}
+clusters: [{name: a, groups: [prod]}, {name: b, groups: [prod]}, {name: c, groups: [dev]}, {name: d, groups: [dev]}]";
+
+pub fn fleet() -> Fleet {
+    let fleet = Fleet::new(SPEC);
+    fleet
+        .put("fleet/shop/base/web.yaml", &workload("web"))
+        .put("fleet/shop/base/db.yaml", &workload("db"));
+    fleet
+        .write("fleet/shop/base/kustomization.yaml", "resources: [web.yaml, db.yaml]\n")
+        .write("fleet/shop/prod/kustomization.yaml", "resources: [../base]\n");
+    fleet.rendered()
+}
+
+/// Makes the change, renders it, and returns the command that compares the two versions.
+pub fn compare(fleet: &Fleet, change: impl FnOnce(&Fleet) -> &Fleet) -> Cmd {
+    fleet.write("old/.keep", "").remove("old").copy_folder(fleet.path("fleet"), "old/fleet");
+    change(fleet).command_with_key().succeeds();
+    product(&["diff", "--fail-on-delete"]).arg(fleet.path("old/fleet")).arg(fleet.path("fleet"))
+}
+
+fn after(changes: &str) -> String {
+    compare(&fleet(), |fleet| fleet.set(changes)).succeeds().stdout
+}
+
+#[test]
+fn a_detached_profile_fails_and_comes_first() {
+    let changes = "groups: {prod: {flux: null}, dev: {flux: {version: v2.8.8}}}";
+    let printed =
+        compare(&fleet(), |fleet| fleet.set(changes)).fails_with("deletes workloads").stdout;
+    assert_eq!(
+        printed,
+        "2 clusters (prod): deletes the workloads of apps-shop\n2 clusters (dev): Flux v2.8.7 to v2.8.8\n"
+    );
+}
+
+#[test]
+fn a_change_that_deletes_nothing_passes() {
+    assert_eq!(after("{}"), "No cluster changes.\n");
+    assert_eq!(after("flux: {version: v2.8.8}"), "4 clusters (all): Flux v2.8.7 to v2.8.8\n");
+    assert_eq!(after("groups: {dev: {keyGeneration: 2}}"), "2 clusters (dev): adds a new key\n");
+    assert!(after("groups: {prod: {state: absent}}").starts_with("2 clusters (prod): retired"));
+    assert!(
+        after("groups: {dev: {vars: {size: 2}}}")
+            .starts_with("2 clusters (dev): the variable size: unset to 2")
+    );
+    assert!(after("fleet: {branch: next}").contains("fleet.git next instead of"));
+}
+
+#[test]
+fn a_profile_that_does_not_prune_can_be_detached() {
+    let fleet = fleet();
+    compare(&fleet, |fleet| fleet.set("groups: {prod: {flux: {profiles: {apps: [{name: shop, path: shop/prod, prune: false}]}}}}")).succeeds();
+    let printed =
+        compare(&fleet, |fleet| fleet.set("groups: {prod: {flux: null}}")).succeeds().stdout;
+    assert_eq!(printed, "2 clusters (prod): stops syncing apps-shop, whose workloads stay\n");
+}
+
+#[test]
+fn a_file_of_the_users_is_followed_through_kustomize_to_its_clusters() {
+    let fleet = fleet();
+    let printed = compare(&fleet, |fleet| {
+        fleet.write(
+            "fleet/shop/base/web.yaml",
+            fleet.read("fleet/shop/base/web.yaml") + "data: {a: b}\n",
+        )
+    })
+    .succeeds()
+    .stdout;
+    assert_eq!(printed, "2 clusters (prod): changes shop/base/web.yaml in apps-shop\n");
+    let printed = compare(&fleet, |fleet| {
+        fleet.replace("fleet/shop/base/kustomization.yaml", ", db.yaml", "")
+    })
+    .fails()
+    .stdout;
+    assert!(
+        printed.starts_with("2 clusters (prod): deletes ConfigMap default/db from apps-shop\n"),
+        "{printed}"
+    );
+    let printed = compare(&fleet, |fleet| {
+        fleet
+            .write("fleet/shop/prod/kustomization.yaml", "{resources: [../base], namespace: new}\n")
+    })
+    .fails()
+    .stdout;
+    assert!(printed.contains("deletes ConfigMap default/web"), "{printed}");
+}
+
+#[test]
+fn a_changed_secret_is_named_without_its_value() {
+    let fleet = Fleet::new("secrets: [{name: db, namespace: shop, from: {seal: db}}]");
+    fleet.put_secret("db", json!({"password": "old"})).render();
+    let printed = compare(&fleet, |fleet| fleet.put_secret("db", json!({"password": PASSWORD})))
+        .succeeds()
+        .stdout;
+    assert!(printed.contains("Secret shop/db") && !printed.contains(PASSWORD), "{printed}");
+}
+
+#[test]
+fn markdown_keeps_the_users_text_as_text() {
+    let printed =
+        compare(&fleet(), |fleet| fleet.set("groups: {dev: {vars: {a: '<b> *c* [d](e) @f'}}}"))
+            .arg("--markdown")
+            .succeeds()
+            .stdout;
+    assert!(
+        printed.contains(
+            r"- **2 clusters (dev)**: the variable a: unset to \<b\> \*c\* \[d\](e) @&#8203;f"
+        ),
+        "{printed}"
+    );
+}
+
+#[test]
+fn a_mistake_says_which_side_has_it() {
+    let (old, new) = (fleet(), Repo::empty());
+    new.write("bootstrap.yaml", old.read("fleet/bootstrap.yaml").replace("groups:", "grups:"));
+    product(&["diff"]).arg(old.path("fleet")).arg(new.root()).fails_with("in the new version");
+}
+
+#[test]
+fn clusters_of_one_name_in_two_packages_are_told_apart() {
+    let (old, new) = (Repo::empty(), Repo::empty());
+    let config =
+        Fleet::new("delivery: direct\nflux: {version: v2.8.8}").read("fleet/bootstrap.yaml");
+    for package in ["a", "b"] {
+        old.write(
+            &format!("{package}/bootstrap.yaml"),
+            config.replace("path: fleet", &format!("path: {package}")),
+        );
+    }
+    old.render(".").succeeds();
+    new.copy_folder(old.root(), ".")
+        .replace("a/bootstrap.yaml", "v2.8.8", "v2.8.7")
+        .render(".")
+        .succeeds();
+    let printed = product(&["diff"]).arg(old.root()).arg(new.root()).succeeds().stdout;
+    assert!(
+        printed.contains("edge-01 in a: Flux v2.8.8 to v2.8.7") && !printed.contains(" in b"),
+        "{printed}"
+    );
+}
+
+#[test]
+fn without_a_hub_a_changed_input_of_a_generator_needs_apply() {
+    let fleet = Fleet::new("delivery: direct\npackages: {staged: [{name: cni, path: cni}]}");
+    fleet
+        .write("fleet/cni/kustomization.yaml", "configMapGenerator: [{name: a, envs: [a.env]}]\n")
+        .write("fleet/cni/a.env", "a=1\n");
+    let printed = compare(fleet.after_render(), |fleet| fleet.write("fleet/cni/a.env", "a=2\n"))
+        .succeeds()
+        .stdout;
+    assert!(printed.contains("needs `bootstrap-cluster apply`"), "{printed}");
+}

@@ -1,0 +1,14 @@
+//! `init`, `diff` and the everyday output. `apply` and `status` are in `clusters`.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod deletions;
+mod diff;
+mod direct;
+mod output;
+
+mod with_tools {
+    mod diff;
+    mod init;
+}

@@ -1,0 +1,200 @@
+//! Groups, and the `.sops.yaml` of a shared folder.
+
+use serde_json::json;
+
+use crate::support::files;
+use crate::support::fleet::{CONFIG, Fleet};
+use crate::support::objects::{object, secret, workload};
+use crate::support::tools::checkout;
+
+fn forty() -> Fleet {
+    Fleet::from_text(files::read(&checkout("fn-config/forty-clusters.yaml"))).rendered()
+}
+
+fn clusters_in(files: &[String]) -> Vec<&str> {
+    let names = files.iter().filter_map(|file| {
+        file.split(['/', '.']).find(|part| part.contains("-eu-") || part.contains("-us-"))
+    });
+    let mut environments: Vec<&str> = names.map(|name| name.split('-').next().unwrap()).collect();
+    environments.sort();
+    environments.dedup();
+    environments
+}
+
+#[test]
+fn a_change_to_one_environment_of_forty_clusters_reaches_only_that_one() {
+    let fleet = forty();
+    assert_eq!(
+        fleet.document("fleet/kustomization.yaml")["resources"].as_array().unwrap().len(),
+        40
+    );
+    let changed = fleet.replace(CONFIG, "version: v2.8.8", "version: v2.9.4").changes();
+    assert_eq!((changed.len(), clusters_in(&changed)), (6, vec!["dev"]));
+
+    let removal = "          - {name: test-data, remove: true}\n";
+    fleet.replace(
+        CONFIG,
+        removal,
+        &format!("{removal}          - {{name: fraud, path: /apps/fraud}}\n"),
+    );
+    let before = fleet.snapshot();
+    assert!(!fleet.render().stderr.contains("deleted"));
+    assert_eq!(clusters_in(&fleet.snapshot().changed_since(&before)), ["prod"]);
+    let has = |name: &str| fleet.exists(&format!("fleet/clusters/prod-eu-01/apps-{name}.yaml"));
+    assert_eq!(["shop", "payments", "fraud", "test-data"].map(has), [true, true, true, false]);
+}
+
+#[test]
+fn explain_shows_a_clusters_groups_and_final_variables() {
+    let fleet = forty();
+    let text = fleet.explain(CONFIG).args(["--cluster", "prod-us-01"]).succeeds().stdout;
+    let expected = "Groups, in order: prod, us\nVariables:\n  cluster = prod-us-01\n  domain = prod-us-01.us.example.com\n  env = prod\n  region = us\n  replicas = 6\n";
+    assert!(text.starts_with(expected) && !text.contains("dev-eu"), "{text}");
+    fleet.explain(CONFIG).args(["--cluster", "prod-us-1"]).fails_with("did you mean `prod-us-01`");
+}
+
+#[test]
+fn matched_groups_come_first_then_listed_ones_the_entry_and_its_overrides() {
+    let fleet = Fleet::new("
+        discover: {}
+        vars: {a: spec, b: spec, c: spec, d: spec}
+        groups:
+          listed: {vars: {c: listed, d: listed}, labels: {tier: gold}, flux: {kustomizations: [{name: x, path: /x}]}}
+          eu: {matchLabels: {region: eu}, vars: {b: matched, c: matched}, platform: openshift}
+          gold: {matchLabels: {tier: gold}, vars: {e: by-label-of-group}}
+          us: {matchLabels: {region: us}, vars: {a: wrong}}
+        clusters:
+        - {name: edge-01, groups: [listed], vars: {d: entry}, overrides: {flux: {kustomizations: [{name: z, path: /z}]}}}
+    ");
+    let mut declared = object("cluster.x-k8s.io/v1beta1", "Cluster", "default", "edge-01");
+    declared["metadata"]["labels"] = json!({"region": "eu"});
+    fleet.set("hub: {resources: [cluster.yaml]}").put("fleet/cluster.yaml", &declared).render();
+
+    let expected = json!({"a": "spec", "b": "matched", "c": "listed", "cluster": "edge-01", "d": "entry", "e": "by-label-of-group"});
+    assert_eq!(fleet.document("fleet/clusters/edge-01/fleet-vars.yaml")["data"], expected);
+    assert!(
+        fleet.exists("fleet/clusters/edge-01/z.yaml")
+            && !fleet.exists("fleet/clusters/edge-01/x.yaml")
+    );
+    assert_eq!(fleet.step_object("edge-01", "flux")["metadata"]["labels"]["tier"], "gold");
+    assert!(fleet.step("flux")["patches"].is_array());
+}
+
+#[test]
+fn an_error_names_the_group_and_the_entry_that_it_came_from() {
+    for (group, field, words) in [
+        (
+            "flux: {kustomizations: [{name: b, path: /b, timeout: soon}]}",
+            "groups.prod.flux.kustomizations[0].timeout",
+            "duration",
+        ),
+        (
+            "flux: {kustomizations: [{name: b, path: /b, dependsOn: [c]}]}",
+            "groups.prod.flux.kustomizations[0].dependsOn",
+            "no profile",
+        ),
+        (
+            "flux: {kustomizations: [{name: b}]}",
+            "groups.prod.flux.kustomizations[0].path",
+            "required",
+        ),
+        ("namespace: Not_Valid", "groups.prod.namespace", "invalid name"),
+        ("vars: {x: '{vars.missing}'}", "groups.prod.vars.x", "has no variable `missing`"),
+        ("flx: {}", "groups.prod.flx", "did you mean `flux`"),
+        ("matchLabels: [a]", "groups.prod.matchLabels", "a map"),
+    ] {
+        let spec = "flux: {kustomizations: [{name: a, path: /a}]}, clusters: [{name: a, groups: [prod]}, {name: b, groups: [prod]}]";
+        Fleet::new(&format!("{{{spec}, groups: {{prod: {{{group}}}}}}}"))
+            .assert_refused(&[(field, words)]);
+    }
+    Fleet::new("{groups: {prod: {}}, cluster: {groups: [prd]}}")
+        .assert_refused(&[("cluster.groups[0]", "did you mean `prod`")]);
+}
+
+#[test]
+fn a_removal_that_can_match_nothing_gets_a_warning() {
+    let fleet = Fleet::new(
+        "{flux: {kustomizations: [{name: shop, path: /a}]}, groups: {g: {flux: {kustomizations: [{name: shpo, remove: true}]}}}}",
+    );
+    fleet
+        .render()
+        .finding("warning", "bootstrap.yaml", "spec.groups.g.flux.kustomizations[0]")
+        .assert_remedy_has("`shop`");
+}
+
+const RULES: &str = "fleet/profiles/_shared/shop/.sops.yaml";
+
+fn sharing(clusters: &str) -> Fleet {
+    let fleet = Fleet::new(&format!(
+        "{{clusters: [{clusters}], flux: {{profiles: {{apps: [{{name: shop, path: shop}}]}}}}}}"
+    ));
+    fleet.put("fleet/shop/app.yaml", &workload("app")).render();
+    fleet
+}
+
+#[test]
+fn the_shared_rules_follow_the_clusters_of_every_config() {
+    let fleet = sharing("a, b");
+    let members =
+        || Vec::from_iter(fleet.document(RULES)["clusters"].as_object().unwrap().keys().cloned());
+    fleet.set("clusters: [c]").render();
+    assert_eq!(members(), ["a", "b", "c"]);
+    fleet.set("clusters: [{name: a, state: absent}, {name: b, overrides: {flux: {profiles: null}}}, c]").render();
+    assert_eq!(members(), ["c"]);
+    fleet.set("flux: {profiles: null}").render();
+    assert!(!fleet.exists(RULES));
+}
+
+#[test]
+fn a_placeholder_is_refused_only_in_a_label_that_groups_match_on() {
+    let groups = "groups: {eu: {matchLabels: {region: eu}}}";
+    Fleet::new(&format!("{groups}\nclusters: [{{name: a, labels: {{site: '{{cluster}}'}}}}]"))
+        .render();
+    Fleet::new(&format!(
+        "{groups}\nclusters: [{{name: a, vars: {{r: eu}}, labels: {{region: '{{vars.r}}'}}}}]"
+    ))
+    .assert_refused(&[("clusters[0].labels.region", "before placeholders are expanded")]);
+    Fleet::new("vars: {r: eu}\ngroups: {eu: {matchLabels: {region: '{vars.r}'}}}")
+        .assert_refused(&[("matchLabels.region", "before placeholders are expanded")]);
+}
+
+#[test]
+fn a_removal_drops_one_bare_name_and_keeps_the_others() {
+    let fleet = Fleet::new(
+        "groups: {g: {dependsOn: [net, infra]}}\nclusters: [{name: edge-01, groups: [g], dependsOn: [{name: net, remove: true}]}]",
+    );
+    assert!(!fleet.render().stderr.contains("nothing is removed"));
+    assert_eq!(fleet.step("flux")["dependsOn"], json!([{"name": "infra"}]));
+}
+
+mod with_tools {
+    use super::*;
+    use crate::support::fleet::Host;
+    use crate::support::keys::{self, AgeKey};
+
+    #[test]
+    fn one_command_rekeys_a_shared_profile_for_a_new_cluster() {
+        let fleet = sharing("a, b");
+        let files = ["fleet/shop/one.yaml", "fleet/shop/two.yaml"];
+        for (name, file) in ["one", "two"].into_iter().zip(files) {
+            let clear = secret("shop", name, json!({"token": name})).to_string();
+            fleet.write(file, keys::encrypt_with_config(&clear, &fleet.path(RULES)));
+        }
+        fleet.assert_up_to_date();
+
+        let output = fleet.set("clusters: [a, b, c, d]").render();
+        let mut commands = output.assert_stderr_has("(for c, d)").sops_commands();
+        commands.dedup();
+        assert_eq!(commands.len(), 1, "{commands:?}");
+        fleet.bash(&fleet.hub_key, commands[0]).succeeds();
+        fleet.assert_up_to_date();
+        for cluster in ["a", "d"] {
+            let key: AgeKey = fleet
+                .cluster_keys(&format!("fleet/bootstrap/{cluster}/secrets/fleet-age.yaml"))
+                .remove(0);
+            assert!(files.iter().all(|file| fleet.can_open(file, &key)));
+        }
+        fleet.under(Host::Kpt).succeeds();
+        fleet.assert_up_to_date();
+    }
+}

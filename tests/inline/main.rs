@@ -1,0 +1,15 @@
+//! Inline steps, `flux.sync`, the `seal` command and the hosts that depend on them.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod gate;
+mod package;
+mod seal;
+mod seeds;
+mod switching;
+mod sync;
+
+mod with_tools {
+    mod kustomize;
+}

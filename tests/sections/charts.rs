@@ -1,0 +1,73 @@
+//! The `charts` section, and what keeps a release from being uninstalled.
+
+use serde_json::json;
+
+use crate::support::fleet::Fleet;
+use crate::support::objects::{dependencies, login};
+
+const RELEASE: &str = "edge-01-kube-system-cilium";
+
+fn cilium(fields: &str) -> String {
+    let mut chart = json!({"name": "cilium", "repo": "oci://quay.io/cilium/charts", "version": "1.20.1", "namespace": "kube-system"});
+    crate::support::objects::merge(
+        &mut chart,
+        crate::support::yaml::document(&format!("{{{fields}}}")),
+    );
+    json!({"charts": [chart]}).to_string()
+}
+
+#[test]
+fn a_cni_comes_before_flux_and_does_not_wait_for_its_cluster_to_be_available() {
+    let fleet = Fleet::new(&cilium("before: [flux], wait: false, timeout: 3m"));
+    fleet.set("cluster: {dependsOn: [provisioner]}").render();
+    assert_eq!(dependencies(&fleet.step("cilium")), [""; 0]);
+    assert_eq!(dependencies(&fleet.step("flux")), ["provisioner", "edge-01-cilium"]);
+    let release = fleet.generated("HelmRelease", RELEASE);
+    let spec = &release["spec"];
+    assert_eq!(
+        [&spec["releaseName"], &spec["storageNamespace"], &spec["timeout"]],
+        ["cilium", "kube-system", "3m"]
+    );
+    assert_eq!(spec["install"]["strategy"]["name"], "RetryOnFailure");
+    assert_eq!(spec["upgrade"]["disableWait"], true);
+    assert_eq!(release["metadata"]["annotations"]["kustomize.toolkit.fluxcd.io/prune"], "disabled");
+}
+
+#[test]
+fn a_private_repository_gets_its_credentials_on_the_hub() {
+    for auth in ["copy: registry", "seal: git"] {
+        let fleet = Fleet::new(&cilium(&format!("auth: {{{auth}}}")));
+        fleet.set("hub: {resources: []}").put("fleet/git.yaml", &login()).render();
+        assert_eq!(
+            fleet.generated("HelmRepository", RELEASE)["spec"]["secretRef"]["name"],
+            "edge-01-cilium-auth"
+        );
+        fleet.generated("Secret", "edge-01-cilium-auth");
+        assert!(fleet.step("cilium-auth")["kubeConfig"].is_null());
+        assert_eq!(dependencies(&fleet.step("cilium")), ["edge-01-cilium-auth"]);
+    }
+}
+
+#[test]
+fn no_rename_changes_the_release_that_a_helmrelease_stands_for() {
+    for delivery in ["delivery: folders", "delivery: inline"] {
+        let changed = |fields: &str| {
+            let fleet = Fleet::new(&cilium(""));
+            fleet.set(delivery).render();
+            fleet.set(&cilium(fields)).command().run()
+        };
+        for fields in ["namespace: cilium", "releaseName: cni", "name: cni, chart: cilium"] {
+            changed(fields).assert_stderr_has(&format!("suspend helmrelease {RELEASE}"));
+        }
+        assert_eq!(changed("name: cni, chart: cilium, releaseName: cilium").stderr, "");
+        for fields in ["chart: other", "name: cni, chart: other, releaseName: cilium"] {
+            changed(fields).only_error().assert_remedy_has("releaseName");
+        }
+    }
+}
+
+#[test]
+fn two_entries_for_one_release_are_refused() {
+    let fleet = Fleet::new(&cilium("").replace("[{", r#"[{"name": "other", "releaseName": "cilium", "repo": "https://example.com", "version": "1.0.0", "namespace": "kube-system"}, {"#));
+    fleet.refusal().assert_stderr_has("would be applied to the hub twice");
+}

@@ -1,0 +1,60 @@
+//! Facts about where Kustomizations, sources and releases point.
+
+use serde_json::{Map, Value};
+
+use crate::facts::{Document, Facts, Topic, group_kind};
+
+pub const KUSTOMIZATION: &str = "Kustomization.kustomize.toolkit.fluxcd.io";
+pub const AZURE_CONFIGURATION: &str = "FluxConfiguration.kubernetesconfiguration.azure.com";
+
+/// The fields of `spec` that say what is synced, to where, as whom, and whether at all.
+/// A release is free to change the others, such as intervals, order and health checks.
+fn pinned_fields(group_kind: &str) -> &'static [&'static str] {
+    match group_kind {
+        KUSTOMIZATION => &[
+            "sourceRef",
+            "path",
+            "kubeConfig",
+            "targetNamespace",
+            "serviceAccountName",
+            "decryption",
+            "postBuild/substituteFrom",
+            "suspend",
+        ],
+        "GitRepository.source.toolkit.fluxcd.io"
+        | "OCIRepository.source.toolkit.fluxcd.io"
+        | "HelmRepository.source.toolkit.fluxcd.io" => &["url", "ref", "secretRef", "suspend"],
+        "HelmRelease.helm.toolkit.fluxcd.io" => &[
+            "chart/spec/chart",
+            "chart/spec/version",
+            "chart/spec/sourceRef",
+            "releaseName",
+            "targetNamespace",
+            "storageNamespace",
+            "kubeConfig",
+            "suspend",
+        ],
+        AZURE_CONFIGURATION => {
+            &["azureName", "owner", "namespace", "gitRepository/url", "gitRepository/repositoryRef"]
+        }
+        "Extension.kubernetesconfiguration.azure.com" => &["azureName", "owner"],
+        "Application.argoproj.io" => &["source", "destination"],
+        "RootSync.configsync.gke.io" => &["git"],
+        _ => &[],
+    }
+}
+
+pub fn collect(documents: &[Document], facts: &mut Facts) {
+    for document in documents {
+        let kind = group_kind(&document.object);
+        let fields = pinned_fields(&kind).iter().filter_map(|field| {
+            let value = document.object.pointer(&format!("/spec/{field}"))?;
+            Some((field.to_string(), value.clone()))
+        });
+        let fields: Map<_, _> = fields.collect();
+        if !fields.is_empty() {
+            let topic = if kind == KUSTOMIZATION { Topic::Kustomization } else { Topic::Target };
+            facts.add(topic, document.subject(), Value::Object(fields));
+        }
+    }
+}
