@@ -2,21 +2,26 @@
 
 use std::collections::BTreeSet;
 
-use super::decode::field_names;
+use super::decode::{field_names, fields_of};
 use super::document::Document;
 use super::group_index::{MATCH_LABELS, labels};
-use super::merging::{self, removals};
-use super::reader::overridable_fields;
+use super::merging::{self, Share, removals};
+use super::reader::{Reader, overridable_fields};
 use super::section_table::SectionTable;
-use super::types::ClusterSpec;
+use super::types::{ClusterSpec, Settings};
 use crate::diagnostic::{Diagnostic, FieldPath, did_you_mean};
 use crate::yaml::{Node, Text};
 
 const ONLY_IN_ENTRY: [&str; 4] = ["name", "nameFrom", "groups", "overrides"];
 
 /// The fields of a cluster that a group can set.
-pub fn cluster_fields() -> impl Iterator<Item = &'static str> {
+fn cluster_fields() -> impl Iterator<Item = &'static str> {
     field_names::<ClusterSpec>().iter().copied().filter(|field| !ONLY_IN_ENTRY.contains(field))
+}
+
+/// What `group` sets of a cluster's entry.
+pub fn cluster_part(group: &Node) -> Node {
+    Node::pairs(cluster_fields().filter_map(|key| Some((key, group.get(key)?.clone()))))
 }
 
 pub fn fields<S: SectionTable>() -> Vec<&'static str> {
@@ -72,6 +77,27 @@ pub fn of_cluster(
         Vec::from_iter(matched.map(|(name, _)| name.to_string()).collect::<BTreeSet<_>>());
     all.append(&mut known);
     all
+}
+
+/// The mistakes that a group has whichever clusters are in it, since it may have none yet.
+pub fn invalid_values<S: SectionTable>(
+    group: &Node,
+    field: &FieldPath,
+    reader: &mut Reader<'_>,
+) -> Vec<Diagnostic> {
+    let layers = Share::of_layers([(group, true)]);
+    let tree = merging::merge(&layers, "");
+    let errors = [
+        reader.check_partial::<ClusterSpec>(&cluster_part(&tree)),
+        reader.check_partial::<Settings>(&fields_of::<Settings>(&tree)),
+        reader.check_partial::<S>(&fields_of::<S>(&tree)),
+    ];
+    // Merging has dropped the removals, and so moved the entries after them.
+    let place = |error: Diagnostic| {
+        let (_, path) = merging::origin(&layers, &error.field, false);
+        error.at(field.join(&path))
+    };
+    errors.into_iter().flatten().map(place).collect()
 }
 
 pub fn placeholders_in_selector(group: &Node, field: &FieldPath) -> Vec<Diagnostic> {

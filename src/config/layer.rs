@@ -5,19 +5,13 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use super::decode::field_names;
+use super::decode::fields_of;
 use super::location::Location;
 use super::merging::{self, Share};
 use super::placeholders::Scope;
 use super::reader::Reader;
 use crate::diagnostic::{FieldPath, Locate};
 use crate::yaml::Node;
-
-/// The fields of `spec` that belong to `T`.
-pub fn fields_of<T: DeserializeOwned>(spec: &Node) -> Node {
-    let names = field_names::<T>();
-    Node::Map(spec.entries().iter().filter(|(key, _)| names.contains(&&**key)).cloned().collect())
-}
 
 pub struct Layer<T> {
     pub base: Node,
@@ -86,17 +80,11 @@ impl<T: DeserializeOwned> Layer<T> {
         (reader.accept(decoded.result, location).map(Arc::new), decoded.has_placeholders)
     }
 
-    /// A secret source that no cluster ends up with must still not be left in clear. The base or a
-    /// group alone may be incomplete, so their errors do not count.
-    pub fn note_unused_secret_sources(
-        &self,
-        groups: &Node,
-        scope: Scope<'_>,
-        reader: &mut Reader<'_>,
-    ) {
-        let groups = groups.entries().iter().map(|(_, group)| fields_of::<T>(group));
-        for tree in groups.chain((!self.was_base_read).then(|| self.base.clone())) {
-            reader.decode::<T>(&tree, &FieldPath::default(), scope);
+    /// A secret source that no cluster ends up with must still not be left in clear. A base that
+    /// every cluster overrides may have stand-in values, so its errors do not count.
+    pub fn note_unused_secret_sources(&self, reader: &mut Reader<'_>) {
+        if !self.was_base_read {
+            reader.check_partial::<T>(&self.base);
         }
     }
 }

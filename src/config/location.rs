@@ -48,12 +48,7 @@ impl Location {
 
     /// The cluster's entry on top of what its groups set of it, without the variables.
     pub fn cluster_tree(&self) -> Node {
-        let own_fields = |group: &Node| {
-            Node::pairs(
-                groups::cluster_fields().filter_map(|key| Some((key, group.get(key)?.clone()))),
-            )
-        };
-        let mut layers: Vec<Node> = self.group_trees().map(own_fields).collect();
+        let mut layers: Vec<Node> = self.group_trees().map(groups::cluster_part).collect();
         layers.push(match self.tree.as_str() {
             Some(_) => Node::pairs([("name", self.tree.clone())]),
             None => self.tree.clone(),

@@ -24,8 +24,13 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new<S: SectionTable>(host: Host, placeholders: Placeholders<'a>) -> Self {
-        let environment =
-            Environment { host, placeholders, section_rule: S::rule, parent_of: parent_of::<S> };
+        let environment = Environment {
+            host,
+            placeholders,
+            is_partial: false,
+            section_rule: S::rule,
+            parent_of: parent_of::<S>,
+        };
         Reader {
             environment,
             errors: Vec::new(),
@@ -54,6 +59,14 @@ impl<'a> Reader<'a> {
             decode::decode(node, field, Environment { placeholders, ..self.environment });
         self.secret_sources.extend(decoded.secret_sources.drain(..));
         decoded
+    }
+
+    /// The errors in the values that `node` has. It may lack any, and belongs to no cluster.
+    pub fn check_partial<T: DeserializeOwned>(&mut self, node: &Node) -> Vec<Diagnostic> {
+        let environment = Environment { is_partial: true, ..self.environment };
+        let decoded = decode::decode::<T>(node, &FieldPath::default(), environment);
+        self.secret_sources.extend(decoded.secret_sources);
+        decoded.result.err().map_or(Vec::new(), Errors::into_vec)
     }
 
     /// Returns the value, or records the errors.

@@ -7,11 +7,11 @@ use indexmap::IndexMap;
 use super::blueprint::Blueprint;
 use super::checked::{LabelKey, LabelValue};
 use super::cluster::{Cluster, ClusterConfig};
-use super::decode::Errors;
+use super::decode::{Errors, fields_of};
 use super::discover::{self, BLUEPRINT_NAME};
 use super::document::Document;
 use super::group_index::MATCH_LABELS;
-use super::layer::{Layer, fields_of};
+use super::layer::Layer;
 use super::location::{Entry, Location};
 use super::placeholders::Scope;
 use super::reader::{Reader, overridable_fields, spec_fields};
@@ -95,8 +95,8 @@ pub fn read_spec<S: SectionTable>(
         .into_iter()
         .filter_map(|(location, one)| loader.cluster(one, location, reader, diagnostics));
     let clusters = clusters.collect();
-    loader.settings.note_unused_secret_sources(&spec["groups"], NO_CLUSTER, reader);
-    loader.sections.note_unused_secret_sources(&spec["groups"], NO_CLUSTER, reader);
+    loader.settings.note_unused_secret_sources(reader);
+    loader.sections.note_unused_secret_sources(reader);
     clusters
 }
 
@@ -108,6 +108,8 @@ fn check_groups<S: SectionTable>(document: &Document, reader: &mut Reader<'_>) {
         reader.report(groups::placeholders_in_selector(group, &field), document);
         let labels = reader.decode(&group[MATCH_LABELS], &field.key(MATCH_LABELS), NO_CLUSTER);
         reader.accept::<Option<IndexMap<LabelKey, LabelValue>>>(labels.result, document);
+        let invalid = groups::invalid_values::<S>(group, &field, reader);
+        reader.report(invalid, document);
         reader.record(reader.check_fields(group, field, &groups::fields::<S>()), document);
     }
 }

@@ -112,6 +112,47 @@ fn an_error_names_the_group_and_the_entry_that_it_came_from() {
 }
 
 #[test]
+fn a_mistake_in_a_group_is_reported_once_with_or_without_members() {
+    for (group, field, words) in [
+        ("flux: {verison: v2.8.7}", "flux.verison", "did you mean `version`"),
+        ("hub: {serviceAccountName: A_b}", "hub.serviceAccountName", "invalid Kubernetes name"),
+        ("fleet: {auth: hunter2}", "fleet.auth", "secret source"),
+        ("platform: openshfit", "platform", "did you mean `openshift`"),
+        ("vars: [a]", "vars", "a map"),
+        (
+            "flux: {kustomizations: [{name: a, remove: true}, {name: b, path: /b, timeout: soon}]}",
+            "flux.kustomizations[1].timeout",
+            "duration",
+        ),
+    ] {
+        for clusters in ["[a]", "[{name: a, groups: [prod]}]", "[]"] {
+            let spec =
+                format!("flux: {{kustomizations: [{{name: a, path: /a}}]}}, clusters: {clusters}");
+            Fleet::new(&format!("{{{spec}, groups: {{prod: {{{group}}}}}}}"))
+                .assert_refused(&[(&format!("groups.prod.{field}"), words)]);
+        }
+    }
+}
+
+#[test]
+fn a_group_without_members_may_leave_fields_and_variables_to_other_layers() {
+    let fleet = Fleet::new("{}").rendered();
+    fleet.configure(
+        "
+        groups:
+          later:
+            namespace: '{vars.team}'
+            labels: {tier: null}
+            fleet: {branch: '{vars.env}'}
+            charts: [{name: cilium, version: 1.20.1}]
+            secrets: [{name: registry, labels: {a: b}}]
+            flux: {kustomizations: [{name: shop, timeout: 5m}]}
+    ",
+    );
+    assert_eq!(fleet.changes(), [""; 0]);
+}
+
+#[test]
 fn a_removal_that_can_match_nothing_gets_a_warning() {
     let fleet = Fleet::new(
         "{flux: {kustomizations: [{name: shop, path: /a}]}, groups: {g: {flux: {kustomizations: [{name: shpo, remove: true}]}}}}",

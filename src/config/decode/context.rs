@@ -15,6 +15,8 @@ use crate::krm::Host;
 pub struct Environment<'a> {
     pub host: Host,
     pub placeholders: Placeholders<'a>,
+    /// Whether another layer may add the values that the tree lacks.
+    pub is_partial: bool,
     pub section_rule: fn(&str) -> Option<Rule>,
     /// For an unknown key of the map at a path: the field of that map under which it belongs.
     pub parent_of: fn(&FieldPath, &str) -> Option<String>,

@@ -3,11 +3,18 @@
 use serde::de::{DeserializeOwned, Deserializer, Visitor};
 
 use super::context::Stop;
+use crate::yaml::Node;
 
 pub fn field_names<T: DeserializeOwned>() -> &'static [&'static str] {
     let mut names: &[&str] = &[];
     _ = T::deserialize(Probe(&mut names));
     names
+}
+
+/// The fields of `spec` that belong to `T`.
+pub fn fields_of<T: DeserializeOwned>(spec: &Node) -> Node {
+    let names = field_names::<T>();
+    Node::Map(spec.entries().iter().filter(|(key, _)| names.contains(&&**key)).cloned().collect())
 }
 
 struct Probe<'a>(&'a mut &'static [&'static str]);

@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 
 use self::context::{Context, Stop};
 pub use self::context::{Environment, Errors};
-pub use self::field_names::field_names;
+pub use self::field_names::{field_names, fields_of};
 use self::value::Value;
 use crate::diagnostic::{Diagnostic, FieldPath};
 use crate::yaml::Node;
@@ -93,6 +93,7 @@ mod tests {
                 scope: Scope { cluster: "edge", variables: None },
                 package: None,
             },
+            is_partial: false,
             section_rule: |_| None,
             parent_of: |_, _| None,
         };

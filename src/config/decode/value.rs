@@ -30,6 +30,9 @@ impl<'a> Value<'a> {
 
     pub fn reject_shape(&self, expected: &str, remedy: &str) {
         match self.node {
+            Node::Null if self.context.environment.is_partial => {
+                self.context.errors.borrow_mut().cover(self.field.clone());
+            }
             Node::Null => self.reject("a value is required", remedy),
             Node::List(_) => self.reject(&format!("must be {expected}, not a list"), remedy),
             Node::Map(_) => self.reject(&format!("must be {expected}, not a map"), remedy),
