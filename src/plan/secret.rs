@@ -38,14 +38,20 @@ impl RequiredKeys {
         })
     }
 
-    /// A required key that starts with `*` matches any key with that ending.
     pub fn are_in(self, keys: &[&str]) -> bool {
-        let is_present = |required: &&str| match required.strip_prefix('*') {
-            Some(ending) => keys.iter().any(|key| key.ends_with(ending)),
-            None => keys.contains(required),
-        };
+        let is_present = |required: &&str| keys.iter().any(|key| matches_key(required, key));
         self.0.is_empty() || self.0.iter().any(|set| set.iter().all(is_present))
     }
+
+    /// Whether any of the sets has `key`.
+    pub fn contains(self, key: &str) -> bool {
+        self.0.iter().copied().flatten().any(|required| matches_key(required, key))
+    }
+}
+
+/// A required key that starts with `*` matches any key with that ending.
+fn matches_key(required: &str, key: &str) -> bool {
+    required.strip_prefix('*').map_or(required == key, |ending| key.ends_with(ending))
 }
 
 impl std::fmt::Display for RequiredKeys {

@@ -41,6 +41,7 @@ pub fn object(
     secret: &Secret,
     cluster: &Cluster,
     sources: &SecretSources<'_>,
+    warnings: &mut Vec<Diagnostic>,
 ) -> Result<Node, Vec<Diagnostic>> {
     let Origin::Seal { from, required, keeps_type, public_key } = &secret.origin else {
         unreachable!("a delivery turns the Secrets that are not sealed into objects");
@@ -58,6 +59,7 @@ pub fn object(
             "add or rename its keys, since a sealed value cannot be renamed when it is copied",
         ));
     }
+    warnings.extend(empty_values(source, *required, secret));
     if public_key.as_ref().is_some_and(|key| lacks_key(source, key)) {
         let cause = format!("this is not the public key of any key in {}", source.file);
         let error = Diagnostic::error(cause, "paste what `age-keygen -y KEYFILE` prints");
@@ -81,6 +83,7 @@ pub fn object(
                 "add that, or change its type",
             ));
         }
+        warnings.extend(empty_values(source, required, secret));
         copy.secret_type = Some(kind.to_owned());
     }
     if copy.secret_type.as_deref() == Some(TOKEN_TYPE)
@@ -120,6 +123,18 @@ pub fn object(
     block.set("encrypted_regex", regex);
     copy.set("sops", block);
     Ok(copy)
+}
+
+/// An unset shell variable leaves an empty value. sops does not encrypt one, so it needs no key to see.
+fn empty_values(source: &SecretSource, required: RequiredKeys, secret: &Secret) -> Vec<Diagnostic> {
+    let empty = sops::entries(&source.sealed)
+        .filter(|(_, key, value)| value.text().is_empty() && required.contains(key));
+    let warning = |(_, key, _)| {
+        let cause = format!("`{key}` is empty in the Secret in {}", source.file);
+        Diagnostic::warning(cause, "write the Secret again with that value, and seal it")
+            .at(secret.field.key("seal"))
+    };
+    empty.map(warning).collect()
 }
 
 /// Adds the secret source's labels and annotations, unless the copy has them already.

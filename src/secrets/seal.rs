@@ -49,7 +49,7 @@ pub fn seal(
             Content::Secret(secret) => match &secret.origin {
                 Origin::Generate { .. } => key.sealed.take().ok_or(Vec::new()),
                 Origin::Build(recipe) => built::object(secret, recipe, cluster, sources),
-                _ => copy::object(secret, cluster, sources),
+                _ => copy::object(secret, cluster, sources, diagnostics),
             },
         };
         match object {

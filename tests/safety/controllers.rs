@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::fleet::{CONFIG, Fleet, HUB_FILE, KEY_FILE, sealed_auth};
-use crate::support::objects::{merge, object};
+use crate::support::objects::{merge, object, password, secret};
 use crate::support::yaml::{self, elements};
 
 const PULL_SECRET: &str = "secrets: [{name: pull, namespace: flux-system, from: {copy: pull}}]";
@@ -118,6 +118,38 @@ fn a_github_app_secret_sets_the_provider_before_and_after_it_is_sealed() {
         .assert_stderr_has("GitHub Apps");
     fleet.configure(sealed_auth()).put_secret("git", Value::from_iter(APP[1..].to_vec()));
     fleet.refusal().assert_stderr_has("githubAppID");
+}
+
+#[test]
+fn an_empty_credential_gets_a_warning_before_and_after_it_is_sealed() {
+    let fleet = Fleet::new(sealed_auth());
+    fleet.put_secret("git", json!({"username": "git", "password": "", "note": ""}));
+    for _ in 0..2 {
+        let output = fleet.render();
+        let warning = output.finding("warning", "bootstrap.yaml", "spec.fleet.auth.seal");
+        assert!(warning.message.starts_with("`password` is empty in the Secret in git.yaml"));
+        assert_eq!(output.stderr.matches("is empty").count(), 1, "{}", output.stderr);
+    }
+    fleet.put_secret("git", json!({"username": "git", "password": password()}));
+    assert!(!fleet.render().stderr.contains("is empty"));
+}
+
+#[test]
+fn an_empty_value_gets_a_warning_only_if_the_secrets_type_needs_it() {
+    let pull_secret = json!("kubernetes.io/dockerconfigjson");
+    for (in_config, in_source, warnings) in [
+        (&Value::Null, &Value::Null, 0),
+        (&pull_secret, &Value::Null, 1),
+        (&Value::Null, &pull_secret, 1),
+    ] {
+        let entry =
+            json!({"name": "a", "namespace": "b", "type": in_config, "from": {"seal": "a"}});
+        let mut source = secret("", "a", json!({".dockerconfigjson": ""}));
+        merge(&mut source, json!({"type": in_source}));
+        let fleet = Fleet::new(json!({"secrets": [entry]}));
+        let stderr = fleet.put("fleet/a.yaml", &source).render().stderr;
+        assert_eq!(stderr.matches("is empty").count(), warnings, "{stderr}");
+    }
 }
 
 #[test]
