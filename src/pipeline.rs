@@ -193,10 +193,10 @@ fn merge_package(
     });
     diagnostics.extend(merge::forgotten_notice(&forgotten));
     diagnostics.extend(secrets::left_out_of_rotation(&forgotten, clusters, package));
-    let resources = contents.listed(clusters, &mut Vec::new());
+    let resources = contents.hub_resources(clusters);
     diagnostics.extend(secrets::unsealed_secrets(
         contents.secret_sources,
-        &resources,
+        &resources.entries,
         clusters,
         &sources,
     ));
@@ -205,6 +205,7 @@ fn merge_package(
         contents,
         clusters,
         updates,
+        resources,
         other_patterns,
         sources.into_rewritten(),
         diagnostics,

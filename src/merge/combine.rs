@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::cluster::Update;
-use super::hub_resources::Contents;
+use super::hub_resources::{Contents, HubResources};
 use super::stored::other_clusters;
 use super::{exposed, gate, listing};
 use crate::diagnostic::{Diagnostic, abbreviate};
@@ -16,6 +16,7 @@ pub fn combine(
     contents: &Contents<'_>,
     clusters: &[Cluster],
     updates: Vec<Update>,
+    resources: HubResources,
     other_patterns: impl FnOnce() -> BTreeSet<String>,
     sealed_in_place: impl Iterator<Item = (usize, NewItem)>,
     diagnostics: &mut Vec<Diagnostic>,
@@ -29,7 +30,15 @@ pub fn combine(
     let is_inline = clusters.iter().any(|cluster| !cluster.layout.has_folders());
     let has_listing = package.has_listing("");
     if has_hub_part && (has_folders || has_listing) {
-        listing::update(contents, clusters, &updates, other_patterns, &mut changes, diagnostics);
+        listing::update(
+            contents,
+            clusters,
+            &updates,
+            resources,
+            other_patterns,
+            &mut changes,
+            diagnostics,
+        );
     }
     sealed_in_place.for_each(|(position, item)| changes.put(Some(position), item));
     for update in updates {

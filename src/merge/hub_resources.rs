@@ -25,6 +25,13 @@ pub struct Contents<'p> {
     pub clusters: HashSet<&'p str>,
 }
 
+/// The files and kustomized folders that the clusters' `hub.resources` name.
+pub struct HubResources {
+    pub entries: BTreeSet<String>,
+    /// They matter only if the package has a listing.
+    pub(super) problems: Vec<Diagnostic>,
+}
+
 impl<'p> Contents<'p> {
     pub(super) fn is_for_hub(&self, item: &Item<'_>) -> bool {
         !item.is_generated()
@@ -44,19 +51,14 @@ impl<'p> Contents<'p> {
             || path::ancestors(file).any(|folder| self.synced_folders.contains(folder))
     }
 
-    /// The files and kustomized folders that the clusters' `hub.resources` name.
-    pub fn listed(
-        &self,
-        clusters: &[Cluster],
-        diagnostics: &mut Vec<Diagnostic>,
-    ) -> BTreeSet<String> {
+    pub fn hub_resources(&self, clusters: &[Cluster]) -> HubResources {
         let mut patterns: IndexMap<&str, (&Cluster, usize)> = IndexMap::new();
         for cluster in clusters {
             for (index, pattern) in cluster.hub.resources.iter().flatten().enumerate() {
                 patterns.entry(pattern).or_insert((cluster, index));
             }
         }
-        let mut resources = BTreeSet::new();
+        let (mut resources, mut problems) = (BTreeSet::new(), Vec::new());
         for (pattern, (cluster, index)) in patterns {
             let found = self.expand(pattern);
             let problem = match (found.is_empty(), is_glob(pattern)) {
@@ -70,7 +72,7 @@ impl<'p> Contents<'p> {
                     "name a file or folder that is not generated, local config, a secret source or synced by a cluster",
                 )),
             };
-            diagnostics
+            problems
                 .extend(problem.map(|problem| {
                     cluster.locate(problem.at(FieldPath::from(FIELD).index(index)))
                 }));
@@ -79,8 +81,8 @@ impl<'p> Contents<'p> {
         // kustomize fails if it reaches an object twice, as through a base and its overlay.
         let reached = self.package.reached_through(resources.iter().map(String::as_str));
         resources.retain(|entry| !reached.reaches(entry));
-        diagnostics.extend(self.package.build_of(resources.iter().map(String::as_str)).failures);
-        resources
+        problems.extend(self.package.build_of(resources.iter().map(String::as_str)).failures);
+        HubResources { entries: resources, problems }
     }
 
     /// kustomize accepts a folder only if it has a kustomization, so any other is listed by file.

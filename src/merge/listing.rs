@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::cluster::Update;
 use super::exposed;
-use super::hub_resources::Contents;
+use super::hub_resources::{Contents, HubResources};
 use super::stored::{hub_items, other_clusters};
 use crate::api::kustomize::KustomizationFile;
 use crate::api::meta::{ObjectMeta, Resource};
@@ -24,13 +24,14 @@ pub fn update(
     contents: &Contents<'_>,
     clusters: &[Cluster],
     updates: &[Update],
+    HubResources { entries: resources, problems }: HubResources,
     other_patterns: impl FnOnce() -> BTreeSet<String>,
     changes: &mut Changes,
     diagnostics: &mut Vec<Diagnostic>,
 ) {
     let package = contents.package;
     let existing = path::KUSTOMIZATION_NAMES.iter().find_map(|name| package.in_file(name).next());
-    let resources = contents.listed(clusters, diagnostics);
+    diagnostics.extend(problems);
     if existing.is_some_and(|(_, item)| !item.marks.is_listing)
         || package.unread_files.contains(LISTING)
     {
