@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use crate::cache::Cache;
 use crate::facts::{Document, Facts, Topic, group_kind, id};
 use crate::support::files::Snapshot;
+use crate::support::fleet::carried_by;
 use crate::support::repo::Repo;
 use crate::support::yaml::{self, text};
 use crate::targets::{AZURE_CONFIGURATION, KUSTOMIZATION};
@@ -32,6 +33,12 @@ pub fn collect(documents: &[Document], files: &Snapshot, package: &str, facts: &
                 }
             }
             _ => {}
+        }
+    }
+    for document in documents {
+        for object in carried_by(&document.object) {
+            let subject = format!("{}, applied by {}", id(&object), document.subject());
+            facts.add(Topic::Applied, subject, Value::Null);
         }
     }
 }

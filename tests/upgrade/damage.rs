@@ -124,6 +124,27 @@ fn an_object_that_is_deleted_or_only_hidden_is_noticed() {
 }
 
 #[test]
+fn damage_inside_an_inline_step_or_a_config_is_noticed() {
+    let renamed = objections("format-2/inline", |repo| {
+        repo.replace("fleet/hub/tenant-01.yaml", "name: fleet-apps-shop", "name: fleet-shop")
+    });
+    assert_eq!(renamed, [Topic::Kustomization, Topic::Applied]);
+    let lost = objections("format-2/generator", |repo| {
+        repo.replace("edge/bootstrap.yaml", "  generated:", "  dropped:")
+    });
+    assert!(lost.contains(&Topic::Key), "{lost:?}");
+}
+
+#[test]
+fn a_changed_variable_or_helm_value_is_noticed() {
+    let replace = |file: &str| {
+        objections("format-2/groups", |repo| repo.replace(file, "dev.eu.example", "dev.example"))
+    };
+    assert_eq!(replace("fleet/clusters/dev/fleet-vars.yaml"), [Topic::Variable]);
+    assert_eq!(replace("fleet/bootstrap/dev/cni/cni.yaml"), [Topic::Target]);
+}
+
+#[test]
 fn a_resumed_or_revived_cluster_is_noticed() {
     let (fixture, paused) = ("format-1/cluster-states", "fleet/hub/paused.yaml");
     let resumed = objections(fixture, |repo| repo.replace(paused, "  suspend: true\n", ""));

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use crate::support::files::Snapshot;
+use crate::support::fleet::carried_by;
 use crate::support::yaml::{self, text};
 use crate::{applied, sealed, targets};
 
@@ -26,8 +27,10 @@ pub enum Topic {
     Recipients,
     /// Where a Flux Kustomization reads and applies.
     Kustomization,
-    /// The same for a source, a Helm release, or another tool's object that syncs.
+    /// The same for a source, a Helm release, Flux Operator or another tool's object that syncs.
     Target,
+    /// The value of a variable that Flux fills in on a cluster.
+    Variable,
     /// A Kustomization applies an object.
     Applied,
 }
@@ -81,16 +84,17 @@ impl Facts {
     }
 }
 
-pub struct Document<'a> {
-    pub folder: &'a str,
+pub struct Document {
+    /// Its folder, or the inline step that carries it. Either decides who applies it.
+    place: String,
     pub object: Value,
     /// The file as it is, or JSON if the file holds more than this document.
     pub text: String,
 }
 
-impl<'a> Document<'a> {
-    /// Includes the Secrets under a config's `spec.sealed`.
-    fn all(files: &'a Snapshot) -> Vec<Self> {
+impl Document {
+    /// Includes the Secrets inside a config, and the objects inside an inline step.
+    fn all(files: &Snapshot) -> Vec<Self> {
         let mut all = Vec::new();
         for (path, content) in files.0.iter().filter(|(path, _)| path.ends_with(".yaml")) {
             let folder = path.rsplit_once('/').map_or(".", |(folder, _)| folder);
@@ -98,19 +102,34 @@ impl<'a> Document<'a> {
             let objects = yaml::documents(file);
             for object in &objects {
                 let text = if objects.len() == 1 { file.to_owned() } else { object.to_string() };
-                all.push(Self { folder, object: object.clone(), text });
-                for secret in yaml::elements(&object["spec"]["sealed"]) {
-                    all.push(Self { folder, object: secret.clone(), text: secret.to_string() });
+                all.push(Self { place: folder.to_owned(), object: object.clone(), text });
+                for secret in secrets_in_config(object) {
+                    all.push(Self::nested(secret.clone(), folder.to_owned()));
+                }
+                for carried in carried_by(object) {
+                    all.push(Self::nested(carried, id(object)));
                 }
             }
         }
         all
     }
 
-    /// Names the folder, which decides who applies the object, and not the file, which may change.
-    pub fn subject(&self) -> String {
-        format!("{} in {}", id(&self.object), self.folder)
+    fn nested(object: Value, place: String) -> Self {
+        Self { place, text: object.to_string(), object }
     }
+
+    /// Leaves out the file's name, which may change.
+    pub fn subject(&self) -> String {
+        format!("{} in {}", id(&self.object), self.place)
+    }
+}
+
+fn secrets_in_config(config: &Value) -> Vec<&Value> {
+    let mut secrets = Vec::from_iter(yaml::elements(&config["spec"]["sealed"]));
+    for (_, of_cluster) in config["spec"]["generated"].as_object().into_iter().flatten() {
+        secrets.extend(yaml::elements(of_cluster));
+    }
+    secrets
 }
 
 /// `Kind.group`, or `Kind` in the core group. The version is no part of an object's identity.

@@ -12,8 +12,10 @@ use crate::support::repo::Repo;
 use crate::support::tools::checkout;
 
 /// The folder of each frozen format, with the SHA-256 digest of its files. Never change a line.
-pub const FORMATS: [(&str, &str); 1] =
-    [("format-1", "67ed1c842cd32d55000447cd279d62751c5c8c0101df55d17896a051b03fc8df")];
+pub const FORMATS: [(&str, &str); 2] = [
+    ("format-1", "67ed1c842cd32d55000447cd279d62751c5c8c0101df55d17896a051b03fc8df"),
+    ("format-2", "672a7ff636e710394861f548213e0596862d1ec430ece0ddeeaea089e3baa74d"),
+];
 
 /// The hub's key in every fixture.
 pub static HUB_KEY: LazyLock<AgeKey> =

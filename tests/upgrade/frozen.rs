@@ -23,22 +23,26 @@ fn no_fixture_was_renewed_added_or_dropped() {
 
 /// A check that found nothing before an upgrade would accept any result.
 #[test]
-fn the_checks_see_everything_in_format_1() {
-    let fixtures = Fixture::of_format("format-1");
-    let facts: Vec<_> =
-        fixtures.iter().map(|one| Facts::of(&one.files, &one.header.package)).collect();
+fn the_checks_see_everything_in_each_format() {
+    let facts = FORMATS.map(|(format, _)| {
+        let fixtures = Fixture::of_format(format);
+        Vec::from_iter(fixtures.iter().map(|one| Facts::of(&one.files, &one.header.package)))
+    });
     let expected = [
-        (Topic::Cluster, 46),
-        (Topic::Key, 39),
-        (Topic::Ciphertext, 121),
-        (Topic::Plaintext, 129),
-        (Topic::Mac, 88),
-        (Topic::Access, 7),
-        (Topic::Recipients, 122),
-        (Topic::Kustomization, 395),
-        (Topic::Target, 106),
-        (Topic::Applied, 811),
+        (Topic::Cluster, [46, 8]),
+        (Topic::Key, [39, 13]),
+        (Topic::Ciphertext, [121, 45]),
+        (Topic::Plaintext, [129, 45]),
+        (Topic::Mac, [88, 32]),
+        (Topic::Access, [7, 6]),
+        (Topic::Recipients, [122, 41]),
+        (Topic::Kustomization, [395, 62]),
+        (Topic::Target, [106, 24]),
+        (Topic::Variable, [0, 8]),
+        (Topic::Applied, [811, 151]),
     ];
-    let total = |topic| facts.iter().map(|facts| facts.count(topic)).sum::<usize>();
-    assert_eq!(expected.map(|(topic, _)| (topic, total(topic))), expected);
+    let totals = |topic| {
+        facts.each_ref().map(|of_format| of_format.iter().map(|one| one.count(topic)).sum())
+    };
+    assert_eq!(expected.map(|(topic, _)| (topic, totals(topic))), expected);
 }

@@ -32,6 +32,14 @@ fn kustomize_upgrades_its_saved_builds() {
     upgrade_all(Host::Kustomize);
 }
 
+#[test]
+fn seal_keeps_every_secret_of_a_config() {
+    let fixture = Fixture::named("format-2/generator");
+    let repo = fixture.check_out(Host::Kustomize);
+    let seal = || repo.seal(&["edge/bootstrap.yaml"]).try_stdout().map(drop);
+    check_upgrade(&repo, &fixture.header.package, seal).unwrap();
+}
+
 /// A host that never ran the function would pass the tests above.
 #[test]
 fn every_host_regenerates_the_frozen_files() {

@@ -1,4 +1,4 @@
-//! Facts about where Kustomizations, sources and releases point.
+//! Facts about where Kustomizations, sources and releases point, and about their values.
 
 use serde_json::{Map, Value};
 
@@ -31,6 +31,7 @@ fn pinned_fields(group_kind: &str) -> &'static [&'static str] {
             "releaseName",
             "targetNamespace",
             "storageNamespace",
+            "values",
             "kubeConfig",
             "suspend",
         ],
@@ -38,6 +39,7 @@ fn pinned_fields(group_kind: &str) -> &'static [&'static str] {
             &["azureName", "owner", "namespace", "gitRepository/url", "gitRepository/repositoryRef"]
         }
         "Extension.kubernetesconfiguration.azure.com" => &["azureName", "owner"],
+        "FluxInstance.fluxcd.controlplane.io" => &["distribution", "components", "cluster"],
         "Application.argoproj.io" => &["source", "destination"],
         "RootSync.configsync.gke.io" => &["git"],
         _ => &[],
@@ -55,6 +57,12 @@ pub fn collect(documents: &[Document], facts: &mut Facts) {
         if !fields.is_empty() {
             let topic = if kind == KUSTOMIZATION { Topic::Kustomization } else { Topic::Target };
             facts.add(topic, document.subject(), Value::Object(fields));
+        }
+        if kind == "ConfigMap" && document.object["metadata"]["name"] == "fleet-vars" {
+            for (name, value) in document.object["data"].as_object().into_iter().flatten() {
+                let subject = format!("{name} of {}", document.subject());
+                facts.add(Topic::Variable, subject, value.clone());
+            }
         }
     }
 }
