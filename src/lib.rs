@@ -3,6 +3,7 @@
 //! The interface is the command line and the config. To learn the code, start at `pipeline.rs`.
 
 mod api;
+mod check;
 mod cli;
 mod config;
 mod delivery;

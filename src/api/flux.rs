@@ -8,7 +8,7 @@ use super::kustomize::{Image, Patch};
 use super::meta::{LocalObjectReference, Object, Spec, StringMap, is_false};
 use super::version::Version;
 use crate::krm::path;
-use crate::yaml::{Node, Text};
+use crate::yaml::{self, Node, Text};
 
 pub const NAMESPACE: &str = "flux-system";
 /// Flux's own manifests.
@@ -271,9 +271,9 @@ impl HealthCheck {
 pub struct HealthCheckExpression {
     pub api_version: &'static str,
     pub kind: &'static str,
-    pub current: &'static str,
+    pub current: Text,
     /// Ends the wait, which would otherwise hold one of the controller's workers until the timeout.
-    pub failed: &'static str,
+    pub failed: Text,
 }
 
 impl HealthCheckExpression {
@@ -282,8 +282,19 @@ impl HealthCheckExpression {
         HealthCheckExpression {
             api_version: S::API_VERSION,
             kind: S::KIND,
-            current: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')",
-            failed: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'False')",
+            current: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')".into(),
+            failed: "status.conditions.exists(c, c.type == 'Ready' && c.status == 'False')".into(),
+        }
+    }
+
+    /// The object also fails unless this field of its spec has `value`.
+    pub fn with_spec(self, field: &str, value: &str) -> Self {
+        // A JSON string is a CEL string too.
+        let value = yaml::to_json(&value.into());
+        HealthCheckExpression {
+            current: format!("spec.{field} == {value} && ({})", self.current).into(),
+            failed: format!("spec.{field} != {value} || ({})", self.failed).into(),
+            ..self
         }
     }
 }

@@ -11,6 +11,7 @@ pub const DEFAULT_VERSION: &str = "v0.58.1";
 pub const NAME: &str = "flux-operator";
 /// The operator accepts no other name.
 pub const INSTANCE_NAME: &str = "flux";
+pub const NEVER_PRUNE: (&str, &str) = ("fluxcd.controlplane.io/prune", "disabled");
 pub const PAUSE: &str = "fluxcd.controlplane.io/reconcile=disabled";
 
 #[derive(Serialize)]

@@ -30,6 +30,8 @@ impl Spec for HelmRepositorySpec {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct HelmReleaseSpec {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub depends_on: Vec<ReleaseDependency>,
     pub interval: &'static str,
     pub timeout: Text,
     pub chart: ChartTemplate,
@@ -40,6 +42,8 @@ pub struct HelmReleaseSpec {
     pub service_account_name: Option<String>,
     pub install: Install,
     pub upgrade: Upgrade,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub values_from: Vec<ValuesReference>,
     pub values: Option<Node>,
     #[serde(skip_serializing_if = "is_false")]
     pub suspend: bool,
@@ -48,6 +52,23 @@ pub struct HelmReleaseSpec {
 impl Spec for HelmReleaseSpec {
     const API_VERSION: &'static str = "helm.toolkit.fluxcd.io/v2";
     const KIND: &'static str = "HelmRelease";
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ReleaseDependency {
+    pub name: String,
+    /// In place of that HelmRelease's readiness.
+    pub ready_expr: &'static str,
+}
+
+/// A file of values in a ConfigMap or a Secret next to the HelmRelease.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ValuesReference {
+    pub kind: &'static str,
+    pub name: String,
+    pub values_key: String,
 }
 
 #[derive(Serialize)]

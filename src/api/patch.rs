@@ -5,23 +5,39 @@ use crate::yaml::Node;
 
 const DIRECTIVE: &str = "$patch";
 
-/// A list is a JSON 6902 patch. The error says why it does not apply.
-pub fn apply(object: &mut Node, patch: &Node) -> Result<(), String> {
-    match patch {
-        Node::List(operations) => (1..).zip(operations).try_for_each(|(number, operation)| {
-            operate(object, operation).ok_or_else(|| {
-                format!(
-                    "operation {number}, `{} {}`, fails",
-                    operation["op"].text(),
-                    operation["path"].text()
-                )
-            })
-        }),
-        _ => {
-            merge(object, patch);
-            Ok(())
+/// Each `copy` can double an object, and no API server takes one of this size.
+pub const MAX_BYTES_COPIED: usize = 16 << 20;
+/// What the next run can read.
+const MAX_NESTING: usize = 128;
+
+#[cfg_attr(test, derive(Debug, PartialEq))]
+pub enum Failure {
+    /// Why an operation does not apply.
+    Operation(String),
+    TooLarge,
+}
+
+/// A list is a JSON 6902 patch. Returns how many bytes its operations have copied or moved.
+pub fn apply(object: &mut Node, patch: &Node) -> Result<usize, Failure> {
+    let Node::List(operations) = patch else {
+        merge(object, patch);
+        return Ok(0);
+    };
+    let mut copied = 0;
+    for (number, operation) in (1..).zip(operations) {
+        let (op, path) = (operation["op"].text(), operation["path"].text());
+        let source = pointer(&operation["from"]).and_then(|from| find(object, &from));
+        let (bytes, height) = source.map_or((0, 0), |source| source.measure());
+        copied += bytes;
+        let depth = path.matches('/').count() + height.max(operation["value"].measure().1);
+        if copied > MAX_BYTES_COPIED || depth > MAX_NESTING {
+            return Err(Failure::TooLarge);
+        }
+        if operate(object, operation).is_none() {
+            return Err(Failure::Operation(format!("operation {number}, `{op} {path}`, fails")));
         }
     }
+    Ok(copied)
 }
 
 /// As kustomize patches a custom resource: maps merge, lists replace, and null removes.
@@ -96,9 +112,9 @@ mod tests {
     use super::*;
     use crate::yaml::parse;
 
-    fn patched(patch: &str) -> Result<Node, String> {
+    fn patched(patch: &str) -> Result<Node, Failure> {
         let mut object = parse("{a: {b/c: 1.10, d: [x, z]}}").unwrap();
-        apply(&mut object, &parse(patch).unwrap()).map(|()| object)
+        apply(&mut object, &parse(patch).unwrap()).map(|_| object)
     }
 
     #[test]

@@ -15,6 +15,8 @@ use crate::yaml::{self, Node};
 
 const CLUSTER: &str = "cluster";
 const OWNER: &str = "owner";
+/// The user sets it to the cluster's name, to accept Flux roots that are not the config's.
+const SHARED: &str = "shared";
 
 /// The ConfigMap's data, which is null if `apply` has never run.
 pub struct Claim(Node);
@@ -31,6 +33,30 @@ impl Claim {
 
     pub fn owner(&self) -> Option<&str> {
         self.0[OWNER].as_str()
+    }
+
+    pub fn is_shared_with(&self, cluster: &str) -> bool {
+        self.0[SHARED].text() == cluster
+    }
+
+    pub fn share_command(&self, cluster: &str) -> String {
+        self.set_command(SHARED, cluster)
+    }
+
+    pub fn rename_command(&self, cluster: &str) -> String {
+        self.set_command(CLUSTER, cluster)
+    }
+
+    fn set_command(&self, key: &str, value: &str) -> String {
+        let (namespace, name) = CLAIM;
+        if self.0.is_null() {
+            return format!(
+                "kubectl -n {namespace} create configmap {name} --from-literal={key}={value}"
+            );
+        }
+        format!(
+            r#"kubectl -n {namespace} patch configmap {name} -p '{{"data":{{"{key}":"{value}"}}}}'"#
+        )
     }
 
     pub fn take(&mut self, cluster: &str, owner: &str, kubectl: &Kubectl) -> Result<()> {
@@ -76,10 +102,11 @@ pub fn owner(cluster: &Cluster, public_keys: &[String]) -> String {
     public_keys.first().cloned().unwrap_or_else(place)
 }
 
-/// A digest of a step as it is in Git. `None` for what is only created, and then kept up by the cluster.
+/// A digest of a step as it is in Git. `None` for a chart, whose release has its own, and for what
+/// is only created, and then kept up by the cluster.
 pub fn digest(step: &Step, cluster: &Cluster, package: &Package<'_>) -> Option<String> {
     let mut objects: Vec<Node> = match &step.payload {
-        Payload::Chart(chart) => vec![live::release_label(chart).into()],
+        Payload::Chart(_) => return None,
         Payload::Artifact(_) if yaml::to_json(&Node::of(&step.patches)).contains(CREATE_ONLY.0) => {
             return None;
         }
@@ -102,7 +129,9 @@ pub fn digest(step: &Step, cluster: &Cluster, package: &Package<'_>) -> Option<S
         }
         _ => live::objects_of(step, cluster, package),
     };
-    objects.retain(|object| !has_marker(object, CREATE_ONLY));
+    objects.retain(|object| {
+        !has_marker(object, CREATE_ONLY) || live::key::is_cluster_key(object, cluster)
+    });
     Some(short_hash(&yaml::to_json(&Node::of(&(
         objects,
         &step.patches,

@@ -61,7 +61,7 @@ pub fn related_package(target: &Path, config: &Node) -> Result<Folder> {
     }
 }
 
-fn package_of(target: &Path, config: &Node) -> Result<PathBuf> {
+pub fn package_of(target: &Path, config: &Node) -> Result<PathBuf> {
     let name = target.display();
     let file = target.canonicalize().with_context(|| format!("cannot open {name}"))?;
     let own_folder = file.parent().context("the config is not in a folder")?;

@@ -6,11 +6,12 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
+use super::age_keys;
 use super::colour::Palette;
 use super::discard::Discard;
 use super::process;
 use super::progress::Progress;
-use crate::diagnostic::{Diagnostic, Severity, has_error};
+use crate::diagnostic::{Diagnostic, has_error};
 use crate::secrets::Keyring;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,16 +40,22 @@ impl Console<'_> {
     }
 
     pub fn keyring(&self) -> Keyring {
-        Keyring::new(if self.owns_process { process::age_keys } else { process::no_age_keys })
+        Keyring::new(if self.owns_process { age_keys::from_variables } else { age_keys::none })
     }
 
-    /// The function's keys, and those that `init` has made.
+    /// The function's keys, and those in the files of sops and `init`.
     pub fn users_keyring(&self) -> Keyring {
-        Keyring::new(if self.owns_process { process::users_age_keys } else { process::no_age_keys })
+        Keyring::new(if self.owns_process { age_keys::of_user } else { age_keys::none })
+    }
+
+    /// The user's keys, and those of SOPS_AGE_KEY_CMD, for a command that may start a process.
+    pub fn keyring_with_command(&self) -> Keyring {
+        let keyring = self.users_keyring();
+        if self.owns_process { keyring.or_ask(age_keys::from_command) } else { keyring }
     }
 
     pub fn key_folder(&self) -> Option<PathBuf> {
-        self.owns_process.then(process::key_folder)?
+        self.owns_process.then(age_keys::init_folder)?
     }
 
     pub fn palette(&self) -> Palette {
@@ -81,7 +88,7 @@ impl Console<'_> {
 
     /// Prints the errors and warnings, and returns the matching exit code.
     pub fn report(&mut self, diagnostics: &[Diagnostic]) -> Exit {
-        self.eprint(diagnostics.iter().filter(|diagnostic| diagnostic.severity != Severity::Info));
+        self.eprint(diagnostics.iter().filter(|diagnostic| !diagnostic.is_note()));
         if has_error(diagnostics) { Exit::Failure } else { Exit::Success }
     }
 }

@@ -8,8 +8,9 @@ use anyhow::Result;
 use super::console::{Console, Exit};
 use super::text;
 use crate::config::ConfigInput;
-use crate::diagnostic::{Diagnostic, Severity, has_error};
+use crate::diagnostic::{Code, Diagnostic, has_error};
 use crate::krm::{Envelope, Host, InputError};
+use crate::package::Invocation;
 use crate::package::{CONFIG_KIND, Changes, Item, Package};
 use crate::pipeline::{self, Environment};
 
@@ -47,6 +48,7 @@ pub fn run(console: &mut Console<'_>) -> Result<Exit> {
 fn transform(envelope: &Envelope, items: Vec<Item<'_>>, console: &mut Console<'_>) -> Result<Exit> {
     let mut package = Package::new(items, envelope.host, envelope.format());
     package.is_filtered = envelope.is_filtered;
+    package.invocation = Invocation::render();
     let config = ConfigInput { object: envelope.function_config.clone(), source: None };
     let environment =
         Environment { keyring: &console.keyring(), now: SystemTime::now(), progress: &|_| {} };
@@ -60,10 +62,8 @@ fn transform(envelope: &Envelope, items: Vec<Item<'_>>, console: &mut Console<'_
         unchanged = Changes::none(package.items.len());
         (output, diagnostics) = (envelope.apply(&package.items, &unchanged), vec![error]);
     } else if size > PORCH_LIMIT && !has_error(&diagnostics) {
-        diagnostics.push(Diagnostic::warning(
-            "the output is larger than the 6 MiB that Porch allows a function",
-            "for Porch, use one package for each cluster: see docs/fleets.md",
-        ));
+        diagnostics.push(Diagnostic::note(
+"The output is larger than the 6 MiB that Porch allows a function. For Porch, use one package for each cluster."));
     }
     let code = console.report(&diagnostics);
     match (code, package.host) {
@@ -71,7 +71,7 @@ fn transform(envelope: &Envelope, items: Vec<Item<'_>>, console: &mut Console<'_
         (Exit::Success, Host::Kustomize) => {
             // kustomize never shows `results`.
             diagnostics.extend(rendered.summary.as_one_note(true));
-            console.eprint(diagnostics.iter().filter(|note| note.severity == Severity::Info));
+            console.eprint(diagnostics.iter().filter(|note| note.is_note()));
         }
         _ => {}
     }
@@ -103,5 +103,5 @@ fn parse(text: &str) -> Result<(Envelope, Vec<Item<'_>>), Diagnostic> {
 }
 
 fn stdin_error(cause: &str, remedy: &str) -> Diagnostic {
-    Diagnostic::error(format!("stdin {cause}"), remedy)
+    Diagnostic::new(Code::INVALID_INPUT, format!("stdin {cause}"), remedy)
 }

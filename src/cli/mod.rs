@@ -1,5 +1,6 @@
 //! The command line. All I/O, the environment and the exit codes are in this folder.
 
+mod age_keys;
 mod apply;
 mod claim;
 mod colour;
@@ -19,6 +20,7 @@ mod planned;
 mod process;
 mod programs;
 mod progress;
+mod rekey;
 mod render;
 mod seal;
 mod status;
@@ -68,12 +70,14 @@ Examples:
   bootstrap-cluster init fleet --cluster edge-01
   bootstrap-cluster apply fleet --context edge-01
   bootstrap-cluster render fleet
+  bootstrap-cluster rekey fleet --cluster edge-01
   bootstrap-cluster seal bootstrap.yaml git-credentials.yaml
   kpt fn render fleet --allow-exec
   kpt fn eval fleet --exec bootstrap-cluster -- cluster=NAME fleet.url=URL hub.recipients=age1...
 
 Environment:
-  SOPS_AGE_KEY, SOPS_AGE_KEY_FILE  The hub's age key. Read only to apply or to seal a secret again.
+  SOPS_AGE_KEY, SOPS_AGE_KEY_FILE  A private key of `hub.recipients`, to apply or to seal a secret again.
+                                   Commands also look where sops and `init` keep keys.
   NO_COLOR                         Turns colour off.
 
 Exit codes:
@@ -101,6 +105,8 @@ enum Command {
     Status(status::Options),
     /// Say what a change does to the clusters
     Diff(diff::Options),
+    /// Bring every sealed file to the keys that it should have, or add a key to clusters
+    Rekey(rekey::Options),
     /// Add the missing cluster keys, and these Secrets, to a config, sealed, for kustomize
     Seal {
         /// The config's file, or a kustomize patch file for it
@@ -177,6 +183,7 @@ fn dispatch(arguments: Vec<OsString>, console: &mut Console<'_>) -> Result<Exit>
         Ok(Some(Command::Init(options))) => return init::run(&options, console),
         Ok(Some(Command::Apply(options))) => return apply::run(&options, console),
         Ok(Some(Command::Status(options))) => return status::run(&options, console),
+        Ok(Some(Command::Rekey(options))) => return rekey::run(&options, console),
         Ok(Some(Command::Diff(options))) => return diff::run(&options, console),
         Ok(Some(Command::Completions { shell })) => {
             completions::script(shell, Arguments::command())?

@@ -11,11 +11,13 @@ use super::discard::Discard;
 use super::folder::{self, Edit, Folder, PackageDisk, Workspace, Writer};
 use super::progress::Progress;
 use super::text;
+use crate::check::Reseal;
+use crate::check::{self, Holdings};
 use crate::delivery::Summary;
-use crate::diagnostic::{Diagnostic, consolidate, has_error, shell_word};
+use crate::diagnostic::{Code, Diagnostic, consolidate, has_error, shell_word};
 use crate::krm::path;
 use crate::layout::LISTING;
-use crate::merge::{self, Holdings};
+use crate::package::Invocation;
 use crate::parallel;
 use crate::pipeline::{self, Environment};
 use crate::secrets::Keyring;
@@ -26,6 +28,10 @@ pub struct RenderedPackage {
     pub edits: Vec<Edit>,
     pub writer: Writer,
     pub summary: Summary,
+    /// A note for each line of `allow` that overrules nothing.
+    pub unused_allowances: Vec<Diagnostic>,
+    pub reseals: Vec<Reseal>,
+    pub clusters_with_generated_key: Vec<String>,
     holdings: Holdings,
     /// The size of its files before the run.
     bytes: u64,
@@ -33,6 +39,7 @@ pub struct RenderedPackage {
 
 pub fn render_all(
     workspace: &Workspace,
+    invocation: &Invocation,
     keyring: &Keyring,
     progress: &Progress,
     discard: Discard,
@@ -56,8 +63,15 @@ pub fn render_all(
                 folder.overlay(inside.flat_map(|(inner, package)| {
                     package.edits.iter().map(move |edit| (inner, edit))
                 }));
-                let package =
-                    render_one(&folder, workspace, &environment, progress, discard, &mut found);
+                let package = render_one(
+                    &folder,
+                    workspace,
+                    invocation,
+                    &environment,
+                    progress,
+                    discard,
+                    &mut found,
+                );
                 discard.leak(folder);
                 workspace.rebase(root, &mut found);
                 Ok((package, found))
@@ -76,7 +90,8 @@ pub fn render_all(
     if rendered.is_empty() && !has_error(diagnostics) {
         let remedy =
             "create one with `bootstrap-cluster init DIR --cluster NAME`, or as the README shows";
-        diagnostics.push(Diagnostic::error(
+        diagnostics.push(Diagnostic::new(
+            Code::MISSING_CONFIG,
             "the folder has no config of `kind: ClusterBootstrap`",
             remedy,
         ));
@@ -86,7 +101,7 @@ pub fn render_all(
     let rendered: Vec<RenderedPackage> = rendered.into_values().collect();
     let holdings: Vec<(&str, &Holdings)> =
         rendered.iter().map(|each| (&*each.path, &each.holdings)).collect();
-    diagnostics.extend(merge::rivals(&holdings));
+    diagnostics.extend(check::rivals(&holdings));
     diagnostics.extend(written_twice(&rendered));
     let before = rendered.iter().map(|each| each.bytes).fold(workspace.bytes, u64::max);
     let growth = rendered.iter().flat_map(|each| &each.edits).map(Edit::growth).sum();
@@ -98,6 +113,7 @@ pub fn render_all(
 fn render_one(
     folder: &Folder,
     workspace: &Workspace,
+    invocation: &Invocation,
     environment: &Environment<'_>,
     progress: &Progress,
     discard: Discard,
@@ -108,6 +124,7 @@ fn render_one(
     // A file that was skipped may be why the run fails, so its warning is kept even then.
     let mut package = folder.package(progress, diagnostics);
     package.disk = &disk;
+    package.invocation = invocation.clone();
     let mut found = Vec::new();
     if has_error(diagnostics) || configs.is_empty() {
         // Sealing would report the unreadable files as missing, with advice that could lose a key.
@@ -134,6 +151,9 @@ fn render_one(
         edits,
         writer: Writer::new(folder),
         summary: rendered.summary,
+        unused_allowances: rendered.unused_allowances,
+        reseals: rendered.reseals,
+        clusters_with_generated_key: rendered.clusters_with_generated_key,
         holdings: rendered.holdings,
         bytes: folder.bytes,
     })
@@ -145,7 +165,8 @@ fn unlisted(root: &Path, package: &RenderedPackage, workspace: &Workspace) -> Op
     let parent = workspace.locator.rendered_around(root.parent()?)?;
     (!workspace.packages.contains(parent)).then(|| {
         let parent = shell_word(&workspace.path_to(parent));
-        Diagnostic::warning(
+        Diagnostic::new(
+            Code::UNLISTED_MANIFEST,
             format!("this package is inside the one in {parent}, which does not list it yet"),
             "render that one too, unless a hub syncs this folder by itself",
         )
@@ -159,8 +180,12 @@ fn written_twice(packages: &[RenderedPackage]) -> Vec<Diagnostic> {
         .filter(|_| packages.len() > 1)
         .flat_map(|package| package.edits.iter().map(|edit| path::join(&package.path, &edit.path)));
     let error = |file: String| {
-        Diagnostic::error("two packages would both write this file", "render the inner one first")
-            .in_file(&file)
+        Diagnostic::new(
+            Code::FILE_CONFLICT,
+            "two packages would both write this file",
+            "render the inner one first",
+        )
+        .in_file(&file)
     };
     all.filter(|file| !files.insert(file.clone())).map(error).collect()
 }

@@ -1,11 +1,7 @@
 //! The environment and panics.
 
+use std::env;
 use std::io::{self, Write};
-use std::path::PathBuf;
-use std::{env, fs};
-
-use super::text;
-use crate::plan::Plaintext;
 
 const EXIT_BUG: i32 = 70;
 
@@ -19,49 +15,6 @@ pub fn hide_panic_messages() {
         );
         std::process::exit(EXIT_BUG);
     }));
-}
-
-pub fn no_age_keys() -> Result<Vec<Plaintext>, String> {
-    Err("neither SOPS_AGE_KEY nor SOPS_AGE_KEY_FILE is set".to_owned())
-}
-
-/// The key files that sops's own variables name.
-pub fn age_keys() -> Result<Vec<Plaintext>, String> {
-    let set = |name: &str| env::var_os(name).filter(|value| !value.is_empty());
-    let mut keys =
-        Vec::from_iter(set("SOPS_AGE_KEY").map(|key| Plaintext::new(key.into_encoded_bytes())));
-    // The path is not repeated, since people put the key itself in the wrong variable.
-    match set("SOPS_AGE_KEY_FILE").map(fs::read) {
-        Some(Ok(bytes)) => {
-            keys.push(Plaintext::new(text::decode(&bytes).unwrap_or_default().as_bytes()))
-        }
-        Some(Err(error)) if keys.is_empty() => {
-            return Err(format!("SOPS_AGE_KEY_FILE cannot be read ({})", error.kind()));
-        }
-        None if keys.is_empty() => return no_age_keys(),
-        _ => {}
-    }
-    Ok(keys)
-}
-
-/// Where `init` keeps the keys that it makes.
-pub fn key_folder() -> Option<PathBuf> {
-    let configured =
-        env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
-    Some(
-        configured.or_else(|| Some(env::home_dir()?.join(".config")))?.join(env!("CARGO_PKG_NAME")),
-    )
-}
-
-pub fn users_age_keys() -> Result<Vec<Plaintext>, String> {
-    let files =
-        key_folder().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
-    let own: Vec<Plaintext> =
-        files.filter_map(|file| fs::read(file.path()).ok()).map(Plaintext::new).collect();
-    match age_keys() {
-        Err(_) if !own.is_empty() => Ok(own),
-        named => Ok(named?.into_iter().chain(own).collect()),
-    }
 }
 
 pub fn allows_colour() -> bool {

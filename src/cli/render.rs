@@ -10,6 +10,7 @@ use super::folder::{Edit, Workspace};
 use super::packages::{self, RenderedPackage};
 use crate::diagnostic::{Severity, abbreviate, has_error};
 use crate::krm::path;
+use crate::package::Invocation;
 
 const MAX_FILES_NAMED: usize = 20;
 const MAX_SUMMARIES: usize = 5;
@@ -24,14 +25,13 @@ pub fn run(
     let workspace = Workspace::open(dir)?;
     let packages = packages::render_all(
         &workspace,
+        &Invocation::render_in(dir),
         &console.users_keyring(),
         &progress,
         console.discard(),
         &mut diagnostics,
     )?;
-    for diagnostic in diagnostics.iter_mut().filter(|each| is_check && each.fails_check) {
-        diagnostic.severity = Severity::Error;
-    }
+
     let total = packages.iter().map(|package| package.edits.len()).sum();
     if !has_error(&diagnostics) && !is_check {
         for RenderedPackage { writer, edits, .. } in &packages {
@@ -56,6 +56,10 @@ pub fn run(
         )]);
         return Ok(Exit::Failure);
     }
+    if is_check && diagnostics.iter().any(|each| each.severity() == Severity::Warning) {
+        console.eprint(["error: a check fails on warnings; fix those above"]);
+        return Ok(Exit::Failure);
+    }
     let mut lines = match is_verbose || total <= MAX_FILES_NAMED {
         true => edits.iter().map(|(file, edit)| format!("{}d {file}", edit.verb())).collect(),
         false => by_folder(&edits),
@@ -73,8 +77,13 @@ pub fn run(
     if !is_check {
         lines.extend(abbreviate(&summaries, if is_verbose { usize::MAX } else { MAX_SUMMARIES }));
     }
-    let notes = diagnostics.iter().filter(|note| note.severity == Severity::Info && !is_check);
+    let notes = diagnostics.iter().filter(|note| note.is_note() && !is_check);
     lines.extend(notes.map(ToString::to_string));
+    if is_check {
+        lines.extend(
+            packages.iter().flat_map(|package| &package.unused_allowances).map(ToString::to_string),
+        );
+    }
     console.print(lines.into_iter().map(|line| line + "\n"))?;
     console.discard().leak(packages);
     Ok(code)

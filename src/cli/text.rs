@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Read};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 
 pub const MAX_BYTES: u64 = 256 << 20;
 pub const TOO_LARGE: &str = "is larger than the limit of 256 MiB";
@@ -34,6 +34,6 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, &'static str> {
 pub fn check_result_size(bytes: u64) -> Option<Diagnostic> {
     (bytes > MAX_BYTES).then(|| {
         let cause = format!("the result, with {} MiB, {TOO_LARGE}, so the next run could not read it", bytes.div_ceil(1 << 20));
-        Diagnostic::error(cause, "split the clusters over packages that you render separately, or use `copy` for large Secrets")
+        Diagnostic::new(Code::TOO_LARGE, cause, "split the clusters over packages that you render separately, or use `copy` for large Secrets")
     })
 }

@@ -48,7 +48,7 @@ impl<'p> Blueprint<'p> {
             ),
             None => return None,
         };
-        self.package.generated_for(name).next().is_none().then(|| Diagnostic::info(reason))
+        self.package.generated_for(name).next().is_none().then(|| Diagnostic::note(reason))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::placeholders::{Placeholders, Scope};
 use super::types::{ClusterKind, Discover, NameFrom};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::{Identity, path};
 use crate::layout::KubeconfigLocation;
 use crate::package::{Item, Package};
@@ -100,7 +100,9 @@ pub fn typed_name(name: &str, package: &Package<'_>) -> Result<String, Diagnosti
 }
 
 pub fn name_from(from: NameFrom, package: &Package<'_>) -> Result<String, Diagnostic> {
-    let error = |cause: &str, remedy: &str| Diagnostic::error(cause, remedy).at("cluster.nameFrom");
+    let error = |cause: &str, remedy: &str| {
+        Diagnostic::new(Code::MISSING_INPUT, cause, remedy).at("cluster.nameFrom")
+    };
     if from == NameFrom::PackageContext {
         return package_context(package).ok_or_else(|| {
             error(

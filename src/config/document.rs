@@ -3,7 +3,8 @@
 use super::group_index::GroupIndex;
 use super::{rules, short_form};
 use crate::diagnostic::{
-    Diagnostic, FieldPath, HIDDEN, Locate, ResourceRef, Segment, SourceMap, did_you_mean, nearest,
+    Code, Diagnostic, FieldPath, HIDDEN, Locate, ResourceRef, Segment, SourceMap, did_you_mean,
+    nearest,
 };
 use crate::krm::annotation;
 use crate::package::{CONFIG_API_VERSION, CONFIG_KIND};
@@ -25,7 +26,7 @@ pub struct Document {
     /// `spec`, or the short form's `data` unfolded.
     pub spec: Node,
     pub group_index: GroupIndex,
-    is_short_form: bool,
+    pub is_short_form: bool,
 }
 
 impl Document {
@@ -62,13 +63,15 @@ impl Document {
             }
             kind if object.is_null() || kind == "ConfigMap" => {
                 errors.push(
-                    Diagnostic::error("there is no config", HOW_TO_CONFIGURE).at("functionConfig"),
+                    Diagnostic::new(Code::MISSING_CONFIG, "there is no config", HOW_TO_CONFIGURE)
+                        .at("functionConfig"),
                 );
                 return None;
             }
             kind => {
                 let remedy = did_you_mean(kind, [CONFIG_KIND, "ConfigMap"]);
-                let error = Diagnostic::error("unsupported kind of config", remedy);
+                let error =
+                    Diagnostic::new(Code::INVALID_FIELD, "unsupported kind of config", remedy);
                 errors.push(document.attribute(error.at("kind")));
                 return None;
             }
@@ -98,7 +101,7 @@ impl Document {
         }
         // An invalid name could be anything, so it is not repeated.
         if rules::cluster_name(&self.resource.name).is_ok() {
-            diagnostic.resource = Some(Box::new(self.resource.clone()));
+            diagnostic.resource = Some(self.resource.clone());
         }
         diagnostic
     }
@@ -129,7 +132,11 @@ impl Locate for Document {
 fn check_envelope(config: &Node, spec: &mut Node, spec_fields: &[&str]) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
     if config["apiVersion"].text() != CONFIG_API_VERSION {
-        let error = Diagnostic::error("unknown version", format!("write `{CONFIG_API_VERSION}`"));
+        let error = Diagnostic::new(
+            Code::INVALID_FIELD,
+            "unknown version",
+            format!("write `{CONFIG_API_VERSION}`"),
+        );
         errors.push(error.at("apiVersion"));
     }
     let known = ["apiVersion", "kind", "metadata", "spec", "status"];
@@ -140,7 +147,7 @@ fn check_envelope(config: &Node, spec: &mut Node, spec_fields: &[&str]) -> Vec<D
             Some(meant) => format!("did you mean `{meant}`?"),
             None => "indent it under `spec`, or remove it".to_owned(),
         };
-        errors.push(Diagnostic::error("unknown field", remedy).at(field));
+        errors.push(Diagnostic::new(Code::UNKNOWN_FIELD, "unknown field", remedy).at(field));
         // Its content is checked as if it were in the right place.
         if spec.is_null() && nearest(key, ["spec"]).is_some() {
             spec.clone_from(value);

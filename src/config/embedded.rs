@@ -2,7 +2,7 @@
 
 use super::types::Options;
 use crate::api::sops;
-use crate::diagnostic::{Diagnostic, FieldPath};
+use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::plan::EmbeddedSecrets;
 use crate::yaml::Node;
 
@@ -27,6 +27,6 @@ pub fn read(options: &Options, errors: &mut Vec<Diagnostic>) -> EmbeddedSecrets 
 fn in_clear(secret: &Node, remedy: &str) -> Option<Diagnostic> {
     (!sops::hides_all_values(secret)).then(|| {
         let cause = "this Secret has a value in clear, and a config must not contain a secret";
-        Diagnostic::error(cause, remedy)
+        Diagnostic::new(Code::SECRET_IN_CONFIG, cause, remedy)
     })
 }

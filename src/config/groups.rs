@@ -9,7 +9,7 @@ use super::merging::{self, Share, removals};
 use super::reader::{Reader, overridable_fields};
 use super::section_table::SectionTable;
 use super::types::{ClusterSpec, Settings};
-use crate::diagnostic::{Diagnostic, FieldPath, did_you_mean};
+use crate::diagnostic::{Code, Diagnostic, FieldPath, did_you_mean};
 use crate::yaml::{Node, Text};
 
 const ONLY_IN_ENTRY: [&str; 4] = ["name", "nameFrom", "groups", "overrides"];
@@ -42,7 +42,8 @@ pub fn of_cluster(
     for (field, name) in FieldPath::from("cluster.groups").entries(listed) {
         if document.group(name).is_none() {
             errors.push(
-                Diagnostic::error(
+                Diagnostic::new(
+                    Code::UNKNOWN_NAME,
                     "`groups` has no group with this name",
                     did_you_mean(name, names()),
                 )
@@ -87,10 +88,12 @@ pub fn invalid_values<S: SectionTable>(
 ) -> Vec<Diagnostic> {
     let layers = Share::of_layers([(group, true)]);
     let tree = merging::merge(&layers, "");
+    let mut sections = fields_of::<S>(&tree);
+    S::add_default(&mut sections);
     let errors = [
         reader.check_partial::<ClusterSpec>(&cluster_part(&tree)),
         reader.check_partial::<Settings>(&fields_of::<Settings>(&tree)),
-        reader.check_partial::<S>(&fields_of::<S>(&tree)),
+        reader.check_partial::<S>(&sections),
     ];
     // Merging has dropped the removals, and so moved the entries after them.
     let place = |error: Diagnostic| {
@@ -112,7 +115,11 @@ fn has_placeholder(label: &str) -> bool {
 /// Groups set variables, so they have to be matched first.
 fn too_early() -> Diagnostic {
     let cause = "groups are matched on this label before placeholders are expanded";
-    Diagnostic::error(cause, "write out its value, or list the group in the cluster's `groups`")
+    Diagnostic::new(
+        Code::INVALID_FIELD,
+        cause,
+        "write out its value, or list the group in the cluster's `groups`",
+    )
 }
 
 /// A misspelt name in a removal would leave the entry in place without a word.
@@ -124,7 +131,8 @@ pub fn idle_removals(spec: &Node) -> Vec<Diagnostic> {
     }
     let idle = found.into_iter().filter(|(_, name)| !names.contains(name));
     let warning = |(field, name)| {
-        Diagnostic::warning(
+        Diagnostic::new(
+            Code::NO_MATCH,
             "no entry has this name, so nothing is removed",
             did_you_mean(name, names.iter().copied()),
         )

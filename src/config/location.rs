@@ -96,7 +96,13 @@ impl Location {
 
 /// For a field that is named as if the config had one `cluster`, no groups and no overrides.
 impl Locate for Location {
-    fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
+    fn locate(&self, mut diagnostic: Diagnostic) -> Diagnostic {
+        if let [Segment::Key(parent), rest @ ..] = &diagnostic.field[..] {
+            let key = rest.first().and_then(Segment::as_key).unwrap_or_default();
+            let is_named_entry = key == "name" && self.tree.as_str().is_some();
+            diagnostic.is_field_unset =
+                parent == "cluster" && self.tree[key].is_null() && !is_named_entry;
+        }
         let field = self.place_of(&diagnostic.field);
         self.document.locate(diagnostic.at(field))
     }

@@ -10,7 +10,8 @@ use crate::yaml::Node;
 /// The key with which an entry drops an earlier one of the same name.
 const REMOVE: &str = "remove";
 /// Lists that are appended to.
-const PATCH_LISTS: [&str; 2] = ["patches", "outputPatches"];
+const APPENDED_LISTS: [&str; 5] =
+    ["patches", "outputPatches", "prune", "clear-secret", "plain-http"];
 /// Lists below this key are replaced, as Helm does.
 const VALUES: &str = "values";
 
@@ -38,13 +39,15 @@ impl<'n> Share<'n> {
 
 /// The last shares, back to the one that replaces those before it.
 fn effective<'s, 'n>(shares: &'s [Share<'n>], key: &str) -> &'s [Share<'n>] {
-    let is_named = |node: &Node| node.items().iter().all(|entry| !entry["name"].is_null());
+    // A Secret in `valuesFrom` has no `name`, and must not make its list replace another.
+    let has_name = |entry: &Node| ["name", "seal", "copy"].iter().any(|key| !entry[key].is_null());
+    let is_named = |node: &Node| node.items().iter().all(has_name);
     let merges = |earlier: &Share<'_>, later: &Share<'_>| match (earlier.node, later.node) {
         (Node::Map(_), Node::Map(_)) => true,
         (Node::List(_), Node::List(_)) if later.merges_lists => {
             let removes =
                 later.node.items().iter().any(|node| is_removal(&Share { node, ..*later }));
-            PATCH_LISTS.contains(&key)
+            APPENDED_LISTS.contains(&key)
                 || removes
                 || (is_named(earlier.node) && is_named(later.node))
         }

@@ -1,6 +1,7 @@
 //! Decodes the parts of a run's configs, and collects their errors.
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
@@ -11,15 +12,21 @@ use super::section_table::SectionTable;
 use super::types::{ClusterList, Options, Settings, Tree};
 use crate::diagnostic::{Diagnostic, FieldPath, Locate};
 use crate::krm::Host;
-use crate::yaml::Node;
+use crate::plan::Allowance;
+use crate::plan::budget::Budget;
+use crate::yaml::{Node, Position};
 
 pub struct Reader<'a> {
     environment: Environment<'a>,
     /// Errors that make a config unusable.
     pub errors: Vec<Diagnostic>,
-    reported: HashSet<Diagnostic>,
+    /// The places of those errors.
+    reported: HashSet<(Option<String>, Option<Position>, FieldPath)>,
     /// The names of the Secrets that the configs want sealed.
     pub secret_sources: BTreeSet<String>,
+    /// What the specs themselves allow, even if they name no cluster.
+    pub allowances: Vec<Allowance>,
+    pub budget: Arc<Budget>,
 }
 
 impl<'a> Reader<'a> {
@@ -36,6 +43,8 @@ impl<'a> Reader<'a> {
             errors: Vec::new(),
             reported: HashSet::new(),
             secret_sources: BTreeSet::new(),
+            allowances: Vec::new(),
+            budget: Arc::default(),
         }
     }
 
@@ -45,6 +54,11 @@ impl<'a> Reader<'a> {
 
     pub fn placeholders<'s>(&'s self, scope: Scope<'s>) -> Placeholders<'s> {
         Placeholders { scope, ..self.environment.placeholders }
+    }
+
+    /// What `{package}` stands for.
+    pub fn package_name(&self) -> &str {
+        self.environment.placeholders.package.unwrap_or_default()
     }
 
     /// Decodes `node`, which is at `field`.
@@ -81,7 +95,7 @@ impl<'a> Reader<'a> {
     pub fn report(&mut self, errors: Vec<Diagnostic>, location: &dyn Locate) {
         for error in errors.into_iter().map(|error| location.locate(error)) {
             // One mistake in a shared field is reported for the first cluster only.
-            if self.reported.insert(Diagnostic { message: String::new(), ..error.clone() }) {
+            if self.reported.insert((error.file.clone(), error.position, error.field.clone())) {
                 self.errors.push(error);
             }
         }

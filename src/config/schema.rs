@@ -64,6 +64,9 @@ fn spec<S: JsonSchema>() -> Value {
     let mut spec =
         json!({"type": "object", "properties": properties, "additionalProperties": false});
     visit(&mut spec, &tidy);
+    // `false` is short for `{enabled: false}`.
+    spec["properties"]["flux"]["type"] = json!(["object", "boolean"]);
+    spec["properties"]["flux"]["not"] = json!({"const": true});
     spec
 }
 
@@ -128,7 +131,12 @@ fn make_structural(schema: &mut Map<String, Value>) {
     });
     let is_open =
         !schema.contains_key("properties") && !schema.contains_key("additionalProperties");
-    if schema.shift_remove("anyOf").is_some()
+    let has_two_types = schema.shift_remove("not").is_some();
+    if has_two_types {
+        schema.shift_remove("type");
+    }
+    if has_two_types
+        || schema.shift_remove("anyOf").is_some()
         || (is_open && schema.get("type").is_some_and(|kind| kind == "object"))
     {
         schema.insert("x-kubernetes-preserve-unknown-fields".to_owned(), true.into());

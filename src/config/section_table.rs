@@ -14,7 +14,7 @@ pub trait SectionTable: DeserializeOwned + JsonSchema {
     /// Rewrites abbreviations, such as a section's name with nothing after it.
     fn expand_shorthand(tree: &mut Node);
 
-    /// Adds the default section if there is none.
+    /// Adds the default section if there is none, and expands the ways to decline it.
     fn add_default(tree: &mut Node);
 
     /// The cluster's name, adapted to the conventions that the sections select.

@@ -6,7 +6,7 @@ use super::discover::{self, Discovered};
 use super::location::Entry;
 use super::rules;
 use super::types::{ClusterList, Discover, Tree};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::package::Package;
 use crate::yaml::Node;
 
@@ -37,7 +37,9 @@ pub fn select(
     }
     if list.cluster.is_some() {
         let cause = "cannot be used together with `clusters` or `discover`";
-        errors.push(Diagnostic::error(cause, "move it into `clusters`").at("cluster"));
+        errors.push(
+            Diagnostic::new(Code::INVALID_FIELD, cause, "move it into `clusters`").at("cluster"),
+        );
     }
     let mut discovered =
         discover.map_or_else(IndexMap::new, |rules| by_name(rules, package, errors));
@@ -77,7 +79,11 @@ fn by_name(
                 continue;
             }
         };
-        let error = Diagnostic::error(cause, "rename it, or narrow `kinds` or `matchLabels`");
+        let error = Diagnostic::new(
+            Code::DUPLICATE_NAME,
+            cause,
+            "rename it, or narrow `kinds` or `matchLabels`",
+        );
         errors.push(error.at("discover").in_file(&found.file));
     }
     by_name

@@ -1,6 +1,6 @@
 //! The ConfigMap form: dotted keys, unfolded into the tree that `spec` would be.
 
-use crate::diagnostic::{Diagnostic, FieldPath};
+use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::yaml::Node;
 
 /// Maps whose own keys have dots, so that the rest of a path is one key.
@@ -12,7 +12,8 @@ pub fn unfold(data: &Node, errors: &mut Vec<Diagnostic>) -> Node {
     for (key, value) in data.entries() {
         let segments = segments(if key == "cluster" { "cluster.name" } else { key });
         if place(&mut spec, &segments, typed(value, &segments)).is_none() {
-            let error = Diagnostic::error(
+            let error = Diagnostic::new(
+                Code::INVALID_FIELD,
                 "one key sets a field, and another sets that field or a part of it",
                 "keep only one of them",
             );

@@ -18,18 +18,17 @@ use super::reader::{Reader, overridable_fields, spec_fields};
 use super::rules;
 use super::section_table::SectionTable;
 use super::selection::{Selected, select};
-use super::types::{ClusterList, ClusterSpec, NameFrom, Options, Settings, State, Tree};
+use super::types::{Allow, ClusterList, ClusterSpec, NameFrom, Options, Settings, State, Tree};
 use super::{embedded, groups, variables};
-use crate::diagnostic::{Diagnostic, FieldPath, Locate, did_you_mean, nearest};
+use crate::diagnostic::{Code, Diagnostic, FieldPath, Locate, did_you_mean, nearest};
 use crate::krm::Host;
 use crate::layout::Part;
 use crate::package::Package;
+use crate::plan::budget::{Budget, Expense};
 use crate::plan::{EmbeddedSecrets, Variables};
 use crate::yaml::Node;
 
 const MAX_CLUSTERS: usize = 10_000;
-/// Each cluster gets a copy of the sections, so a small config could use any amount of memory.
-const MAX_BYTES_COPIED: usize = 512 << 20;
 /// For fields that are checked although there is no valid cluster.
 pub const NO_CLUSTER: Scope<'static> = Scope { cluster: BLUEPRINT_NAME, variables: None };
 
@@ -68,6 +67,11 @@ pub fn read_spec<S: SectionTable>(
         is_name_misspelt: unknown_fields.covers(&"cluster.name".into()),
     };
     reader.record(unknown_fields, location);
+    // Its errors are reported with the other settings.
+    if let Ok(Some(allow)) = reader.decode::<Option<Allow>>(&spec["allow"], &top, NO_CLUSTER).result
+    {
+        reader.allowances.extend(allow.allowances());
+    }
     check_groups::<S>(document, reader);
     diagnostics.extend(groups::idle_removals(spec).into_iter().map(|found| document.locate(found)));
 
@@ -76,12 +80,19 @@ pub fn read_spec<S: SectionTable>(
         .filter(|list| options.is_some() || spec["discover"].is_null() || list.clusters.is_some());
     let discover = options.as_ref().and_then(|options| options.discover.as_ref());
     let mut conflicts = Vec::new();
-    let selected = list.map_or(Vec::new(), |list| select(list, discover, package, &mut conflicts));
+    let mut selected =
+        list.map_or(Vec::new(), |list| select(list, discover, package, &mut conflicts));
     diagnostics.extend(conflicts.into_iter().map(|error| document.locate(error)));
+    if selected.len() > MAX_CLUSTERS {
+        let cause = "a config may name at most 10,000 clusters";
+        let remedy = "split them over several packages to stay within that limit";
+        errors.push(Diagnostic::new(Code::TOO_LARGE, cause, remedy).at("clusters"));
+        selected.clear();
+    }
     let mut selected: Vec<(Location, Selected)> =
         selected.into_iter().map(|one| (loader.locate(&one, reader), one)).collect();
-    if let Err(error) = loader.check_limits(&selected) {
-        errors.push(error);
+    if let Err(error) = loader.reserve(&selected, &reader.budget) {
+        errors.push(error.at("clusters"));
         selected.clear();
     }
     reader.errors.extend(errors.into_iter().map(|error| document.locate(error)));
@@ -89,12 +100,15 @@ pub fn read_spec<S: SectionTable>(
     if selected.is_empty() {
         loader.settings.check(NO_CLUSTER, location, reader);
         loader.sections.check(NO_CLUSTER, location, reader);
-        diagnostics.push(Diagnostic::info("The config names no cluster, so nothing is generated."));
+        diagnostics.push(Diagnostic::note("The config names no cluster, so nothing is generated."));
     }
-    let clusters = selected
-        .into_iter()
-        .filter_map(|(location, one)| loader.cluster(one, location, reader, diagnostics));
-    let clusters = clusters.collect();
+    let mut clusters = Vec::with_capacity(selected.len());
+    for (location, one) in selected {
+        clusters.extend(loader.cluster(one, location, reader, diagnostics));
+        if reader.budget.check().is_err() {
+            break;
+        }
+    }
     loader.settings.note_unused_secret_sources(reader);
     loader.sections.note_unused_secret_sources(reader);
     clusters
@@ -128,24 +142,19 @@ struct Loader<'p, S> {
 }
 
 impl<S: SectionTable> Loader<'_, S> {
-    fn check_limits(&self, clusters: &[(Location, Selected)]) -> Result<(), Diagnostic> {
+    /// Counts a copy of the sections for each cluster, before any is made.
+    fn reserve(
+        &self,
+        clusters: &[(Location, Selected)],
+        budget: &Budget,
+    ) -> Result<(), Diagnostic> {
         let shared = [&self.settings.base, &self.sections.base, &self.document.spec["vars"]];
         let size: usize = shared.iter().map(|tree| tree.measure().0).sum();
-        let mut groups = clusters.iter().flat_map(|(location, _)| location.group_trees());
-        let add = |total: usize, group: &Node| {
-            Some(total + group.measure().0).filter(|total| *total <= MAX_BYTES_COPIED)
-        };
-        let cause = if clusters.len() > MAX_CLUSTERS {
-            "a config may name at most 10,000 clusters"
-        } else if groups
-            .try_fold(clusters.len() * size, add)
-            .is_none_or(|total| total > MAX_BYTES_COPIED)
-        {
-            "a copy of the sections for each cluster would exceed the limit of 512 MiB"
-        } else {
-            return Ok(());
-        };
-        Err(Diagnostic::error(cause, "split the clusters over several packages").at("clusters"))
+        budget.spend(Expense::Config, clusters.len().saturating_mul(size))?;
+        for group in clusters.iter().flat_map(|(location, _)| location.group_trees()) {
+            budget.spend(Expense::Config, group.measure().0)?;
+        }
+        Ok(())
     }
 
     fn locate(&self, selected: &Selected, reader: &mut Reader<'_>) -> Location {
@@ -193,14 +202,26 @@ impl<S: SectionTable> Loader<'_, S> {
         let objection =
             name.as_ref().ok().and_then(|name| self.blueprint.objection(name, is_found));
         let checked_name = name.as_deref().unwrap_or(BLUEPRINT_NAME);
-        let variables = variables::read(location.variables(), checked_name, &location, reader);
+        let variables = variables::read(checked_name, &location, reader);
+        let cluster_tree = location.cluster_tree();
+        let trees = [
+            &cluster_tree,
+            settings.as_ref().unwrap_or(&self.settings.base),
+            sections.as_ref().unwrap_or(&self.sections.base),
+        ];
+        if let Some(variables) = &variables
+            && let Err(refusal) =
+                trees.iter().try_for_each(|tree| variables.reserve(tree, reader.package_name()))
+        {
+            reader.report(vec![refusal], &location);
+            return None;
+        }
         // A blueprint's cluster may lack the labels that would give it its variables.
         let scope = Scope {
             cluster: checked_name,
             variables: variables.as_ref().filter(|_| objection.is_none()),
         };
-        let spec =
-            reader.decode::<ClusterSpec>(&location.cluster_tree(), &"cluster".into(), scope).result;
+        let spec = reader.decode::<ClusterSpec>(&cluster_tree, &"cluster".into(), scope).result;
         let settings = self.settings.read(settings, scope, &location, reader);
         let sections = self.sections.read(sections, scope, &location, reader);
 
@@ -258,7 +279,12 @@ impl<S: SectionTable> Loader<'_, S> {
             }
             (None, None) => {
                 let remedy = "give it one; in the short form, `cluster=NAME`";
-                return Err(Diagnostic::error("the cluster has no name", remedy).at("cluster.name"));
+                return Err(Diagnostic::new(
+                    Code::INVALID_FIELD,
+                    "the cluster has no name",
+                    remedy,
+                )
+                .at("cluster.name"));
             }
         };
         rules::cluster_name(&S::cluster_name(sections, name))
@@ -276,8 +302,8 @@ fn check_overrides<S: SectionTable>(overrides: &Node) -> impl Iterator<Item = Di
             Some(_) => field = field.key(key.clone()),
             None => {}
         }
-        let cause = "only sections, `delivery`, `hub`, `fleet`, `secrets` and `outputPatches` can be overridden";
-        Some(Diagnostic::error(cause, did_you_mean(key, known)).at(field))
+        let cause = "only sections, `delivery`, `hub`, `fleet`, `secrets`, `outputPatches` and `allow` can be overridden";
+        Some(Diagnostic::new(Code::UNKNOWN_FIELD, cause, did_you_mean(key, known)).at(field))
     })
 }
 
@@ -286,7 +312,8 @@ fn part(options: &Options, host: Host, errors: &mut Vec<Diagnostic>) -> Option<P
         (None, Host::Files) => Some(Part::All),
         (None, Host::Kustomize) => Some(Part::Hub),
         (Some(Part::All), Host::Kustomize) => {
-            let error = Diagnostic::error(
+            let error = Diagnostic::new(
+                Code::UNSUPPORTED,
                 "kustomize emits one stream, for one folder",
                 "remove it and set `delivery: inline`, choose `hub`, `cluster` or `step/<name>`, or write all parts with `bootstrap-cluster render DIR`",
             );
@@ -298,7 +325,7 @@ fn part(options: &Options, host: Host, errors: &mut Vec<Diagnostic>) -> Option<P
 }
 
 fn missing_folders() -> Diagnostic {
-    Diagnostic::warning(
+    Diagnostic::new(Code::MISSING_FOLDER,
         "these steps point at folders that only `bootstrap-cluster render DIR` writes",
         "set `delivery: inline` for a build that is complete, or `delivery: folders` if you commit them",
     )

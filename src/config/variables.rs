@@ -1,13 +1,16 @@
 //! Checks a cluster's variables, and expands the placeholders in their values.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use super::location::Location;
 use super::placeholders::{Placeholders, Scope, reject_misspelt};
 use super::reader::Reader;
 use super::rules;
-use crate::diagnostic::{Diagnostic, FieldPath, Locate};
+use crate::diagnostic::{Code, Diagnostic, FieldPath};
+use crate::plan::budget::Expense;
 use crate::plan::graph::{self, Vertex};
 use crate::plan::{CLUSTER_VARIABLE, Variable, Variables, next_reference};
 use crate::yaml::Node;
@@ -16,14 +19,9 @@ use crate::yaml::Node;
 const MAX_LENGTH: usize = 4096;
 
 /// Returns `None` if one is invalid.
-pub fn read(
-    mut tree: Node,
-    cluster: &str,
-    location: &dyn Locate,
-    reader: &mut Reader<'_>,
-) -> Option<Variables> {
-    let own = Variable { text: cluster.to_owned(), is_typed: false };
-    let mut variables = Variables([(CLUSTER_VARIABLE.to_owned(), own)].into());
+pub fn read(cluster: &str, location: &Location, reader: &mut Reader<'_>) -> Option<Variables> {
+    let mut variables = Variables::new(cluster, Arc::clone(&reader.budget));
+    let mut tree = location.variables();
     if tree.is_null() {
         return Some(variables);
     }
@@ -44,9 +42,17 @@ pub fn read(
     for position in order.into_iter().filter(|_| !has_cycle) {
         let (name, text) = typed.get_index(position)?;
         match value(name, text, &variables, reader.placeholders(scope)) {
-            Ok(text) => {
-                let is_typed = matches!(tree[name], Node::Plain(_));
-                variables.0.insert(name.clone(), Variable { text, is_typed });
+            Ok(filled) => {
+                let growth = filled.len().saturating_sub(text.len());
+                if let Err(refusal) = reader.budget.spend(Expense::Placeholders, growth) {
+                    errors.push(refusal);
+                    break;
+                }
+                let is_typed = match variables.named_by(text) {
+                    Some(other) => other.is_typed,
+                    None => is_typed(&tree.entries()[position].1, location.document.is_short_form),
+                };
+                variables.0.insert(name.clone(), Variable { text: filled, is_typed });
             }
             Err(error) => {
                 let is_consequence = references(text).any(|other| failed.contains(other));
@@ -58,6 +64,13 @@ pub fn read(
     let is_valid = errors.is_empty();
     reader.report(errors, location);
     is_valid.then_some(variables)
+}
+
+/// The short form has only strings. As with `helm --set`, its booleans and integers get their types.
+fn is_typed(value: &Node, is_short_form: bool) -> bool {
+    let text = value.text();
+    matches!(value, Node::Plain(_))
+        || (is_short_form && (text.parse::<bool>().is_ok() || text.parse::<i64>().is_ok()))
 }
 
 fn references(text: &str) -> impl Iterator<Item = &str> {
@@ -74,20 +87,29 @@ fn value(
     let is_name = name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
         && name.starts_with(|c: char| !c.is_ascii_digit());
     if !is_name {
-        return Err(Diagnostic::error(
+        return Err(Diagnostic::new(
+            Code::INVALID_FIELD,
             "invalid variable name",
             "use letters, digits and `_`, and start with no digit",
         ));
     }
     if name == CLUSTER_VARIABLE {
-        return Err(Diagnostic::error(
+        return Err(Diagnostic::new(
+            Code::INVALID_FIELD,
             "this variable is always the cluster's name",
             "choose another name",
         ));
     }
+    let too_long = || {
+        let cause = "a variable is longer than the limit of 4,096 bytes";
+        Diagnostic::new(Code::TOO_LARGE, cause, "shorten it")
+    };
+    if known.inserted_length(text, placeholders.package.unwrap_or_default()) > MAX_LENGTH {
+        return Err(too_long());
+    }
     let text = known.fill(&placeholders.expand_names(text)?)?.into_owned();
     if text.len() > MAX_LENGTH {
-        return Err(Diagnostic::error("a variable may have at most 4,096 bytes", "shorten it"));
+        return Err(too_long());
     }
     if !text.is_empty() {
         rules::line(&text)?;

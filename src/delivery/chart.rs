@@ -2,13 +2,18 @@
 
 use std::sync::Arc;
 
-use crate::api::flux::{NEVER_PRUNE, SourceReference};
+use crate::api::core::ConfigMap;
+use crate::api::flux::{NEVER_PRUNE, SourceReference, WATCH};
 use crate::api::helm::{
-    ChartSpec, ChartTemplate, CrdPolicy, HelmReleaseSpec, HelmRepositorySpec, Install, Strategy,
-    Upgrade,
+    ChartSpec, ChartTemplate, CrdPolicy, HelmReleaseSpec, HelmRepositorySpec, Install,
+    ReleaseDependency, Strategy, Upgrade, ValuesReference,
 };
-use crate::api::meta::{Object, ObjectMeta, Resource};
+use crate::api::meta::{Object, ObjectMeta, Resource, StringMap};
+use crate::api::names::{short_hash, shorten};
+use crate::layout::annotation;
+use crate::plan::values::ValuesSource;
 use crate::plan::{Chart, Cluster, Step};
+use crate::yaml;
 
 pub fn objects(chart: &Chart, step: &Step, cluster: &Cluster) -> Vec<Arc<dyn Resource>> {
     let (hub, name, suspend) = (
@@ -33,7 +38,8 @@ pub fn objects(chart: &Chart, step: &Step, cluster: &Cluster) -> Vec<Arc<dyn Res
             source_ref: SourceReference::local::<HelmRepositorySpec>(&name),
         },
     };
-    let release = HelmReleaseSpec {
+    let mut release = HelmReleaseSpec {
+        depends_on: Vec::new(),
         interval: "10m",
         timeout: step.timeout.clone(),
         chart: template,
@@ -54,13 +60,58 @@ pub fn objects(chart: &Chart, step: &Step, cluster: &Cluster) -> Vec<Arc<dyn Res
             crds: CrdPolicy::CreateReplace,
             strategy: Strategy::RetryOnFailure,
         },
+        values_from: Vec::new(),
         values: chart.values.clone(),
         suspend,
     };
-    // Deleting a HelmRelease uninstalls its release.
-    let metadata = hub.metadata(&name).annotated(NEVER_PRUNE);
-    vec![
-        Arc::new(Object::new(metadata.clone(), repository)),
-        Arc::new(Object::new(metadata, release)),
-    ]
+    let mut objects: Vec<Arc<dyn Resource>> = Vec::new();
+    let mut metadata = hub.metadata(&name);
+    if chart.uninstall {
+        metadata = metadata.annotated((annotation::UNINSTALL, "true"));
+        uninstall(&mut release, &name);
+    } else {
+        // Deleting a HelmRelease uninstalls its release.
+        metadata = metadata.annotated(NEVER_PRUNE);
+    }
+    if let Some(clear_values) = add_values_from(&mut release, chart, cluster) {
+        objects.push(Arc::new(clear_values));
+    }
+    objects.push(Arc::new(Object::new(metadata.clone(), repository)));
+    objects.push(Arc::new(Object::new(metadata, release)));
+    objects
+}
+
+/// Pruning cannot do this in one commit, since the live HelmRelease forbids it. But helm-controller
+/// uninstalls a release whose name has changed, and then forgets its history. Without a history, the
+/// HelmRelease waits for itself, and so never installs under the new name.
+fn uninstall(release: &mut HelmReleaseSpec, name: &str) {
+    release.release_name = format!("uninstall-{}", short_hash(&release.release_name));
+    release.depends_on.push(ReleaseDependency {
+        name: name.to_owned(),
+        ready_expr: "has(self.status.history) && has(self.status.storageNamespace)",
+    });
+}
+
+/// Returns the ConfigMap with the values that come before a Secret, if there are any.
+fn add_values_from(
+    release: &mut HelmReleaseSpec,
+    chart: &Chart,
+    cluster: &Cluster,
+) -> Option<ConfigMap> {
+    let name = cluster.layout.release_object(&chart.namespace, &chart.release);
+    let mut data = StringMap::new();
+    for source in &chart.values_from {
+        let (kind, name, values_key) = match source {
+            ValuesSource::Clear(values) => {
+                let key = format!("values-{}.yaml", data.len() + 1);
+                data.insert(key.clone(), yaml::to_yaml(values));
+                ("ConfigMap", shorten(format!("{name}-values")), key)
+            }
+            ValuesSource::HubSecret { name, key, .. } => ("Secret", name.clone(), key.clone()),
+            ValuesSource::Sealed { .. } => unreachable!("only a cluster without a hub has these"),
+        };
+        release.values_from.push(ValuesReference { kind, name, values_key });
+    }
+    let first = release.values_from.iter().find(|reference| reference.kind == "ConfigMap")?;
+    Some(ConfigMap { metadata: cluster.hub.metadata(&first.name).labelled(WATCH), data })
 }

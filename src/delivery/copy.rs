@@ -2,9 +2,12 @@
 
 use crate::api::core;
 use crate::api::flux::{PostBuild, SubstituteReference};
-use crate::diagnostic::Diagnostic;
+use crate::api::meta::StringMap;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::layout::annotation;
+use crate::plan::values::{DEFAULT_KEY, TargetPath};
 use crate::plan::{KeyEntries, Origin, Secret};
+use crate::yaml::{self, Node};
 
 /// The variable that holds a single quote. A literal one would be lost when kustomize rewrites the
 /// YAML, which happens before the substitution.
@@ -36,6 +39,18 @@ fn placeholder(variable: &str, is_key_file: bool) -> String {
     format!("${{{QUOTE}}}{value}${{{QUOTE}}}${{{POISON}:${{#{variable}}}}}")
 }
 
+/// Helm values with a placeholder at each path. Flux leaves the text of a file as it is, so here the
+/// quotes are for helm-controller, and so is the poison.
+fn values_file(target_paths: &StringMap) -> String {
+    let mut values = Node::Null;
+    for (path, key) in target_paths {
+        if let Some(path) = TargetPath::parse(path) {
+            path.set(&mut values, Node::Plain(placeholder(key, false).into()));
+        }
+    }
+    yaml::to_yaml(&values)
+}
+
 /// A Secret that is not sealed: its public fields, and a placeholder for each copied value.
 pub fn template(secret: &Secret) -> Result<core::Secret, Diagnostic> {
     let mut object = secret.without_values();
@@ -48,15 +63,21 @@ pub fn template(secret: &Secret) -> Result<core::Secret, Diagnostic> {
                 "the hub Secret's key `{key}` is the name of a variable that the copy needs"
             );
             let remedy = "rename it on the hub and map it with `keys: {NEW: OLD}`, or use `seal`";
-            return Err(Diagnostic::error(cause, remedy).at(secret.field.key("keys")));
+            return Err(
+                Diagnostic::new(Code::INVALID_FIELD, cause, remedy).at(secret.field.key("keys"))
+            );
         }
         object.metadata.annotations.values_mut().for_each(|text| *text = text.replace('$', "$$"));
         object.metadata = object.metadata.annotated((annotation::SOURCE, from));
         let section = if *is_encoded { &mut object.data } else { &mut object.string_data };
         let is_key_file = |key: &str| !is_encoded && key.ends_with(KeyEntries::FLUX.ending);
-        section.extend(
-            pairs.iter().map(|(new, old)| (new.clone(), placeholder(old, is_key_file(new)))),
-        );
+        if secret.target_paths.is_empty() {
+            section.extend(
+                pairs.iter().map(|(new, old)| (new.clone(), placeholder(old, is_key_file(new)))),
+            );
+        } else {
+            section.insert(DEFAULT_KEY.to_owned(), values_file(&secret.target_paths));
+        }
         keys.extend(pairs.iter().map(|(new, _)| new.as_str()));
     }
     for field in secret.public_fields(&keys, |_| false)? {

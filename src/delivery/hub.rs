@@ -101,12 +101,14 @@ fn kustomization(
 ) -> KustomizationSpec {
     let (hub, layout) = (&plan.cluster.hub, &plan.cluster.layout);
     let interval = step.interval.as_deref().unwrap_or(layout.step_interval());
+    // The HelmRelease that uninstalls a chart has to go with its entry.
+    let uninstalls = matches!(&step.payload, Payload::Chart(chart) if chart.uninstall);
     let mut spec = KustomizationSpec {
         retry_interval: Some(step.retry_interval.clone()),
         timeout: Some(step.timeout.clone()),
         prune: step.prune,
         force: step.force,
-        deletion_policy: Some(DeletionPolicy::Orphan),
+        deletion_policy: if uninstalls { None } else { Some(DeletionPolicy::Orphan) },
         kube_config: (applied_to(step) == Target::Cluster).then(|| hub.kubeconfig.clone()),
         service_account_name: step.service_account.clone().or_else(|| hub.service_account.clone()),
         decryption: decrypts(step).then(|| hub.decryption.clone()),
@@ -136,7 +138,11 @@ fn kustomization(
         Readiness::Healthy(checks) => spec.health_checks.clone_from(checks),
     }
     spec.health_check_exprs.clone_from(&step.health_expressions);
-    if matches!(step.payload, Payload::Chart(_)) {
+    for guard in step.secrets().iter().filter_map(|secret| secret.guard.as_deref()) {
+        spec.health_checks.push(guard.check.clone());
+        spec.health_check_exprs.push(guard.expression());
+    }
+    if matches!(step.payload, Payload::Chart(_)) && !uninstalls {
         spec.health_check_exprs.push(HealthCheckExpression::ready_condition::<HelmReleaseSpec>());
     }
     spec

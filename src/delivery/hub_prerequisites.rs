@@ -5,6 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::hub;
 use super::prerequisite::Prerequisite;
 use crate::api::flux::{Feature, KubeConfigReference};
+use crate::plan::values::ValuesSource;
 use crate::plan::{Capability, Cluster, Origin, Payload, Plan, Step, Target, is_post_quantum};
 
 pub fn list(plan: &Plan) -> Vec<Prerequisite> {
@@ -106,12 +107,20 @@ fn kubeconfig(Cluster { name: cluster, hub, .. }: &Cluster) -> Prerequisite {
     }
 }
 
-/// The hub Secrets that steps copy, except those that are generated.
+/// The hub Secrets that steps copy or charts read, except those that are generated.
 fn copied_secrets(plan: &Plan) -> impl Iterator<Item = Prerequisite> {
     let mut copied: IndexMap<&str, IndexSet<(&String, bool)>> = IndexMap::new();
     for secret in plan.steps.iter().flat_map(Step::secrets) {
         if let Origin::Copy { from, keys, is_encoded } = &secret.origin {
             copied.entry(from).or_default().extend(keys.iter().map(|(_, old)| (old, *is_encoded)));
+        }
+    }
+    for step in &plan.steps {
+        let Payload::Chart(chart) = &step.payload else { continue };
+        for source in &chart.values_from {
+            if let ValuesSource::HubSecret { name, key, is_provided: true } = source {
+                copied.entry(name).or_default().insert((key, false));
+            }
         }
     }
     let on_hub =

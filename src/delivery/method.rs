@@ -18,5 +18,5 @@ pub trait Delivery {
     fn prerequisites(&self, plan: &Plan) -> Vec<Prerequisite>;
 
     /// Says what stays behind when steps, or the whole cluster, are removed.
-    fn removal_notices(&self, cluster: &Cluster, difference: &Difference) -> Vec<Diagnostic>;
+    fn removal_notes(&self, cluster: &Cluster, difference: &Difference) -> Vec<Diagnostic>;
 }

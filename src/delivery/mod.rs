@@ -8,6 +8,8 @@ mod folders;
 mod hub;
 mod hub_prerequisites;
 mod inline;
+mod inventory;
+mod kept;
 mod method;
 mod output_patches;
 mod pending;
@@ -17,6 +19,8 @@ mod step_objects;
 mod summary;
 mod table;
 
+pub use self::inventory::take as take_inventory;
+pub use self::kept::{cluster_folder as kept_cluster_folder, releases as kept_releases};
 pub use self::output_patches::unused as unused_patches;
 pub use self::pending::pending_items;
 pub use self::prerequisite::Prerequisite;

@@ -7,8 +7,8 @@ use super::method::Delivery;
 use super::output_patches;
 use crate::api::flux::{CREATE_ONLY, has_marker};
 use crate::api::source::is_left_out_of_sources;
-use crate::diagnostic::{Diagnostic, did_you_mean};
-use crate::layout::{Part, Role};
+use crate::diagnostic::{Code, Diagnostic, did_you_mean};
+use crate::layout::{self, Part, Role};
 use crate::plan::{Cluster, Content, Destination, Pending, PendingItem, Plan, Secret};
 
 /// The items of the part that the run generates.
@@ -51,7 +51,7 @@ fn left_out_of_source(cluster: &Cluster, items: &[PendingItem]) -> Option<Diagno
     };
     let cause =
         format!("Flux's sources leave out {path}, because of the name of one of its folders");
-    Some(Diagnostic::error(cause, "choose another name").at(field))
+    Some(Diagnostic::new(Code::HIDDEN_FILE, cause, "choose another name").at(field))
 }
 
 fn unknown_part(cluster: &Cluster, items: &[PendingItem]) -> Option<Diagnostic> {
@@ -65,7 +65,7 @@ fn unknown_part(cluster: &Cluster, items: &[PendingItem]) -> Option<Diagnostic> 
     let steps: IndexSet<&str> = steps.collect();
     (!cluster.is_absent() && !steps.contains(wanted.as_str())).then(|| {
         let cause = "no step with this name has a folder of objects";
-        Diagnostic::error(cause, did_you_mean(wanted, steps)).at("part")
+        Diagnostic::new(Code::UNKNOWN_NAME, cause, did_you_mean(wanted, steps)).at("part")
     })
 }
 
@@ -79,6 +79,10 @@ fn is_handed_over(first: &PendingItem, second: &PendingItem) -> bool {
 fn check_one_owner(items: &[PendingItem], diagnostics: &mut Vec<Diagnostic>) {
     let mut owners = HashMap::with_capacity(items.len());
     for item in items {
+        // It replaces a Secret that is only created elsewhere.
+        if item.id.step_of_object() == Some(layout::KEY_UPDATE_STEP) {
+            continue;
+        }
         let Some(place) = item.destination.target().zip(item.content.identity()) else {
             continue;
         };
@@ -94,8 +98,10 @@ fn check_one_owner(items: &[PendingItem], diagnostics: &mut Vec<Diagnostic>) {
                 "{identity} would be applied to the {target} twice, from here and from `{}`",
                 first.field
             );
-            diagnostics
-                .push(Diagnostic::error(cause, "rename or remove one of them").at(&item.field));
+            diagnostics.push(
+                Diagnostic::new(Code::TWO_OWNERS, cause, "rename or remove one of them")
+                    .at(&item.field),
+            );
         }
         owners.insert(place, first);
     }

@@ -95,10 +95,16 @@ impl fmt::Display for Prerequisite {
             }
             Self::CopiedSecret { namespace, name, keys, encoded } => write!(
                 f,
-                "Secret {namespace}/{name}, which is copied and needs the {} `{}`{}; no key may contain `.` or `-`",
+                "Secret {namespace}/{name}, which is copied and needs the {} `{}`{}{}",
                 if keys.len() == 1 { "key" } else { "keys" },
                 keys.join("` and `"),
-                if encoded.is_empty() { "" } else { ", with base64 text" }
+                if encoded.is_empty() { "" } else { ", with base64 text" },
+                // A Secret that has such a key is read by helm-controller, and not substituted.
+                if keys.iter().any(|key| key.contains(['.', '-'])) {
+                    ""
+                } else {
+                    "; no key may contain `.` or `-`"
+                }
             ),
             Self::ServiceAccount { namespace, name, cluster } => write!(
                 f,
@@ -197,7 +203,8 @@ impl Prerequisite {
         }
     }
 
-    /// A command that creates it, if there is one.
+    /// A command that creates it, if there is one. It reads no secret from the working folder, which
+    /// is usually a checkout.
     pub fn command(&self) -> Option<String> {
         let create_secret = |namespace: &str, name: &str, flags: &str| {
             let (kubectl, (label, value)) = (format!("kubectl -n {namespace}"), WATCH);
@@ -207,19 +214,23 @@ impl Prerequisite {
         };
         Some(match self {
             Self::KubeconfigSecret { namespace, name, key, cluster } => {
-                create_secret(namespace, name, &format!("--from-file={key}={cluster}.kubeconfig"))
+                let file = kubeconfig_file(cluster);
+                create_secret(namespace, name, &format!("--from-file={key}={file}"))
             }
             Self::HubKey { namespace, name } => {
-                create_secret(namespace, name, "--from-file=age.agekey=hub.agekey")
+                create_secret(namespace, name, "--from-file=age.agekey=\"$HUB_KEY_FILE\"")
             }
             Self::PullSecret { namespace, name } => create_secret(
                 namespace,
                 name,
-                &format!("--type={PULL_SECRET_TYPE} --from-file=.dockerconfigjson=config.json"),
+                &format!("--type={PULL_SECRET_TYPE} --from-file=.dockerconfigjson=\"$LOGIN_FILE\""),
             ),
             Self::CopiedSecret { namespace, name, keys, encoded } => {
                 let flag = |key: &String| match encoded.contains(key) {
-                    true => format!("--from-file={key}=<(base64 < {key})"),
+                    true => format!(
+                        "--from-file={key}=<(base64 < \"${}_FILE\")",
+                        shell_variable(name, key)
+                    ),
                     false => format!("--from-literal={key}=\"${}\"", shell_variable(name, key)),
                 };
                 create_secret(namespace, name, &keys.iter().map(flag).collect::<Vec<_>>().join(" "))
@@ -228,7 +239,7 @@ impl Prerequisite {
                 "kubectl {}create clusterrolebinding {namespace}-{name} --clusterrole=cluster-admin --serviceaccount={namespace}:{name}",
                 cluster
                     .as_ref()
-                    .map(|cluster| format!("--kubeconfig={cluster}.kubeconfig "))
+                    .map(|cluster| format!("--kubeconfig={} ", kubeconfig_file(cluster)))
                     .unwrap_or_default()
             ),
             Self::PackageSync { namespace, source, path, decryption, service_account } => {
@@ -260,6 +271,10 @@ impl Prerequisite {
             | Self::Source(_) => return None,
         })
     }
+}
+
+fn kubeconfig_file(cluster: &str) -> String {
+    format!("\"$HOME/.kube/{cluster}.kubeconfig\"")
 }
 
 /// The variable that stands for a secret value in a command.

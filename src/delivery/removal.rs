@@ -1,39 +1,33 @@
-//! Steps are orphaned when they are removed. These notices say what stays behind.
+//! Steps are orphaned when they are removed. These notes say what stays behind.
 
 use std::collections::HashMap;
 
 use indexmap::IndexSet;
 
+use super::kept::RELEASES_STEP;
 use crate::api::carrier;
 use crate::api::flux::KubeConfigReference;
 use crate::api::helm::HelmReleaseSpec;
 use crate::api::meta::Spec;
 use crate::diagnostic::{Diagnostic, list_of};
 use crate::krm::{self, Identity};
-use crate::layout::{ItemId, Role, annotation};
+use crate::layout::{Role, annotation};
 use crate::package::{Difference, Stored};
 use crate::plan::Cluster;
 
 /// The removed objects of each step.
 type ByStep<'d> = HashMap<&'d str, Vec<&'d Identity>>;
 
-pub fn notices(cluster: &Cluster, difference: &Difference) -> Vec<Diagnostic> {
-    let is_release = |old: &&Stored| HelmReleaseSpec::describes(&old.identity);
-    let (moved, gone): (Vec<_>, Vec<_>) = difference
-        .removed
-        .iter()
-        .filter(is_release)
-        .partition(|old| difference.current.contains(&old.identity));
-    let replaced = difference.replaced.iter().map(|(old, _)| old).filter(is_release);
-    let changed = replaced.chain(moved).filter_map(|old| changed_chart(old, difference));
-    let releases = gone.into_iter().map(|old| orphaned_release(&old.identity)).chain(changed);
+pub fn notes(cluster: &Cluster, difference: &Difference) -> Vec<Diagnostic> {
+    let releases =
+        difference.removed.iter().filter_map(|old| removed_release(old, cluster, difference));
     let mut by_step = ByStep::new();
     for old in &difference.removed {
         if let Role::StepObject { step } = old.id.role() {
             by_step.entry(step).or_default().push(&old.identity);
         }
     }
-    if cluster.is_absent() && !difference.removed.is_empty() {
+    if cluster.is_absent() && !by_step.is_empty() {
         return [retirement(&by_step, cluster, difference)].into_iter().chain(releases).collect();
     }
     let notice = |item: &Stored| {
@@ -41,44 +35,40 @@ pub fn notices(cluster: &Cluster, difference: &Difference) -> Vec<Diagnostic> {
             return None;
         };
         let objects = left_by(step, item, &by_step, cluster, difference);
-        // A release has a notice of its own, since deleting its objects would uninstall it.
+        // A release has a note of its own, since deleting its objects would uninstall it.
         let has_release =
             by_step.get(step).into_iter().flatten().any(|old| HelmReleaseSpec::describes(old));
         (!objects.is_empty() && !has_release).then(|| {
-            let cause = format!(
-                "the step `{step}` of {} is removed, and what it applied stays: {}",
+            Diagnostic::note(format!(
+                "The step `{step}` of {} is removed, and what it applied stays: {}.",
                 cluster.name,
                 list(objects)
-            );
-            Diagnostic::warning(cause, "delete by hand what you no longer need")
+            ))
         })
     };
     difference.removed.iter().filter_map(notice).chain(releases).collect()
 }
 
-/// helm-controller uninstalls a release before it installs another chart under its name.
-fn changed_chart(old: &Stored, difference: &Difference) -> Option<Diagnostic> {
-    let new = difference.written.iter().find(|new| new.identity == old.identity)?;
-    let [from, to] =
-        [old, new].map(|release| release.object["spec"]["chart"]["spec"]["chart"].text());
-    (from != to).then(|| {
-        let cause = format!("Flux would uninstall the release {} to change its chart from {from} to {to}", old.object["spec"]["releaseName"].text());
-        Diagnostic::error(cause, "give it another `releaseName`, or first remove the entry and follow the warning about its HelmRelease").at("charts")
-    })
-}
-
-/// A renamed cluster's old and new HelmReleases would upgrade the same release in turns.
-fn orphaned_release(release @ Identity { namespace, name, .. }: &Identity) -> Diagnostic {
-    let suspend = format!("flux -n {namespace} suspend helmrelease {name}");
-    let delete = format!("kubectl -n {namespace} delete helmrelease,helmrepository {name}");
-    Diagnostic::warning(
-        format!(
-            "{release} stays on the hub and keeps upgrading its release, and deleting it uninstalls that"
-        ),
-        format!(
-            "to remove it and keep the release, run `{suspend} && {delete}` once the hub has applied this change"
-        ),
-    )
+fn removed_release(old: &Stored, cluster: &Cluster, difference: &Difference) -> Option<Diagnostic> {
+    let release @ Identity { namespace, name, .. } = &old.identity;
+    let is_uninstalled = krm::annotation::get(&old.object, annotation::UNINSTALL).is_some();
+    if !HelmReleaseSpec::describes(release) || is_uninstalled {
+        return None;
+    }
+    if !cluster.layout.has_hub() {
+        let suspend = format!("flux -n {namespace} suspend helmrelease {name}");
+        let delete = format!("kubectl -n {namespace} delete helmrelease,helmrepository {name}");
+        return Some(Diagnostic::note(format!(
+            "{release} stays on the hub and keeps upgrading its release, and deleting it uninstalls that. To remove it and keep the release, run `{suspend} && {delete}` once the hub has applied this change."
+        )));
+    }
+    let new = difference.written.iter().find(|new| new.identity == *release)?;
+    (new.id.step_of_object() == Some(RELEASES_STEP)).then(|| {
+Diagnostic::note(format!(
+"The release {} stays on {}, and {release} is suspended. To delete the release, list its chart again with `uninstall: true`.",
+old.object["spec"]["releaseName"].text(), cluster.name
+))
+})
 }
 
 fn list(names: Vec<String>) -> String {
@@ -127,12 +117,7 @@ fn retirement(by_step: &ByStep<'_>, cluster: &Cluster, difference: &Difference) 
                     ));
                 }
             }
-            Role::ClusterObject => running.push(item.identity.to_string()),
-            _ if item.id == ItemId::KEY => {
-                let is_stored_only = krm::Header::of(&item.object).is_local_config;
-                running.extend((!is_stored_only).then(|| item.identity.to_string()));
-                credentials.push("whatever is sealed to its age key".to_owned());
-            }
+
             Role::StepObject { .. } | Role::OtherHubObject if item.identity.is("", "Secret") => {
                 let object = &item.object;
                 let built = krm::annotation::get(object, annotation::INPUTS)
@@ -143,14 +128,11 @@ fn retirement(by_step: &ByStep<'_>, cluster: &Cluster, difference: &Difference) 
             _ => {}
         }
     }
-    let cause = format!(
-        "the generated files of {} are removed from Git, and everything keeps running: {}",
+    credentials.push("whatever is sealed to its age key".to_owned());
+    Diagnostic::note(format!(
+        "The steps of {} are removed, and everything on it keeps running: {}. If the cluster is not yours any more, revoke or rotate {}.",
         cluster.name,
-        list(running)
-    );
-    let remedy = match credentials.is_empty() {
-        true => "there are no credentials to revoke".to_owned(),
-        false => format!("revoke or rotate {}", list(credentials)),
-    };
-    Diagnostic::warning(cause, remedy).at("cluster.state")
+        list(running),
+        list(credentials)
+    ))
 }

@@ -89,18 +89,19 @@ impl Summary {
         let hub =
             list(" The hub must already have (`bootstrap-cluster explain` has the commands)", true);
         let git = list("\nGit must have", false);
-        Some(Diagnostic::info(format!("{}{hub}{git}", self.headline.as_ref()?)))
+        Some(Diagnostic::note(format!("{}{hub}{git}", self.headline.as_ref()?)))
     }
 
     /// For a host that shows each result with its object.
     pub fn as_results(&self) -> impl Iterator<Item = Diagnostic> {
         let result = |(entry, _): &(Prerequisite, bool)| {
             let place = if entry.is_on_hub() { "The hub must already" } else { "Git must" };
-            let note = Diagnostic::info(format!("{place} have {entry}."));
-            Diagnostic { resource: Some(Box::new(entry.resource())), ..note }
+            let mut note = Diagnostic::note(format!("{place} have {entry}."));
+            note.resource = Some(entry.resource());
+            note
         };
         let results: IndexSet<Diagnostic> = self.prerequisites.iter().map(result).collect();
-        self.headline.iter().map(Diagnostic::info).chain(results)
+        self.headline.iter().map(Diagnostic::note).chain(results)
     }
 }
 
@@ -114,6 +115,6 @@ mod tests {
         let operator = |description| Prerequisite::Operator(Operator { description, crd: "a.b" });
         let all = ["rare", "shared", "shared"].map(|name| (operator(name), true)).to_vec();
         let summary = Summary::of([(&Cluster::example(), all)].into_iter());
-        assert!(summary.as_one_note(false).unwrap().message.ends_with(":\n- shared\n- rare"));
+        assert!(summary.as_one_note(false).unwrap().cause.ends_with(":\n- shared\n- rare"));
     }
 }

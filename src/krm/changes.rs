@@ -18,6 +18,10 @@ impl<T> Changes<T> {
         Changes { existing, added: Vec::new() }
     }
 
+    pub fn is_kept(&self, position: usize) -> bool {
+        matches!(self.existing[position], Change::Keep)
+    }
+
     /// Replaces the item at `position`, or adds one.
     pub fn put(&mut self, position: Option<usize>, item: T) {
         match position {

@@ -2,6 +2,7 @@
 
 pub mod annotation;
 mod changes;
+mod conflict;
 mod format;
 mod identity;
 mod item;
@@ -9,6 +10,7 @@ pub mod path;
 mod resource_list;
 
 pub use changes::{Change, Changes};
+pub use conflict::conflict_in;
 pub use format::{Format, Host};
 pub use identity::Identity;
 pub use item::{Header, Item, Summary};

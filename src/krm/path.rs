@@ -76,6 +76,11 @@ pub fn is_yaml(path: &str) -> bool {
     path.ends_with(".yaml") || path.ends_with(".yml")
 }
 
+/// The Secrets and keys in such a file are examples.
+pub fn is_documentation(path: &str) -> bool {
+    [".md", ".rst", ".adoc"].iter().any(|ending| path.ends_with(ending))
+}
+
 pub fn is_kustomization(path: &str) -> bool {
     KUSTOMIZATION_NAMES.contains(&file_name(path))
 }

@@ -8,7 +8,7 @@ use super::changes::{Change, Changes};
 use super::format::{Format, Host};
 use super::item::{Header, Item, Summary, summarize};
 use super::{annotation, path};
-use crate::diagnostic::{Diagnostic, FieldPath, ResourceRef, has_error};
+use crate::diagnostic::{Code, Diagnostic, FieldPath, ResourceRef, has_error};
 use crate::yaml::{self, ListStyle, Node};
 
 const KIND: &str = "ResourceList";
@@ -55,12 +55,17 @@ impl Envelope {
     pub fn read<S: Summary + Send>(text: &str) -> Result<(Envelope, Vec<Item<'_, S>>), InputError> {
         let summarize = |object: &Node| summarize(object, Header::of(object));
         let mut split = yaml::split(text, "items", summarize).map_err(|error| {
-            Diagnostic::error(format!("invalid ResourceList on stdin: {error}"), "fix the input")
+            Diagnostic::new(
+                Code::INVALID_INPUT,
+                format!("invalid ResourceList on stdin: {error}"),
+                "fix the input",
+            )
         })?;
         let api_version = check_envelope(&split.rest)?;
         let mut items: Vec<Item<'_, S>> = split.entries.into_iter().map(Item::in_list).collect();
         if let Some(position) = items.iter().position(|item| !item.is_krm) {
-            let error = Diagnostic::error(
+            let error = Diagnostic::new(
+                Code::INVALID_MANIFEST,
                 "this item has no apiVersion or no kind",
                 "add them, or list its file in .krmignore; if the input was cut short, send it again",
             );
@@ -143,13 +148,16 @@ fn check_envelope(envelope: &Node) -> Result<&'static str, InputError> {
         other => return Err(InputError::OtherKind(other.to_owned())),
     }
     if !envelope["items"].is_null() {
-        let error = Diagnostic::error("must be a list", "send the resources as a list");
+        let error =
+            Diagnostic::new(Code::INVALID_INPUT, "must be a list", "send the resources as a list");
         return Err(error.at("items").into());
     }
     let known = API_VERSIONS.into_iter().find(|known| *known == envelope["apiVersion"].text());
     known.ok_or_else(|| {
         let remedy = format!("send {}", API_VERSIONS[0]);
-        Diagnostic::error("unknown ResourceList version", remedy).at("apiVersion").into()
+        Diagnostic::new(Code::INVALID_INPUT, "unknown ResourceList version", remedy)
+            .at("apiVersion")
+            .into()
     })
 }
 
@@ -179,11 +187,17 @@ struct Tail<'a> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct FunctionResult<'a> {
-    message: &'a str,
+    message: String,
     severity: &'static str,
     resource_ref: Option<&'a ResourceRef>,
     field: Option<PathRef>,
     file: Option<PathRef>,
+    tags: Option<Tags>,
+}
+
+#[derive(Serialize)]
+struct Tags {
+    code: &'static str,
 }
 
 #[derive(Serialize)]
@@ -195,11 +209,12 @@ impl<'a> From<&'a Diagnostic> for FunctionResult<'a> {
     fn from(diagnostic: &'a Diagnostic) -> Self {
         let field = &diagnostic.field;
         FunctionResult {
-            message: &diagnostic.message,
-            severity: diagnostic.severity.label(),
-            resource_ref: diagnostic.resource.as_deref(),
+            message: diagnostic.message(),
+            severity: diagnostic.severity().label(),
+            resource_ref: diagnostic.resource.as_ref(),
             field: (!field.is_empty()).then(|| PathRef { path: field.to_string() }),
             file: diagnostic.file.clone().map(|path| PathRef { path }),
+            tags: diagnostic.code.map(|code| Tags { code: code.name }),
         }
     }
 }

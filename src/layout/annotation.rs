@@ -11,13 +11,28 @@ pub const ID: &str = "bootstrap.fn.kpt.dev/id";
 pub const KEY: &str = "bootstrap.fn.kpt.dev/key";
 /// On a generated key: a digest of its cluster's name, which a search and replace does not change.
 pub const KEY_OWNER: &str = "bootstrap.fn.kpt.dev/owner";
+/// On a generated key: how many of its keys `keyGeneration` does not count.
+pub const EXTRA_KEYS: &str = "bootstrap.fn.kpt.dev/extra-keys";
+/// On a generated key: OSM's copy of it may be on the cluster without the public keys.
+pub const UNMARKED_COPY: &str = "bootstrap.fn.kpt.dev/unmarked-copy";
+
+/// The number of a cluster's generated keys, and a digest of each hub key that can read them.
+pub const READERS: &str = "bootstrap.fn.kpt.dev/readers";
+/// A digest of each key that has left the cluster's `hub.recipients`.
+pub const WITHDRAWN: &str = "bootstrap.fn.kpt.dev/withdrawn";
+/// A digest of the cluster key that the user provides through `seal`.
+pub const SEALED_KEY: &str = "bootstrap.fn.kpt.dev/sealed-key";
 
 /// The Secret that a delivered one comes from.
 pub const SOURCE: &str = "bootstrap.fn.kpt.dev/source";
 /// On a user's Secret that we sealed, and so may seal again.
 pub const SEALED: &str = "bootstrap.fn.kpt.dev/sealed";
+/// On an object that only serves to uninstall what it applied before.
+pub const UNINSTALL: &str = "bootstrap.fn.kpt.dev/uninstall";
 /// Digests of what a built Secret was made from.
 pub const INPUTS: &str = "bootstrap.fn.kpt.dev/inputs";
+/// On a Secret with Helm values: the keys whose values must have one line, with commas between them.
+pub const ONE_LINE: &str = "bootstrap.fn.kpt.dev/one-line";
 
 /// Whether this function or its host sets the annotation, so that a config must not.
 pub fn is_reserved(key: &str) -> bool {

@@ -33,6 +33,8 @@ impl ItemId {
     pub const KEY: ItemId = ItemId(Cow::Borrowed("key"));
     /// The package's `kustomization.yaml`, which belongs to no cluster.
     pub const LISTING: ItemId = ItemId(Cow::Borrowed("listing"));
+    /// The record of what has been removed from a cluster's config.
+    pub const RECORD: ItemId = ItemId(Cow::Borrowed("removed"));
     pub const SOPS_CONFIG: ItemId = ItemId(Cow::Borrowed("sops-config"));
 
     /// The `.sops.yaml` of a shared folder, which belongs to no cluster either.
@@ -96,6 +98,14 @@ impl ItemId {
         match self.role() {
             Role::StepObject { step } => *self == ItemId::step(step, secret),
             _ => *self == ItemId::built(secret),
+        }
+    }
+
+    /// The step that has it in its folder or carries it.
+    pub fn step_of_object(&self) -> Option<&str> {
+        match self.role() {
+            Role::StepObject { step } => Some(step),
+            _ => None,
         }
     }
 

@@ -5,16 +5,19 @@ pub mod annotation;
 mod id;
 mod names;
 mod paths;
+mod readers;
 mod scheme;
 
 pub use self::id::{ItemId, Part, Role};
 pub use self::names::{
-    CLAIM, DECRYPTION_SECRET, FLEET_SOURCE, HUB_SECRET_STEP, KubeconfigLocation, ProfileKind,
-    RELEASE_LABEL, aks_source_secret, osm, root_sync_secret, secrets_step,
+    CLAIM, DECRYPTION_SECRET, FLEET_SOURCE, HUB_SECRET_STEP, KEY_UPDATE_STEP, KubeconfigLocation,
+    ProfileKind, RELEASE_LABEL, REVISION_LABEL, aks_source_secret, key_check_step, osm,
+    root_sync_secret, secrets_step,
 };
 pub use self::paths::{
     HUB, KEYS, LISTING, RESOURCE_COMMENT, SHARED_RULES, STEPS, SUBPACKAGE_COMMENT, cluster_of_file,
     is_hub_file, is_key_file, is_profile_file, is_reserved_folder, may_be_hub_file_of,
     package_of_file, traces_of, user_profiles_folder,
 };
+pub use self::readers::{readers_file, readers_id};
 pub use self::scheme::{DeliveryKind, Layout, Scheme};

@@ -2,7 +2,7 @@
 
 use super::scheme::{Layout, Scheme};
 use crate::api::flux;
-use crate::api::names::shorten;
+use crate::api::names::{short_hash, shorten};
 use crate::krm::Identity;
 
 /// What a `source` field calls the fleet repository. Names on the cluster start with it too.
@@ -14,12 +14,22 @@ pub(super) const SYNC_STEPS: [&str; 2] = ["sync", "fluxctrl"];
 pub const CLAIM: (&str, &str) = ("kube-system", "bootstrap-cluster");
 /// On a release that `apply` installed: a digest of its chart and values.
 pub const RELEASE_LABEL: &str = "bootstrap.fn.kpt.dev/digest";
+/// On a release: the number of the last revision that `apply` made. Later ones inherit it.
+pub const REVISION_LABEL: &str = "bootstrap.fn.kpt.dev/revision";
 
 /// The Secret with the hub's own key, unless the config names another.
 pub const DECRYPTION_SECRET: &str = "sops-age";
 
 /// The inline step that applies a Secret which would otherwise be in the hub part.
 pub const HUB_SECRET_STEP: &str = "hub-secret";
+
+/// The step that replaces the cluster's key Secret with one that has more keys.
+pub const KEY_UPDATE_STEP: &str = "key-update";
+
+/// The step that has to pass before [`KEY_UPDATE_STEP`]. `subject` is all that it checks.
+pub fn key_check_step(subject: &str) -> String {
+    format!("key-check-{}", short_hash(subject))
+}
 
 /// The step that delivers sealed Secrets, or else the copies of one hub Secret.
 pub fn secrets_step(prefix: &str, copied_from: Option<&str>) -> String {
@@ -223,11 +233,6 @@ impl Layout {
 
     pub fn key_secret(&self) -> &str {
         self.key_secret.as_deref().unwrap_or(self.choose("fleet-age", osm::KEY_SECRET))
-    }
-
-    /// Whether the key's Secret has a name that may be in use on a running cluster.
-    pub fn has_custom_key_secret(&self) -> bool {
-        self.key_secret.is_some()
     }
 
     /// What `source` fields call the sources that the layout itself creates.

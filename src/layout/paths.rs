@@ -89,6 +89,11 @@ impl Layout {
         [&self.step_folder(step), "secret.yaml"].join("/")
     }
 
+    /// It is in no step's folder, so nothing applies it.
+    pub fn record_file(&self) -> String {
+        format!("{}/removed.yaml", self.steps_folder())
+    }
+
     pub fn empty_step_file(&self, step: &str) -> String {
         format!("{}/{LISTING}", self.step_folder(step))
     }

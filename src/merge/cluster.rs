@@ -2,15 +2,14 @@
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::conflicts::Surroundings;
 use super::difference::Comparison;
 use super::outgoing::{self, Outgoing};
 use super::stored;
 use crate::diagnostic::Diagnostic;
-use crate::krm::{self, Host};
+use crate::krm::{self, Host, Identity};
 use crate::layout::{ItemId, annotation};
-use crate::package::{self, Difference, Found, Item, NewItem, WriteOrder};
-use crate::plan::{Cluster, Destination, SyncedFolder};
+use crate::package::{self, Difference, Found, Item, NewItem, Package, WriteOrder};
+use crate::plan::{Cluster, Destination};
 use crate::secrets::SealedItem;
 use crate::yaml::Node;
 
@@ -21,7 +20,7 @@ pub struct Update {
     pub(super) removed: Vec<usize>,
     pub(super) hub_files: Vec<String>,
     /// Files that no longer have any of the cluster's items.
-    pub(super) vacated_files: Vec<String>,
+    pub vacated_files: Vec<String>,
 }
 
 impl Update {
@@ -33,14 +32,12 @@ impl Update {
 pub fn compare(
     cluster: &Cluster,
     items: Vec<SealedItem>,
-    synced_folders: &[SyncedFolder],
-    surroundings: &Surroundings<'_>,
+    package: &Package<'_>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> (Update, Difference) {
-    let package = surroundings.package;
     let (mut update, mut comparison) = (Update::default(), Comparison::default());
     let mut old = stored::by_id(&cluster.name, package, &mut update.removed, diagnostics);
-    let current = surroundings.check(&items, cluster, synced_folders, diagnostics);
+    let current = items.iter().map(|item| Identity::of(item.object())).collect();
     let mut counts: HashMap<String, usize> = HashMap::with_capacity(items.len());
     for Outgoing { id, path, destination, mut object } in outgoing::of(items, cluster, package.host)
     {
@@ -66,8 +63,8 @@ pub fn compare(
         comparison.add_new(object);
     }
 
-    // What remains is no longer generated. Only `state: absent` deletes a key.
-    old.retain(|id, _| cluster.part.includes(id) && (**id != ItemId::KEY || cluster.is_absent()));
+    // What remains is no longer generated. No run deletes a key.
+    old.retain(|id, _| cluster.part.includes(id) && **id != ItemId::KEY);
     let mut obsolete: Vec<Found<'_>> = old.into_values().collect();
     obsolete.sort_by_key(|(_, item)| (&item.path, item.index));
     update.removed.extend(obsolete.iter().map(|(position, _)| position));
@@ -78,9 +75,7 @@ pub fn compare(
         .chain(update.removed.iter().copied())
         .map(|position| &package.items[position].path);
     update.vacated_files = old_files.filter(|file| !counts.contains_key(*file)).cloned().collect();
-    diagnostics.extend(
-        update.vacated_files.iter().filter_map(|file| surroundings.listings.dangling(file)),
-    );
+
     (update, comparison.finish(current))
 }
 

@@ -1,12 +1,13 @@
 //! Joins the updates of all clusters into the changes to the package.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use super::cluster::Update;
 use super::hub_resources::{Contents, HubResources};
-use super::stored::other_clusters;
+use super::listing::Listing;
+
 use super::{exposed, gate, listing};
-use crate::diagnostic::{Diagnostic, abbreviate};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::{Change, Host};
 use crate::package::{Changes, NewItem, Package};
 use crate::plan::Cluster;
@@ -20,7 +21,7 @@ pub fn combine(
     other_patterns: impl FnOnce() -> BTreeSet<String>,
     sealed_in_place: impl Iterator<Item = (usize, NewItem)>,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Changes {
+) -> (Changes, Option<Listing>) {
     let package = contents.package;
     let mut changes = Changes::none(package.items.len());
     let has_hub_part =
@@ -29,8 +30,9 @@ pub fn combine(
         clusters.iter().any(|cluster| cluster.layout.has_folders() && cluster.layout.has_hub());
     let is_inline = clusters.iter().any(|cluster| !cluster.layout.has_folders());
     let has_listing = package.has_listing("");
+    let mut listing = None;
     if has_hub_part && (has_folders || has_listing) {
-        listing::update(
+        listing = listing::update(
             contents,
             clusters,
             &updates,
@@ -53,16 +55,7 @@ pub fn combine(
         (_, false, false) => diagnostics.extend(exposed::check(contents, &changes)),
     }
     gate::update(package, !clusters.is_empty(), &mut changes);
-    if let Some(new) = changes.added.first().filter(|_| package.is_filtered) {
-        diagnostics.push(Diagnostic::error(
-            format!(
-                "kpt has filtered the items, so {} may already exist and would be generated twice",
-                new.path
-            ),
-            "run this function without `selectors`, `exclude`, `--match-*` or `--exclude-*`",
-        ));
-    }
-    changes
+    (changes, listing)
 }
 
 fn folders_under_kpt_live(package: &Package<'_>, clusters: &[Cluster]) -> Option<Diagnostic> {
@@ -70,32 +63,6 @@ fn folders_under_kpt_live(package: &Package<'_>, clusters: &[Cluster]) -> Option
         clusters.iter().find(|cluster| cluster.layout.has_folders() && !cluster.is_absent())?;
     exposed::is_for_kpt_live(package).then(|| {
         let cause = "`kpt live apply` fails on a package with generated folders, whose objects are not all for the hub";
-        cluster.locate(Diagnostic::warning(cause, "set this field to `inline`").at("delivery"))
-    })
-}
-
-/// The clusters that have files here, although no config names them. `configured` returns those
-/// that any config in the package names.
-pub fn forgotten_clusters<'p>(
-    package: &'p Package<'_>,
-    clusters: &[Cluster],
-    configured: impl FnOnce() -> HashSet<String>,
-) -> Vec<&'p str> {
-    let mut others = other_clusters(package, clusters.iter().map(|cluster| &cluster.name));
-    if others.is_empty() || package.host == Host::Kustomize {
-        return Vec::new();
-    }
-    let configured = configured();
-    others.retain(|name| !configured.contains(*name));
-    others
-}
-
-/// Their files are kept, since a cluster may have been renamed by mistake.
-pub fn forgotten_notice(forgotten: &[&str]) -> Option<Diagnostic> {
-    (!forgotten.is_empty()).then(|| {
-        Diagnostic::warning(
-            format!("the package has files for {}, which no config here names, so they are kept", abbreviate(forgotten, 20).join(", ")),
-            "to remove a retired or renamed cluster's files, render once with its name and `state: absent`",
-        )
+        cluster.locate(Diagnostic::new(Code::UNSUPPORTED, cause, "set this field to `inline`").at("delivery"))
     })
 }

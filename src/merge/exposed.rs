@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::hub_resources::Contents;
-use crate::diagnostic::{Diagnostic, abbreviate};
+use crate::diagnostic::{Code, Diagnostic, abbreviate};
 use crate::krm::{Change, annotation, path};
 use crate::layout::LISTING;
 use crate::package::{Changes, Item, Package, is_config};
@@ -65,7 +65,7 @@ pub fn check(contents: &Contents<'_>, changes: &Changes) -> Vec<Diagnostic> {
         };
         list.extend(seen.insert(&item.path).then_some(&item.path));
     }
-    let report = if is_live { Diagnostic::error } else { Diagnostic::warning };
+    let code = if is_live { Code::APPLIED_INPUT } else { Code::EXPOSED_FILE };
     let annotate = format!("annotate each with `{}: \"true\"`", annotation::LOCAL_CONFIG);
     let groups = [
         (inputs, "which only this function should read", annotate.as_str()),
@@ -78,7 +78,11 @@ pub fn check(contents: &Contents<'_>, changes: &Changes) -> Vec<Diagnostic> {
     let groups = groups.into_iter().filter(|(files, ..)| !files.is_empty());
     let found = groups.map(|(files, purpose, remedy)| {
         let files = abbreviate(&files, MAX_NAMES).join(", ");
-        report(format!("applying this package would give the hub {files}, {purpose}"), remedy)
+        Diagnostic::new(
+            code,
+            format!("applying this package would give the hub {files}, {purpose}"),
+            remedy,
+        )
     });
     found.collect()
 }

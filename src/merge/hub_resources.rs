@@ -5,13 +5,13 @@ use std::collections::{BTreeSet, HashSet};
 use gix_ignore::glob::wildmatch::Mode;
 use indexmap::IndexMap;
 
-use crate::diagnostic::{Diagnostic, FieldPath};
+use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::krm::path;
 use crate::layout;
 use crate::package::{Item, Package, is_config};
 use crate::plan::Cluster;
 
-pub(super) const FIELD: &str = "hub.resources";
+pub const FIELD: &str = "hub.resources";
 
 const WILDCARDS: [char; 3] = ['*', '?', '['];
 
@@ -33,7 +33,7 @@ pub struct HubResources {
 }
 
 impl<'p> Contents<'p> {
-    pub(super) fn is_for_hub(&self, item: &Item<'_>) -> bool {
+    pub fn is_for_hub(&self, item: &Item<'_>) -> bool {
         !item.is_generated()
             && !item.is_local_config
             && !is_config(&item.identity)
@@ -44,7 +44,7 @@ impl<'p> Contents<'p> {
                     || self.secret_sources.contains(item.identity.name.as_str())))
     }
 
-    pub(super) fn is_synced(&self, file: &str) -> bool {
+    pub fn is_synced(&self, file: &str) -> bool {
         let is_rendered = |cluster: &str| self.package.generated_for(cluster).next().is_some();
         layout::is_profile_file(file)
             || layout::cluster_of_file(file).is_some_and(is_rendered)
@@ -63,11 +63,13 @@ impl<'p> Contents<'p> {
             let found = self.expand(pattern);
             let problem = match (found.is_empty(), is_glob(pattern)) {
                 (false, _) => self.package.build_of(found.iter().copied()).first_failure().cloned(),
-                (true, true) => Some(Diagnostic::warning(
+                (true, true) => Some(Diagnostic::new(
+                    Code::NO_MATCH,
                     "no manifest for the hub matches this pattern",
                     "check it",
                 )),
-                (true, false) => Some(Diagnostic::error(
+                (true, false) => Some(Diagnostic::new(
+                    Code::MISSING_INPUT,
                     "the package has no manifest for the hub at this path",
                     "name a file or folder that is not generated, local config, a secret source or synced by a cluster",
                 )),
@@ -81,7 +83,10 @@ impl<'p> Contents<'p> {
         // kustomize fails if it reaches an object twice, as through a base and its overlay.
         let reached = self.package.reached_through(resources.iter().map(String::as_str));
         resources.retain(|entry| !reached.reaches(entry));
-        problems.extend(self.package.build_of(resources.iter().map(String::as_str)).failures);
+        let mut failures = self.package.build_of(resources.iter().map(String::as_str)).failures;
+        failures
+            .retain(|failure| problems.iter().all(|known: &Diagnostic| known.file != failure.file));
+        problems.extend(failures);
         HubResources { entries: resources, problems }
     }
 

@@ -9,7 +9,7 @@ use super::hub_resources::{Contents, HubResources};
 use super::stored::{hub_items, other_clusters};
 use crate::api::kustomize::KustomizationFile;
 use crate::api::meta::{ObjectMeta, Resource};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::{self, Change, path};
 use crate::layout::{self, ItemId, LISTING, RESOURCE_COMMENT, SUBPACKAGE_COMMENT, annotation};
 use crate::package::{Changes, Found, NewItem, Package, WriteOrder};
@@ -19,7 +19,16 @@ use crate::yaml::{BlockList, Node};
 
 const KEY: &str = "resources";
 
-/// `other_patterns` returns `hub.resources` of the package's other configs.
+/// Our listing after the run.
+pub struct Listing {
+    pub entries: Vec<String>,
+    /// The entries of the user's files and of subpackages that the run takes out.
+    pub withdrawn: Vec<String>,
+    pub is_new: bool,
+}
+
+/// `other_patterns` returns `hub.resources` of the package's other configs. Returns `None` if the
+/// listing is the user's own.
 pub fn update(
     contents: &Contents<'_>,
     clusters: &[Cluster],
@@ -28,7 +37,7 @@ pub fn update(
     other_patterns: impl FnOnce() -> BTreeSet<String>,
     changes: &mut Changes,
     diagnostics: &mut Vec<Diagnostic>,
-) {
+) -> Option<Listing> {
     let package = contents.package;
     let existing = path::KUSTOMIZATION_NAMES.iter().find_map(|name| package.in_file(name).next());
     diagnostics.extend(problems);
@@ -36,7 +45,7 @@ pub fn update(
         || package.unread_files.contains(LISTING)
     {
         diagnostics.extend(missing_from_users_listing(package, &resources, clusters, existing));
-        return;
+        return None;
     }
     let object = existing.map_or_else(empty, |(_, item)| item.object());
     let listed: Vec<&str> = object[KEY].items().iter().map(Node::text).collect();
@@ -48,16 +57,19 @@ pub fn update(
     wanted.extend(
         updates.iter().flat_map(|update| &update.hub_files).map(|file| (file.as_str(), None)),
     );
+    let vacated: HashSet<&str> =
+        updates.iter().flat_map(|update| &update.vacated_files).map(String::as_str).collect();
     for cluster in other_clusters(package, clusters.iter().map(|cluster| &cluster.name)) {
-        wanted.extend(hub_items(package, cluster).map(|item| (item.path.as_str(), None)));
+        let files = hub_items(package, cluster).map(|item| item.path.as_str());
+        wanted.extend(files.filter(|file| !vacated.contains(file)).map(|file| (file, None)));
     }
 
     // Any other line stays. The user may have added it, and the hub would prune its objects.
     let block = existing.and_then(|(_, item)| BlockList::find(item.text, KEY));
-    let mut removed = block.as_ref().map_or(HashSet::new(), |block| {
-        withdrawn(block, &wanted, contents, other_patterns, diagnostics)
-    });
-    removed.extend(updates.iter().flat_map(|update| &update.vacated_files).map(String::as_str));
+    let withdrawn = block
+        .as_ref()
+        .map_or(Vec::new(), |block| withdrawn(block, &wanted, contents, other_patterns));
+    let mut removed: HashSet<&str> = withdrawn.iter().copied().chain(vacated).collect();
     let missing =
         listed.iter().copied().filter(|file| !package.has_file(file) && !wanted.contains_key(file));
     let absent: Vec<&Cluster> = clusters.iter().filter(|cluster| cluster.is_absent()).collect();
@@ -70,8 +82,12 @@ pub fn update(
                 "{file} is listed but is not in the package, and the hub fails on a missing file"
             );
             diagnostics.push(
-                Diagnostic::warning(cause, "remove its line, unless .krmignore lists it")
-                    .in_file(LISTING),
+                Diagnostic::new(
+                    Code::MISSING_FILE,
+                    cause,
+                    "remove its line, unless .krmignore lists it",
+                )
+                .in_file(LISTING),
             );
         }
     }
@@ -88,13 +104,15 @@ pub fn update(
         .iter()
         .filter(|(_, comment)| existing.is_some() && **comment == Some(SUBPACKAGE_COMMENT));
     diagnostics.extend(added.map(|(folder, _)| {
-        Diagnostic::info(format!("The subpackage {folder} is now listed in {LISTING}, so a hub that syncs this package applies it too."))
+        Diagnostic::note(format!("The subpackage {folder} is now listed in {LISTING}, so a hub that syncs this package applies it too."))
     }));
 
     let all: Vec<&str> = kept.iter().chain(wanted.keys()).copied().collect();
-    diagnostics.extend(contents.hidden(all.iter().copied(), clusters, existing.is_none()));
+    let owned = |entries: &[&str]| entries.iter().map(ToString::to_string).collect();
+    let listing =
+        Listing { entries: owned(&all), withdrawn: owned(&withdrawn), is_new: existing.is_none() };
     if all == listed {
-        return;
+        return Some(listing);
     }
     let file = existing.map_or(LISTING, |(_, item)| &item.path);
     let text = match &block {
@@ -109,6 +127,7 @@ pub fn update(
         order: WriteOrder::Listing,
     };
     changes.put(existing.map(|(position, _)| position), item);
+    Some(listing)
 }
 
 /// Removes our listing once no cluster has folders, unless that would change what a hub applies.
@@ -127,16 +146,21 @@ pub fn retire(package: &Package<'_>, changes: &mut Changes) -> Option<Diagnostic
             return None;
         }
     };
-    let cause = format!(
-        "inline steps need no listing, and kpt live and Config Sync fail on one, but it stays since {reason}"
-    );
-    Some(
-        Diagnostic::warning(
-            cause,
-            "delete it when the package has nothing that the hub must not get",
-        )
-        .in_file(LISTING),
-    )
+    if exposed::is_for_kpt_live(package) {
+        let cause = format!("`kpt live apply` fails on this file, which stays since {reason}");
+        let remedy = "delete it once the package has nothing that the hub must not get";
+        return Some(Diagnostic::new(Code::UNNEEDED_LISTING, cause, remedy).in_file(LISTING));
+    }
+    let has_lost_folders = (0..package.items.len()).any(|position| {
+        let is_step_object =
+            package.items[position].id().is_some_and(|id| id.step_of_object().is_some());
+        is_step_object && !changes.is_kept(position)
+    });
+    has_lost_folders.then(|| {
+        Diagnostic::note(format!(
+            "Inline steps need no {LISTING}, and Config Sync fails on one. It stays since {reason}."
+        ))
+    })
 }
 
 /// A subpackage whose generated Secrets this package's hub could not decrypt is for another hub.
@@ -163,9 +187,12 @@ fn withdrawn<'b>(
     wanted: &BTreeMap<&str, Option<&str>>,
     contents: &Contents<'_>,
     other_patterns: impl FnOnce() -> BTreeSet<String>,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> HashSet<&'b str> {
+) -> Vec<&'b str> {
     let package = contents.package;
+    // A file that a selector hides is still there.
+    if package.is_filtered {
+        return Vec::new();
+    }
     let unwanted =
         |comment| block.entries_with_comment(comment).filter(|entry| !wanted.contains_key(entry));
     let mut lines: Vec<&str> = unwanted(RESOURCE_COMMENT).collect();
@@ -177,12 +204,7 @@ fn withdrawn<'b>(
     }
     let exists = |entry: &str| package.has_file(entry) || !package.files_below(entry).is_empty();
     lines.extend(unwanted(SUBPACKAGE_COMMENT).filter(|folder| !exists(folder)));
-    diagnostics.extend(lines.iter().map(|entry| {
-        let cause = format!("{entry} is no longer listed, so the hub will prune its objects");
-        Diagnostic::warning(cause, "to keep them, restore it and name it in `hub.resources`")
-            .in_file(LISTING)
-    }));
-    lines.into_iter().collect()
+    lines
 }
 
 /// For a new listing, and for one whose list is not in block style.
@@ -218,8 +240,9 @@ fn missing_from_users_listing(
     let read: HashSet<&str> =
         read.iter().flat_map(|file| path::ancestors(file).chain([file.as_str()])).collect();
     let is_missing = |entry: &&str| !read.contains(entry);
-    let report = |entry: &str, new: fn(String, String) -> Diagnostic| {
-        new(
+    let report = |entry: &str, code: Code| {
+        Diagnostic::new(
+            code,
             format!("this kustomization would hide {entry} from Flux"),
             format!("add the line `- {entry}` under `resources`"),
         )
@@ -229,13 +252,13 @@ fn missing_from_users_listing(
         .iter()
         .map(String::as_str)
         .filter(is_missing)
-        .map(|entry| report(entry, Diagnostic::error));
+        .map(|entry| report(entry, Code::HIDDEN_FILE));
     errors
         .chain(
             subpackages
                 .into_iter()
                 .filter(is_missing)
-                .map(|entry| report(entry, Diagnostic::warning)),
+                .map(|entry| report(entry, Code::UNLISTED_MANIFEST)),
         )
         .collect()
 }

@@ -30,7 +30,10 @@ pub fn of(items: Vec<SealedItem>, cluster: &Cluster, host: Host) -> Vec<Outgoing
             let is_kept = !item.path.is_empty() && host == Host::Files;
             outgoing.extend(is_kept.then(|| stored_copy(&item, cluster)));
             carried.entry(step).or_default().push(item.object);
-        } else if destination == Destination::Nothing && !cluster.layout.has_folders() {
+        } else if destination == Destination::Nothing
+            && !cluster.layout.has_folders()
+            && Identity::of(&item.object).is("", "Secret")
+        {
             outgoing.extend((host == Host::Files).then(|| stored_copy(&item, cluster)));
         } else {
             outgoing.push(item);

@@ -18,7 +18,8 @@ const CLUSTERS: &str = "clusters";
 /// What one cluster decrypts, and with which key.
 pub struct Reader {
     pub folders: Vec<SyncedFolder>,
-    pub public_key: Option<String>,
+    /// Oldest first.
+    pub public_keys: Vec<String>,
 }
 
 pub fn update(
@@ -29,7 +30,7 @@ pub fn update(
 ) {
     let all = || clusters.iter().zip(readers).filter(|(cluster, _)| cluster.part == Part::All);
     let mut files: HashMap<&str, String> = HashMap::new();
-    for (cluster, reader) in all().filter(|(_, reader)| reader.public_key.is_some()) {
+    for (cluster, reader) in all().filter(|(_, reader)| !reader.public_keys.is_empty()) {
         files.extend(
             reader
                 .folders
@@ -59,8 +60,8 @@ pub fn update(
         );
     }
     let mut reached: HashMap<&str, BTreeSet<&String>> = HashMap::new();
-    for (cluster, reader) in all().filter(|(_, reader)| reader.public_key.is_some()) {
-        let keys = sops_config::keys_of(cluster, reader.public_key.as_ref()).join(",");
+    for (cluster, reader) in all().filter(|(_, reader)| !reader.public_keys.is_empty()) {
+        let keys = sops_config::keys_of(cluster, reader.public_keys.last()).join(",");
         for folder in reader.folders.iter().filter(|folder| folder.decryptor == Decryptor::Cluster)
         {
             for file in &*reached

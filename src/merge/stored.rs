@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::layout::{self, ItemId, annotation};
 use crate::package::{Found, Item, Package};
 
@@ -55,7 +55,9 @@ pub fn by_id<'p>(
             true => "keep the key that the cluster has, as Git's history shows it, and move the other out of the package".to_owned(),
             false => format!("remove the copy, or remove its `{}` annotations", annotation::PREFIX),
         };
-        diagnostics.push(Diagnostic::error(cause, remedy).at("cluster").in_file(&item.path));
+        diagnostics.push(
+            Diagnostic::new(Code::TWO_OWNERS, cause, remedy).at("cluster").in_file(&item.path),
+        );
     }
     by_id
 }

@@ -8,9 +8,37 @@ use super::index::Package;
 use super::marks::{Item, is_config};
 use crate::api::kustomize;
 use crate::api::source::is_left_out_of_sources;
-use crate::diagnostic::{Diagnostic, nearest};
+use crate::diagnostic::{Code, Diagnostic, nearest};
 use crate::krm::{Header, Host, Identity, path};
 use crate::yaml::{self, Node};
+
+/// For the objects of all kustomizations of a build: about a million.
+const MAX_EXPANDED_BYTES: usize = 128 << 20;
+/// What it takes to know an object, besides its names.
+const OBJECT_BYTES: usize = 128;
+const MAX_DEPTH: usize = 128;
+/// For the manifests that are not items, with their aliases expanded.
+const MAX_BYTES_READ: usize = 512 << 20;
+
+/// What a file or a kustomization builds. A base counts each time that it is included.
+#[derive(Clone, Copy, Default)]
+struct Expansion {
+    objects: usize,
+    bytes: usize,
+}
+
+impl Expansion {
+    fn add(&mut self, other: Expansion) {
+        self.objects = self.objects.saturating_add(other.objects);
+        self.bytes = self.bytes.saturating_add(other.bytes);
+    }
+
+    fn add_object(&mut self, identity: &Identity) {
+        let names = [&identity.group, &identity.kind, &identity.namespace, &identity.name];
+        let bytes = OBJECT_BYTES + names.iter().map(|name| name.len()).sum::<usize>();
+        self.add(Expansion { objects: 1, bytes });
+    }
+}
 
 #[derive(Default)]
 pub struct Build<'p> {
@@ -22,12 +50,16 @@ pub struct Build<'p> {
     pub kustomizations: Vec<(String, Node)>,
     /// Every file that is read.
     pub files: HashSet<String>,
-    /// Warnings about what makes the build fail.
+    /// What makes the build fail.
     pub failures: Vec<Diagnostic>,
     /// The resources that do not exist, each with its warning. The run may yet generate them.
     pub missing: Vec<(String, Diagnostic)>,
     /// The kustomizations that lead to the current one.
     open: Vec<String>,
+    /// By file or folder.
+    expansions: HashMap<String, Expansion>,
+    expanded_bytes: usize,
+    bytes_read: usize,
 }
 
 impl<'p> Package<'p> {
@@ -152,6 +184,11 @@ impl<'p> Build<'p> {
         self.failures.first().or(self.missing.first().map(|(_, warning)| warning))
     }
 
+    /// The error if it is past a limit. Its kustomizations must then not be expanded.
+    pub fn refusal(&self) -> Option<&Diagnostic> {
+        self.failures.iter().find(|failure| failure.code == Some(Code::TOO_LARGE))
+    }
+
     /// The user's manifests, each with its file.
     pub fn objects(&self) -> impl Iterator<Item = (&str, Cow<'_, Node>)> {
         let items = self.items.iter().filter(|item| !item.is_generated());
@@ -169,6 +206,33 @@ impl<'p> Build<'p> {
 
     fn fail(&mut self, file: &str, cause: &str, remedy: &str) {
         self.failures.push(failure(file, cause, remedy));
+    }
+
+    fn refuse(&mut self, file: &str, cause: &str, remedy: &str) {
+        if self.refusal().is_none() {
+            self.failures.push(Diagnostic::new(Code::TOO_LARGE, cause, remedy).in_file(file));
+        }
+    }
+
+    /// Notes what the kustomization in `file` builds, once its resources are known.
+    fn expand(&mut self, folder: &str, file: &str, kustomization: &Node) {
+        let mut expansion = Expansion::default();
+        kustomize::generated(kustomization).for_each(|object| expansion.add_object(&object));
+        for entry in kustomize::entries(kustomization) {
+            // A remote base, or an empty one, takes time too.
+            let unknown = Expansion { objects: 1, bytes: OBJECT_BYTES + entry.len() };
+            let known = self.expansions.get(&path::join(folder, entry));
+            expansion.add(known.copied().filter(|known| known.objects > 0).unwrap_or(unknown));
+        }
+        let renames = ["namePrefix", "nameSuffix", "namespace"];
+        let added: usize = renames.iter().map(|key| kustomization[key].text().len()).sum();
+        expansion.add(Expansion { objects: 0, bytes: expansion.objects.saturating_mul(added) });
+        self.expansions.insert(folder.to_owned(), expansion);
+        self.expanded_bytes = self.expanded_bytes.saturating_add(expansion.bytes);
+        if self.expanded_bytes > MAX_EXPANDED_BYTES {
+            let cause = "with all that it includes, this kustomization is past the limit of about a million objects";
+            self.refuse(file, cause, "include each base less often");
+        }
     }
 
     /// Returns whether the resource exists, or may exist.
@@ -207,6 +271,11 @@ impl<'p> Build<'p> {
         if let Some((cause, remedy)) = unsupported_field(&object) {
             self.fail(&file, &cause, &remedy);
         }
+        if self.open.len() == MAX_DEPTH {
+            let cause = "kustomizations nest deeper than the limit of 128";
+            self.refuse(&file, cause, "merge some of them");
+            return true;
+        }
         self.open.push(file.clone());
         for entry in kustomize::entries(&object).filter(|entry| !kustomize::is_remote(entry)) {
             if !self.add_resource(package, &path::join(folder, entry)) {
@@ -220,6 +289,7 @@ impl<'p> Build<'p> {
             }
         }
         self.open.pop();
+        self.expand(folder, &file, &object);
         let patches = ["patches", "patchesJson6902"]
             .iter()
             .flat_map(|key| object[key].items())
@@ -250,6 +320,21 @@ impl<'p> Build<'p> {
             self.fail(file, "an object in this file has no `metadata.name`", "give it one");
         }
         if self.items.len() > known {
+            let expansion = self.expansions.entry(file.to_owned()).or_default();
+            for item in &self.items[known..] {
+                if item.is_list() {
+                    item.objects()
+                        .iter()
+                        .for_each(|each| expansion.add_object(&Identity::of(each)));
+                } else {
+                    expansion.add_object(&item.identity);
+                }
+            }
+            return true;
+        }
+        if self.bytes_read > MAX_BYTES_READ {
+            let cause = "the manifests of one folder are past the limit of 512 MiB in memory";
+            self.refuse(file, cause, "split the folder, or use fewer aliases");
             return true;
         }
         let text = match package.disk.read(file) {
@@ -257,7 +342,8 @@ impl<'p> Build<'p> {
             File::Link => {
                 let cause = "this is a symbolic link, which Flux's sources leave out";
                 self.failures.push(
-                    Diagnostic::warning(
+                    Diagnostic::new(
+                        Code::BROKEN_FOLDER,
                         cause,
                         "copy the file, or list its target in a kustomization.yaml",
                     )
@@ -272,8 +358,14 @@ impl<'p> Build<'p> {
             Ok(documents)
                 if documents.iter().all(|(_, object)| !object["kind"].text().is_empty()) =>
             {
-                self.other_objects
-                    .extend(documents.into_iter().map(|(_, object)| (file.to_owned(), object)));
+                let expansion = self.expansions.entry(file.to_owned()).or_default();
+                for (_, object) in documents {
+                    for each in object["items"].items().iter().chain([&object]) {
+                        expansion.add_object(&Identity::of(each));
+                    }
+                    self.bytes_read += object.measure().0;
+                    self.other_objects.push((file.to_owned(), object));
+                }
             }
             Ok(_) => self.fail(file, "this file is not a Kubernetes manifest", remedy),
             Err(_) => self.fail(file, "this file is not valid YAML", remedy),
@@ -299,7 +391,8 @@ impl<'p> Build<'p> {
 }
 
 fn failure(file: &str, cause: &str, remedy: &str) -> Diagnostic {
-    Diagnostic::warning(
+    Diagnostic::new(
+        Code::BROKEN_FOLDER,
         format!("{cause}, so Flux cannot build the folder that includes it"),
         remedy,
     )

@@ -18,11 +18,21 @@ impl File {
 pub trait Disk: Sync {
     fn read(&self, path: &str) -> File;
 
+    /// The text of a file that is to be searched, with bytes that are not text replaced. `None` for
+    /// a binary file, a very large one, and a link.
+    fn skim(&self, path: &str) -> Option<String>;
+
     /// Whether a `.sourceignore` hides the file from Flux.
     fn is_source_ignored(&self, path: &str) -> bool;
 
+    /// Whether Git ignores the file, so that it cannot be committed by accident.
+    fn is_git_ignored(&self, path: &str) -> bool;
+
     /// Every file below a folder, if that can be known.
     fn files_below(&self, folder: &str) -> Option<Vec<String>>;
+
+    /// The files below a folder that Git could commit, as far as that can be known.
+    fn unignored_files_below(&self, folder: &str) -> Vec<String>;
 
     /// Whether the package is known to be this folder of the repository at `url`.
     fn is_at(&self, url: Option<&str>, folder: &str) -> bool;
@@ -36,12 +46,24 @@ impl Disk for NoDisk {
         File::Unknown
     }
 
+    fn skim(&self, _path: &str) -> Option<String> {
+        None
+    }
+
     fn is_source_ignored(&self, _path: &str) -> bool {
+        false
+    }
+
+    fn is_git_ignored(&self, _path: &str) -> bool {
         false
     }
 
     fn files_below(&self, _folder: &str) -> Option<Vec<String>> {
         None
+    }
+
+    fn unignored_files_below(&self, _folder: &str) -> Vec<String> {
+        Vec::new()
     }
 
     fn is_at(&self, _url: Option<&str>, _folder: &str) -> bool {

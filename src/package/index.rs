@@ -1,9 +1,10 @@
 //! Finds items by path, owner and name.
 
-use std::collections::{BTreeSet, HashSet};
-use std::sync::Mutex;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::{Mutex, OnceLock};
 
 use super::disk::{Disk, NoDisk};
+use super::invocation::Invocation;
 use super::marks::Item;
 use super::tables::{Categories, Places};
 use crate::krm::{Format, Host, annotation, path};
@@ -22,10 +23,13 @@ pub struct Package<'a> {
     pub disk: &'a dyn Disk,
     /// Whether the host has held some items back.
     pub is_filtered: bool,
+    /// Set by the command that reads the package.
+    pub invocation: Invocation,
     /// What our `kustomization.yaml` lists.
     pub listed_files: HashSet<String>,
     /// The files and indexes of the items that `find_input` has returned.
     pub(super) inputs: Mutex<HashSet<(String, usize)>>,
+    pub(super) by_kubeconfig: OnceLock<HashMap<String, String>>,
     places: Places,
     pub(super) categories: Categories,
 }
@@ -50,7 +54,9 @@ impl<'a> Package<'a> {
             unread_files: BTreeSet::new(),
             disk: &NoDisk,
             is_filtered: false,
+            invocation: Invocation::default(),
             inputs: Mutex::default(),
+            by_kubeconfig: OnceLock::new(),
             places,
             categories,
         }
@@ -220,7 +226,7 @@ mod tests {
     fn a_missing_input_gets_a_suggestion_and_is_not_repeated() {
         let package = Package::of_files(&[("git.yaml", SECRET)]);
         let error = package.find_input("Secret", "gut").err().unwrap();
-        assert!(error.message.contains("`git`?") && !error.message.contains("gut"));
+        assert!(error.message().contains("`git`?") && !error.message().contains("gut"));
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::sync::PoisonError;
 
 use super::index::{Found, Package};
 use super::marks::Item;
-use crate::diagnostic::{Diagnostic, abbreviate, nearest};
+use crate::diagnostic::{Code, Diagnostic, abbreviate, nearest};
 use crate::krm::Host;
 use crate::yaml::Node;
 
@@ -25,7 +25,8 @@ impl Package<'_> {
                     .insert((item.path.clone(), item.index));
                 Ok(one)
             }
-            [(_, first), (_, second), ..] => Err(Diagnostic::error(
+            [(_, first), (_, second), ..] => Err(Diagnostic::new(
+                Code::DUPLICATE_NAME,
                 format!(
                     "both {} and {} have a {kind} with this name",
                     first.location(),
@@ -53,7 +54,11 @@ impl Package<'_> {
                         "add it to the package, outside any file that .krmignore lists"
                     }
                 };
-                Err(Diagnostic::error(format!("the package has no {kind} with this name"), remedy))
+                Err(Diagnostic::new(
+                    Code::MISSING_INPUT,
+                    format!("the package has no {kind} with this name"),
+                    remedy,
+                ))
             }
         }
     }
@@ -69,7 +74,8 @@ impl Package<'_> {
         {
             let cause =
                 format!("the {kind} with this name is inside a List, in {}", list.location());
-            return Some(Diagnostic::error(
+            return Some(Diagnostic::new(
+                Code::MISSING_INPUT,
                 cause,
                 "give it a file of its own, without the List around it",
             ));
@@ -77,7 +83,7 @@ impl Package<'_> {
         let encrypted = opaque().filter(|item| item.is_wholly_encrypted() && kind == "Secret");
         let files: Vec<&str> = encrypted.map(|item| item.path.as_str()).collect();
         (!files.is_empty()).then(|| {
-            Diagnostic::error(
+            Diagnostic::new(Code::MISSING_INPUT,
                 format!("the package has no readable Secret with this name, and in {} even the kind and name are encrypted", abbreviate(&files, 5).join(", ")),
                 "if it is there, decrypt it with `sops decrypt -i` and render before you commit, which seals only its values",
             )

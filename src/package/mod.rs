@@ -5,17 +5,21 @@ mod changes;
 mod disk;
 mod index;
 mod inputs;
+mod invocation;
 mod kinds;
 mod marks;
 mod nested;
+mod predecessor;
 mod tables;
 
 pub use self::build::{Build, generator_files};
 pub use self::changes::{Changes, Difference, NewItem, Stored, WriteOrder};
 pub use self::disk::{Disk, File};
 pub use self::index::{Found, Package};
+pub use self::invocation::{Invocation, NewKeys, Purpose};
 pub use self::kinds::declares_infrastructure;
 pub use self::marks::{
     CONFIG_API_VERSION, CONFIG_KIND, GroupKind, Item, STAGED_FOR, fingerprint, is_config,
     is_listing, public_keys,
 };
+pub use self::predecessor::Retirement;

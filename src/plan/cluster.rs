@@ -72,6 +72,14 @@ impl Cluster {
             || package.disk.is_at(self.fleet_url.as_deref(), &self.layout.in_repository(""))
     }
 
+    /// The name under which the package has known this running cluster until now, if it is renamed.
+    pub fn predecessor<'p>(&self, package: &'p Package<'_>) -> Option<&'p str> {
+        if self.is_absent() || !self.layout.has_hub() {
+            return None;
+        }
+        package.predecessor_of(&self.name, &self.hub.namespace, &self.hub.kubeconfig)
+    }
+
     /// The Secret that `seal` names, as it is stored. Sealing reports one that is missing.
     pub fn find_secret_source(&self, name: &str, package: &Package<'_>) -> Option<Node> {
         let in_package = || package.find_input("Secret", name).ok().map(|(_, item)| item.object());
@@ -91,7 +99,8 @@ impl Cluster {
     }
 
     /// Planning names fields as if the config had one cluster. This finds the real field.
-    pub fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
+    pub fn locate(&self, mut diagnostic: Diagnostic) -> Diagnostic {
+        diagnostic.cluster = Some(self.name.clone());
         self.location.locate(diagnostic)
     }
 

@@ -1,7 +1,7 @@
 //! The folders of the package that are applied to a cluster.
 
 use super::cluster::Cluster;
-use crate::diagnostic::{Diagnostic, FieldPath};
+use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::krm::{Host, path};
 use crate::layout::{self, Part};
 use crate::package::Package;
@@ -67,7 +67,7 @@ pub(super) fn check(
         };
         let contains = |ours: &String| ours == folder || path::below(ours, folder).is_some();
         if layout::is_reserved_folder(folder) || generated.iter().any(contains) {
-            let error = Diagnostic::error(
+            let error = Diagnostic::new(Code::TWO_OWNERS,
                 "this folder contains files that this function generates",
                 match cluster.layout.has_folders() {
                     true => "name a folder with your own manifests",
@@ -78,7 +78,7 @@ pub(super) fn check(
             return false;
         }
         if cluster.is_in_fleet_repository(package) && package.lacks_folder(folder) {
-            let warning = Diagnostic::warning(
+            let warning = Diagnostic::new(Code::MISSING_FOLDER,
                 format!(
                     "the folder `{folder}` has no manifests, and Flux fails on a missing folder"
                 ),

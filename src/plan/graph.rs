@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashMapExt};
 
-use crate::diagnostic::{Diagnostic, FieldPath, did_you_mean};
+use crate::diagnostic::{Code, Diagnostic, FieldPath, did_you_mean};
 
 pub struct Vertex<'a> {
     pub name: &'a str,
@@ -63,7 +63,10 @@ fn resolve(
     for (position, vertex) in vertices.iter().enumerate() {
         if *positions.entry(vertex.name).or_insert(position) != position {
             let cause = format!("there is already a {noun} named `{}`", vertex.name);
-            diagnostics.push(Diagnostic::error(cause, "give it another name").at(vertex.field));
+            diagnostics.push(
+                Diagnostic::new(Code::DUPLICATE_NAME, cause, "give it another name")
+                    .at(vertex.field),
+            );
         }
     }
     let mut position_of = |vertex: &Vertex<'_>, name: &str| {
@@ -72,7 +75,9 @@ fn resolve(
             let others = vertices.iter().map(|v| v.name).filter(|other| *other != vertex.name);
             let field = vertex.field.key("dependsOn");
             let cause = format!("no {noun} is named `{name}`");
-            diagnostics.push(Diagnostic::error(cause, did_you_mean(name, others)).at(field));
+            diagnostics.push(
+                Diagnostic::new(Code::UNKNOWN_NAME, cause, did_you_mean(name, others)).at(field),
+            );
         }
         position
     };
@@ -86,7 +91,8 @@ fn cycle(members: &[&Vertex<'_>]) -> Diagnostic {
     let names: Vec<&str> = members.iter().chain(&members[..1]).map(|vertex| vertex.name).collect();
     let culprit = members.iter().find(|vertex| vertex.is_user_ordered).unwrap_or(&members[0]);
     let cause = format!("dependency cycle: {}", names.join(" -> "));
-    Diagnostic::error(cause, "remove one of these dependencies").at(culprit.field)
+    Diagnostic::new(Code::DEPENDENCY_CYCLE, cause, "remove one of these dependencies")
+        .at(culprit.field)
 }
 
 #[cfg(test)]

@@ -1,24 +1,36 @@
 //! What has to happen for one cluster, in order. It does not say how a step is delivered.
 
+mod allowance;
+pub mod budget;
 mod cluster;
 mod embedded;
 mod folders;
 pub mod graph;
+mod history;
+mod inventory;
 mod item;
+pub mod key;
 mod order;
 mod output_patch;
 mod planner;
+mod remains;
 mod secret;
 mod step;
 mod substitution;
+mod sync;
+pub mod values;
 mod variables;
 
+pub use self::allowance::{Allowance, Allowances};
 pub use self::cluster::{Cluster, Hub, State};
 pub use self::embedded::EmbeddedSecrets;
 pub use self::folders::{Decryptor, SyncedFolder};
+pub use self::history::{History, Record};
+pub use self::inventory::{Generated, Holder, Inventory};
 pub use self::item::{Content, Destination, Pending, PendingItem};
 pub use self::output_patch::OutputPatch;
 pub use self::planner::{Plan, Planner, RootFolder};
+pub use self::remains::Remains;
 pub use self::secret::{
     Built, Input, KeyEntries, Origin, Plaintext, PublicField, Recipe, RequiredKeys, Secret,
     is_post_quantum, parse_recipient,
@@ -27,4 +39,5 @@ pub use self::step::{
     Artifact, Capability, Chart, Folder, Operator, Payload, Readiness, Step, Target,
 };
 pub use self::substitution::check_patch;
+pub use self::sync::{Repository, Sync, SyncChange, Update};
 pub use self::variables::{CLUSTER_VARIABLE, Variable, Variables, next_reference};

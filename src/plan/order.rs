@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 
 use super::graph::{self, Vertex};
 use super::step::{Capability, Step};
-use crate::diagnostic::{Diagnostic, did_you_mean};
+use crate::diagnostic::{Code, Diagnostic, did_you_mean};
 
 /// What `before` and `dependsOn` call the step that installs Flux, whatever name a layout gives it.
 pub const FLUX_STEP: &str = "flux";
@@ -95,8 +95,11 @@ fn apply_before(steps: &mut [Step], flux_step: Option<&String>, diagnostics: &mu
             if Some(later) == flux_step && steps[position].requires.contains(&Capability::Flux) {
                 let cause =
                     "this step has Flux objects, which cannot be applied before Flux is installed";
-                let error =
-                    Diagnostic::error(cause, "use plain manifests here, or remove `before`");
+                let error = Diagnostic::new(
+                    Code::DEPENDENCY_CYCLE,
+                    cause,
+                    "use plain manifests here, or remove `before`",
+                );
                 diagnostics.push(error.at(steps[position].field.key("before")));
                 continue;
             }
@@ -104,7 +107,11 @@ fn apply_before(steps: &mut [Step], flux_step: Option<&String>, diagnostics: &mu
                 Some(step) => step.after.push(name),
                 None => {
                     let remedy = did_you_mean(later, steps.iter().map(|step| step.name.as_str()));
-                    let error = Diagnostic::error(format!("no step is named `{later}`"), remedy);
+                    let error = Diagnostic::new(
+                        Code::UNKNOWN_NAME,
+                        format!("no step is named `{later}`"),
+                        remedy,
+                    );
                     diagnostics.push(error.at(steps[position].field.key("before")));
                 }
             }

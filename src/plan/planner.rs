@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 
 use super::cluster::Cluster;
 use super::folders::{self, SyncedFolder};
+use super::inventory::Inventory;
 use super::item::{Destination, PendingItem};
 use super::order::order;
 use super::secret::Secret;
@@ -15,7 +16,7 @@ use super::substitution;
 use crate::api::core::{Namespace, is_builtin_namespace};
 use crate::api::flux::{CREATE_ONLY, NEVER_PRUNE, SourceReference};
 use crate::api::meta::ObjectMeta;
-use crate::diagnostic::{Diagnostic, FieldPath};
+use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::layout::{self, Role};
 use crate::package::Package;
 
@@ -32,6 +33,8 @@ pub struct Plan {
     pub root_folder: Option<RootFolder>,
     /// The user's Secrets with which the hub pulls artifacts.
     pub pull_secrets: Vec<String>,
+    /// The part of the inventory that no generated object shows.
+    pub declared: Inventory,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -65,6 +68,7 @@ impl Plan {
             flux_artifact: Artifact::default(),
             root_folder: None,
             pull_secrets: Vec::new(),
+            declared: Inventory::default(),
         }
     }
 }
@@ -76,6 +80,7 @@ pub struct Planner {
     pub flux_artifact: Artifact,
     pub root_folder: Option<RootFolder>,
     pub pull_secrets: Vec<String>,
+    pub declared: Inventory,
     /// Whether variables are filled in in a folder of another repository.
     pub substitutes_elsewhere: bool,
     pub diagnostics: Vec<Diagnostic>,
@@ -93,6 +98,7 @@ impl Planner {
             flux_artifact: Artifact::default(),
             root_folder: None,
             pull_secrets: Vec::new(),
+            declared: Inventory::default(),
             substitutes_elsewhere: false,
             diagnostics: Vec::new(),
             namespace_step_name: cluster.layout.namespace_step(),
@@ -102,7 +108,7 @@ impl Planner {
     }
 
     pub fn error(&mut self, field: impl Into<FieldPath>, cause: &str, remedy: &str) {
-        self.diagnostics.push(Diagnostic::error(cause, remedy).at(field));
+        self.diagnostics.push(Diagnostic::new(Code::INVALID_FIELD, cause, remedy).at(field));
     }
 
     /// Returns the value, or reports the error so that planning can go on without it.
@@ -240,7 +246,24 @@ impl Planner {
         self.check_substitution(&cluster, package, diagnostics);
         folders::check(&mut self.synced_folders, &cluster, package, diagnostics);
         let steps = order(std::mem::take(&mut self.steps), diagnostics);
-        let Planner { items, synced_folders, flux_artifact, root_folder, pull_secrets, .. } = self;
-        Plan { cluster, steps, items, synced_folders, flux_artifact, root_folder, pull_secrets }
+        let Planner {
+            items,
+            synced_folders,
+            flux_artifact,
+            root_folder,
+            pull_secrets,
+            declared,
+            ..
+        } = self;
+        Plan {
+            cluster,
+            steps,
+            items,
+            synced_folders,
+            flux_artifact,
+            root_folder,
+            pull_secrets,
+            declared,
+        }
     }
 }

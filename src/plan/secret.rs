@@ -1,25 +1,14 @@
 //! Secrets as sections ask for them: a name, and where the values come from.
 
-use secrecy::{ExposeSecret, SecretSlice};
+use std::sync::Arc;
 
+use super::key::{Guard, Ring};
+pub use super::key::{KeyEntries, Plaintext};
 use crate::api::core;
 use crate::api::meta::{ObjectMeta, StringMap};
-use crate::diagnostic::{Diagnostic, FieldPath};
+use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::krm::Identity;
 use crate::yaml::Text;
-
-/// A secret value. It cannot be printed or serialized, and is wiped when dropped.
-pub struct Plaintext(SecretSlice<u8>);
-
-impl Plaintext {
-    pub fn new(bytes: impl Into<Vec<u8>>) -> Self {
-        Plaintext(bytes.into().into())
-    }
-
-    pub fn expose(&self) -> &[u8] {
-        self.0.expose_secret()
-    }
-}
 
 /// Sets of keys, one of which a Secret must have in full. With no set, any keys will do.
 #[derive(Clone, Copy, Default)]
@@ -59,25 +48,6 @@ impl std::fmt::Display for RequiredKeys {
         let sets: Vec<String> =
             self.0.iter().map(|set| format!("`{}`", set.join("` and `"))).collect();
         f.write_str(&sets.join(", or "))
-    }
-}
-
-/// How the entries of a generated key's Secret are named: `age.agekey`, `age2.agekey`, ...
-#[derive(Clone, Copy)]
-pub struct KeyEntries {
-    pub stem: &'static str,
-    pub ending: &'static str,
-}
-
-impl KeyEntries {
-    /// Flux loads only entries with this ending.
-    pub const FLUX: KeyEntries = KeyEntries { stem: "age", ending: ".agekey" };
-
-    pub fn name(self, generation: u32) -> String {
-        match generation {
-            1 => format!("{}{}", self.stem, self.ending),
-            _ => format!("{}{generation}{}", self.stem, self.ending),
-        }
     }
 }
 
@@ -125,10 +95,10 @@ pub enum Origin {
         /// For an age key: the public key that it must have.
         public_key: Option<String>,
     },
-    /// The cluster's age keys, one for each generation.
+    /// The cluster's age keys.
     Generate {
         entries: KeyEntries,
-        generations: u32,
+        ring: Arc<Ring>,
     },
     Build(Recipe),
     /// It has only public fields.
@@ -151,6 +121,10 @@ pub struct Secret {
     pub field: FieldPath,
     /// Whether anything on the cluster may need it in order to start, as with a pull secret.
     pub is_needed_early: bool,
+    /// For a copy that becomes a file of Helm values: each path in that file, and the key to put there.
+    pub target_paths: StringMap,
+    /// For a generated key that is only created: how its step tells that the live Secret is ours.
+    pub guard: Option<Box<Guard>>,
     public_fields: Vec<PublicField>,
 }
 
@@ -162,6 +136,8 @@ impl Secret {
             origin,
             field: field.into(),
             is_needed_early: false,
+            target_paths: StringMap::new(),
+            guard: None,
             public_fields: Vec::new(),
         }
     }
@@ -185,6 +161,14 @@ impl Secret {
 
     pub fn identity(&self) -> Identity {
         self.metadata.identity("v1", "Secret")
+    }
+
+    /// The generated keys that it holds.
+    pub fn ring(&self) -> Option<&Ring> {
+        match &self.origin {
+            Origin::Generate { ring, .. } => Some(ring),
+            _ => None,
+        }
     }
 
     pub fn is_sealed(&self) -> bool {
@@ -242,7 +226,8 @@ impl Secret {
                     "the secret source and the config set the key `{}` differently",
                     field.key
                 );
-                Err(Diagnostic::error(cause, "remove it from one of them").at(&self.field))
+                Err(Diagnostic::new(Code::INVALID_SECRET, cause, "remove it from one of them")
+                    .at(&self.field))
             }
         }
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::secret::Secret;
+use super::values::{self, Decrypt, OpenValues, ValuesSource};
 use crate::api::flux::{self, HealthCheck, HealthCheckExpression, SourceReference};
 use crate::api::kustomize::{Image, Patch};
 use crate::api::meta::{Resource, StringMap};
@@ -77,18 +78,30 @@ impl Payload {
 }
 
 /// A Helm release.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Chart {
     pub repository: String,
     pub name: String,
     pub version: String,
     pub release: String,
     pub namespace: String,
+    /// Merged in order. It is empty unless the chart has values in a Secret.
+    pub values_from: Vec<ValuesSource>,
+    /// Merged over `values_from`.
     pub values: Option<Node>,
     /// The hub Secret with the repository's credentials.
     pub auth_secret: Option<String>,
     /// Whether Helm waits for the release's objects.
     pub wait: bool,
+    /// Whether the release is to be removed from the cluster.
+    pub uninstall: bool,
+}
+
+impl Chart {
+    /// All its values in clear, for a cluster that has no hub. The error quotes none of them.
+    pub fn open_values(&self, decrypt: Decrypt<'_>) -> Result<OpenValues, String> {
+        values::open(&self.values_from, self.values.as_ref(), decrypt)
+    }
 }
 
 /// Manifests in an OCI registry.
@@ -198,6 +211,12 @@ impl Step {
             patches: Vec::new(),
             images: Vec::new(),
         }
+    }
+
+    /// A step that applies one Secret to the hub.
+    pub fn on_hub(name: &str, secret: Secret) -> Step {
+        let step = Step::new(name, secret.field.clone(), &[], Payload::secrets([secret]));
+        Step { target: Target::Hub, requires: Vec::new(), ..step }
     }
 
     pub fn waits_for_cluster(&self) -> bool {

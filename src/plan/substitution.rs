@@ -1,67 +1,84 @@
 //! Checks what Flux's substitution will make of the manifests in a folder.
+//!
+//! Flux writes each object as YAML, with quotes only where the text needs them, fills in the
+//! variables, and reads the result again. So a value can end a string early, or change its type.
+
+use std::borrow::Cow;
+
+use indexmap::IndexSet;
 
 use super::cluster::Cluster;
 use super::folders::SyncedFolder;
 use super::variables::{Variable, Variables};
 use crate::api::flux::{NEVER_SUBSTITUTE, has_marker};
-use crate::diagnostic::{Diagnostic, FieldPath, nearest};
+use crate::diagnostic::{Code, Diagnostic, FieldPath, nearest};
 use crate::krm::{Header, Identity};
 use crate::package::Package;
 use crate::yaml::{self, Node};
 
-/// Below these keys, Kubernetes accepts only strings.
-const TEXT_KEYS: [&str; 9] = [
-    "data",
-    "stringData",
-    "labels",
-    "annotations",
-    "env",
-    "args",
-    "command",
-    "matchLabels",
-    "nodeSelector",
-];
+/// Kubernetes takes only strings as the values of these maps and lists.
+const TEXT_COLLECTIONS: [&str; 6] =
+    ["labels", "annotations", "args", "command", "matchLabels", "nodeSelector"];
+/// Below these keys, a chart decides what it takes.
+const HELM_VALUES: [&str; 2] = ["values", "valuesObject"];
+const QUOTES: [&str; 2] = ["'", "\""];
 const QUOTE_IT: &str = "set the variable `quote` to a quotation mark that the value lacks, and write `${quote}${NAME}${quote}` in the manifest";
+/// No API server takes an object of this size.
+const MAX_FILLED_LENGTH: usize = 4 << 20;
 
-/// A `${...}` in a string.
-struct Reference<'t> {
-    whole: &'t str,
-    name: &'t str,
-    /// What follows the name, such as `:=default`.
-    modifier: &'t str,
+/// A part of a string.
+enum Piece<'t> {
+    Text(&'t str),
+    /// A `${...}`.
+    Reference {
+        name: &'t str,
+        /// What follows the name, such as `:=default`.
+        modifier: &'t str,
+    },
 }
 
-fn references(text: &str) -> impl Iterator<Item = Reference<'_>> {
-    text.match_indices("${").filter_map(|(at, _)| {
-        let is_escaped = text[..at].bytes().rev().take_while(|b| *b == b'$').count() % 2 == 1;
-        let whole = &text[at..=at + text[at..].find('}')?];
-        let inner = whole[2..whole.len() - 1].trim_start_matches('#');
-        let end =
-            inner.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(inner.len());
-        (!is_escaped && end > 0).then(|| Reference {
-            whole,
-            name: &inner[..end],
-            modifier: &inner[end..],
-        })
-    })
+fn pieces(mut text: &str) -> Vec<Piece<'_>> {
+    let mut pieces = Vec::new();
+    while let Some((before, after)) = text.split_once('$') {
+        pieces.push(Piece::Text(before));
+        let Some(opened) = after.strip_prefix('{') else {
+            pieces.push(Piece::Text("$"));
+            text = after.strip_prefix('$').unwrap_or(after);
+            continue;
+        };
+        let Some((inner, rest)) = opened.split_once('}') else { return pieces };
+        let name = inner.trim_start_matches('#');
+        let end = name.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(name.len());
+        let modifier = if inner.starts_with('#') { "#" } else { &name[end..] };
+        pieces.push(Piece::Reference { name: &name[..end], modifier });
+        text = rest;
+    }
+    pieces.push(Piece::Text(text));
+    pieces
 }
 
-impl Reference<'_> {
-    fn has_default(&self) -> bool {
-        [":=", ":-", "="].iter().any(|start| self.modifier.starts_with(start))
+fn default_in(modifier: &str) -> Option<&str> {
+    [":=", ":-", "="].iter().find_map(|start| modifier.strip_prefix(start))
+}
+
+/// What Flux reads where `text` is a value. `None` if it is not valid there.
+fn read_value(text: &str) -> Option<Node> {
+    match yaml::parse(&format!("key: {text}")).ok()?.remove("key")? {
+        Node::Plain(text) if yaml::boolean(&text).is_none() && !yaml::is_number(&text) => {
+            Some(Node::Str(text))
+        }
+        value => Some(value),
     }
 }
 
-/// What an unquoted value is to YAML.
-fn read_unquoted(text: &str) -> Option<Node> {
-    yaml::parse(&format!("key: {text}")).ok()?.remove("key")
+fn needs_no_quotes(text: &str) -> bool {
+    read_value(text) == Some(text.into())
 }
 
-/// A plain number, or a boolean without quotes. kustomize needs even numbers in quotes.
-fn is_meant_as_typed(variable: &Variable) -> bool {
-    let text = &variable.text;
-    (variable.is_typed && text.parse::<bool>().is_ok())
-        || text.parse::<f64>().is_ok_and(|number| number.to_string() == *text)
+/// Quotes of its own are a common way to keep a variable text.
+fn brings_quotes(text: &str) -> bool {
+    QUOTES.iter().any(|quote| text.starts_with(quote) && text.ends_with(quote))
+        && matches!(read_value(text), Some(Node::Str(_)))
 }
 
 pub(super) fn check(
@@ -69,137 +86,242 @@ pub(super) fn check(
     cluster: &Cluster,
     package: &Package<'_>,
 ) -> Vec<Diagnostic> {
-    let build = package.build(&folder.path);
-    let items = build.items.iter().filter(|item| item.marks.is_sealed || item.text.contains("${"));
-    let mut objects: Vec<(&str, Node)> = items.map(|item| (&*item.path, item.object())).collect();
-    objects.extend(build.other_objects.iter().map(|(file, object)| (&**file, object.clone())));
-    let patches = build.kustomizations.iter().flat_map(|(file, kustomization)| {
-        let inline = kustomization["patches"].items().iter();
-        inline.filter_map(|patch| Some((&**file, yaml::parse(patch["patch"].as_str()?).ok()?)))
-    });
-    objects.extend(patches);
-    let patch_files =
-        build.files.iter().flat_map(|file| package.in_file(file)).map(|(_, item)| item);
-    objects.extend(
-        patch_files
-            .filter(|item| item.text.contains("${"))
-            .map(|item| (&*item.path, item.object())),
-    );
-
-    let mut found = Vec::new();
-    for (file, object) in objects.iter().filter(|(_, object)| is_substituted(object)) {
-        let text = package.text_of(file).into_text();
-        let mut check = Check { variables: &cluster.variables, text: &text, found: Vec::new() };
-        check.visit(object, false);
-        if object["sops"].is_map() && !object["stringData"].is_null() {
-            let cause = format!(
-                "Flux also substitutes in the decrypted `stringData` of {}, which changes any `${{` in it",
-                Identity::of(object)
-            );
-            check.found.push(Diagnostic::warning(
-                cause,
-                format!("annotate it with `{}: {}`", NEVER_SUBSTITUTE.0, NEVER_SUBSTITUTE.1),
-            ));
-        }
-        found.extend(check.found.into_iter().map(|each| each.in_file(file).about(&cluster.name)));
+    let budget = cluster.variables.budget();
+    if let Err(refusal) = budget.check() {
+        return vec![refusal];
     }
+    let mut found = Vec::new();
+    let mut check_object = |file: &str, text: &str, object: &Node| {
+        for each in check_object(object, text, &cluster.variables) {
+            if budget.spend_on_message(&each).is_ok() {
+                found.push(each.in_file(file).about(&cluster.name));
+            }
+        }
+    };
+    let build = package.build(&folder.path);
+    // The files of a build include its patches.
+    let mut files: Vec<&String> = build.files.iter().collect();
+    files.sort();
+    for (_, item) in files.into_iter().flat_map(|file| package.in_file(file)) {
+        if item.marks.is_sealed || item.text.contains("${") {
+            check_object(&item.path, item.text, &item.object());
+        }
+    }
+    for (file, object) in &build.other_objects {
+        check_object(file, &package.text_of(file).into_text(), object);
+    }
+    for (file, kustomization) in &build.kustomizations {
+        for text in kustomization["patches"].items().iter().map(|patch| patch["patch"].text()) {
+            check_object(file, text, &yaml::parse(text).unwrap_or_default());
+        }
+    }
+    found.extend(budget.check().err());
     found
 }
 
-fn is_substituted(object: &Node) -> bool {
-    !Header::of(object).is_local_config && !has_marker(object, NEVER_SUBSTITUTE)
+/// `text` is the object as the user wrote it.
+fn check_object(object: &Node, text: &str, variables: &Variables) -> IndexSet<Diagnostic> {
+    let mut check = Check { variables, text, found: IndexSet::new() };
+    if Header::of(object).is_local_config || has_marker(object, NEVER_SUBSTITUTE) {
+        return check.found;
+    }
+    check.visit(object, Place::Object);
+    if object["sops"].is_map() && !object["stringData"].is_null() {
+        let cause = format!(
+            "Flux also substitutes in the decrypted `stringData` of {}, which changes any `${{` in it",
+            Identity::of(object)
+        );
+        let remedy = format!("annotate it with `{}: {}`", NEVER_SUBSTITUTE.0, NEVER_SUBSTITUTE.1);
+        check.found.insert(Diagnostic::new(Code::UNVERIFIED_VALUE, cause, remedy));
+    }
+    check.found
 }
 
 /// For a patch of the config, which Flux applies before it substitutes.
 pub fn check_patch(text: &str, variables: &Variables) -> Vec<Diagnostic> {
-    let mut check = Check { variables, text, found: Vec::new() };
-    yaml::documents(text)
-        .unwrap_or_default()
-        .iter()
-        .for_each(|(_, patch)| check.visit(patch, false));
-    check.found
+    let mut check = Check { variables, text, found: IndexSet::new() };
+    for (_, patch) in yaml::documents(text).unwrap_or_default() {
+        check.visit(&patch, Place::Object);
+    }
+    check.found.into_iter().collect()
 }
 
 /// For manifests that the run cannot see.
 pub(super) fn check_values(variables: &Variables) -> impl Iterator<Item = Diagnostic> {
     let is_at_risk = |(_, variable): &(&String, &Variable)| {
-        read_unquoted(&variable.text) != Some(variable.text.as_str().into())
-            && !is_meant_as_typed(variable)
-            && !["", "'", "\""].contains(&variable.text.as_str())
-            && !variables.0.contains_key("quote")
+        let text = variable.text.as_str();
+        !variables.0.contains_key("quote")
+            && !text.is_empty()
+            && !QUOTES.contains(&text)
+            && !needs_no_quotes(text)
+            && !brings_quotes(text)
+            && !yaml::is_exact_number(text)
+            && variable.typed_value().is_none()
     };
     variables.0.iter().filter(is_at_risk).map(|(name, _)| {
         let cause = "Flux reads this value as YAML, so it would not arrive as text in a manifest that this run cannot see";
-        Diagnostic::warning(cause, QUOTE_IT.replace("NAME", name)).at(FieldPath::from("vars").key(name.clone()))
+        Diagnostic::new(Code::UNVERIFIED_VALUE, cause, QUOTE_IT.replace("NAME", name))
+            .at(FieldPath::from("vars").key(name.clone()))
     })
+}
+
+/// What is known about the type that a node must have.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Object,
+    Unknown,
+    HelmValues,
+    /// A map or list of strings.
+    TextCollection,
+    /// A container's `env`, or one of its entries.
+    Env,
+    Text,
+}
+
+impl Place {
+    fn of_entry(self, key: &str) -> Place {
+        match (self, key) {
+            (Place::HelmValues, _) => Place::HelmValues,
+            (Place::TextCollection, _) | (Place::Env, "value") => Place::Text,
+            (Place::Object, "data" | "stringData") => Place::TextCollection,
+            (_, "env") => Place::Env,
+            _ if HELM_VALUES.contains(&key) => Place::HelmValues,
+            _ if TEXT_COLLECTIONS.contains(&key) => Place::TextCollection,
+            _ => Place::Unknown,
+        }
+    }
+
+    fn of_item(self, item: &Node) -> Place {
+        match self {
+            Place::TextCollection if item.is_map() => Place::Unknown,
+            Place::TextCollection => Place::Text,
+            Place::Object => Place::Unknown,
+            _ => self,
+        }
+    }
+}
+
+/// A string with its variables filled in.
+#[derive(Default)]
+struct Filled<'f> {
+    /// What the user expects.
+    text: String,
+    /// The same between the single quotes that Flux may have put around the string.
+    in_quotes: String,
+    used: Vec<(&'f str, &'f Variable)>,
 }
 
 struct Check<'a> {
     variables: &'a Variables,
-    /// The manifest's file.
+    /// The manifest as the user wrote it.
     text: &'a str,
-    found: Vec<Diagnostic>,
+    found: IndexSet<Diagnostic>,
 }
 
-impl Check<'_> {
-    fn visit(&mut self, node: &Node, needs_text: bool) {
+impl<'a> Check<'a> {
+    fn visit(&mut self, node: &Node, place: Place) {
         if node.text().contains("${") {
-            self.check_string(node.text(), needs_text);
+            self.check_string(node.text(), place);
         }
-        node.items().iter().for_each(|item| self.visit(item, needs_text));
+        for item in node.items() {
+            self.visit(item, place.of_item(item));
+        }
         for (key, value) in node.entries() {
-            self.visit(&Node::Str(key.clone()), true);
-            self.visit(value, needs_text || TEXT_KEYS.contains(&&**key));
+            if key.contains("${") {
+                self.check_string(key, Place::Unknown);
+            }
+            self.visit(value, place.of_entry(key));
         }
     }
 
-    fn check_string(&mut self, template: &str, needs_text: bool) {
-        let (mut filled, mut used) = (template.to_owned(), Vec::new());
-        for reference in references(template) {
-            match self.variables.0.get(reference.name) {
-                Some(variable) if reference.modifier.is_empty() || reference.has_default() => {
-                    filled = filled.replace(reference.whole, &variable.text);
-                    used.push((reference.name, variable));
+    /// Returns `None` if the result is not known.
+    fn fill<'t>(&mut self, template: &'t str) -> Option<Filled<'t>>
+    where
+        'a: 't,
+    {
+        let (mut filled, mut is_known) = (Filled::default(), true);
+        for piece in pieces(template) {
+            let (name, modifier) = match piece {
+                Piece::Text(text) => {
+                    filled.text += text;
+                    filled.in_quotes += &text.replace('\'', "''");
+                    continue;
                 }
-                None if !reference.has_default() => return self.report_missing(reference.name),
-                _ => {}
+                Piece::Reference { name, modifier } => (name, modifier),
+            };
+            let (variable, default) = (self.variables.0.get(name), default_in(modifier));
+            if variable.is_none() && default.is_none() && !name.is_empty() {
+                self.report_missing(name);
+                return None;
+            }
+            is_known &= modifier.is_empty() || default.is_some_and(|text| !text.contains("${"));
+            match variable.filter(|variable| !variable.text.is_empty() || default.is_none()) {
+                Some(variable) => {
+                    filled.text += &variable.text;
+                    filled.in_quotes += &variable.text;
+                    filled.used.push((name, variable));
+                }
+                None => {
+                    filled.text += default.unwrap_or_default();
+                    filled.in_quotes += &default.unwrap_or_default().replace('\'', "''");
+                }
+            }
+            if filled.text.len() > MAX_FILLED_LENGTH {
+                let cause = "with its variables filled in, a value is past the limit of 4 MiB";
+                self.found.insert(Diagnostic::new(Code::TOO_LARGE, cause, "shorten it"));
+                return None;
             }
         }
-        // kustomize drops the quotes of any string that needs none, before Flux substitutes.
-        let result = match read_unquoted(template) == Some(template.into()) {
-            _ if template.contains('\n') => return,
-            true => read_unquoted(&filled),
-            false => read_unquoted(&format!(
-                "'{}'",
-                filled.replacen('\'', "''", template.matches('\'').count())
-            )),
+        is_known.then_some(filled)
+    }
+
+    fn check_string(&mut self, template: &str, place: Place) {
+        // Flux writes several lines as a block, in which nothing has a meaning.
+        let Some(filled) = self.fill(template).filter(|_| !template.contains('\n')) else {
+            return;
         };
-        let Some((name, variable)) =
-            used.iter().find(|(_, variable)| !["'", "\""].contains(&&*variable.text))
+        let is_quote = |variable: &Variable| QUOTES.contains(&variable.text.as_str());
+        let Some((name, variable)) = filled.used.iter().find(|(_, variable)| !is_quote(variable))
         else {
             return;
         };
-        let is_quoted = ['"', '\'']
-            .iter()
-            .any(|quote| self.text.contains(&format!("{quote}{template}{quote}")));
-        let (report, effect): (fn(String, String) -> Diagnostic, _) = match result {
-            Some(Node::Str(text))
-                if text == filled || used.len() > 1 && filled.starts_with(['\'', '"']) =>
-            {
-                return;
-            }
-            Some(Node::Plain(_)) if is_meant_as_typed(variable) && !needs_text && !is_quoted => {
-                return;
-            }
-            None | Some(Node::Map(_) | Node::List(_)) => {
-                (Diagnostic::error, "change the manifest's structure")
-            }
-            Some(_) => (Diagnostic::warning, "not arrive as the same text"),
+        let written: Cow<'_, str> = if needs_no_quotes(template) {
+            filled.text.as_str().into()
+        } else {
+            format!("'{}'", filled.in_quotes).into()
         };
-        let cause = format!(
-            "Flux reads the value of `${{{name}}}` as YAML, even inside quotes, so it would {effect}"
-        );
-        self.found.push(report(cause, QUOTE_IT.replace("NAME", name)));
+        let arrives = match read_value(&written) {
+            Some(Node::Str(text)) => text == filled.text || is_quoted_text(&filled, &text),
+            // Kubernetes takes null for an empty string.
+            Some(Node::Null) => {
+                filled.text.is_empty() && (place == Place::Text || !self.is_quoted(template))
+            }
+            Some(Node::Plain(text)) => {
+                let is_intact = yaml::is_exact_number(&text) || variable.typed_value().is_some();
+                // Quotes in the manifest may be there for a linter, unless the config has them too.
+                let is_wanted = variable.is_typed || !self.is_quoted(template);
+                text == filled.text && is_intact && is_wanted && place != Place::Text
+            }
+            _ => false,
+        };
+        if !arrives {
+            let cause = format!(
+                "Flux reads the value of `${{{name}}}` as YAML, even inside quotes, so it would not arrive as the same text"
+            );
+            let remedy = QUOTE_IT.replace("NAME", name);
+            self.found.insert(Diagnostic::new(Code::CHANGED_VALUE, cause, remedy));
+        }
+    }
+
+    /// Whether the manifest has `template` only in quotes.
+    fn is_quoted(&self, template: &str) -> bool {
+        let is_in_quotes = |(at, _): (usize, &str)| self.text[..at].ends_with(['"', '\'']);
+        let stands_alone = |(at, _): &(usize, &str)| {
+            self.text[..*at]
+                .trim_end_matches(['"', '\'', ' '])
+                .ends_with([':', '-', ',', '[', '\n'])
+        };
+        self.text.match_indices(template).filter(stands_alone).all(is_in_quotes)
     }
 
     fn report_missing(&mut self, name: &str) {
@@ -209,9 +331,16 @@ impl Check<'_> {
                 "set it under `vars`, write `${{{name}:=default}}`, or write `$${{{name}}}` to keep the text"
             ),
         };
-        self.found.push(Diagnostic::error(
-            format!("`${{{name}}}` has no variable and no default"),
-            remedy,
-        ));
+        let cause = format!("`${{{name}}}` has no variable and no default");
+        self.found.insert(Diagnostic::new(Code::UNKNOWN_VARIABLE, cause, remedy));
     }
+}
+
+/// Whether variables put quotes around the string, and `arrived` is what they enclose.
+fn is_quoted_text(filled: &Filled<'_>, arrived: &str) -> bool {
+    let encloses = |quote: &&str| {
+        filled.text.strip_prefix(quote).and_then(|rest| rest.strip_suffix(quote)) == Some(arrived)
+    };
+    let is_one_variable = filled.used.len() == 1 && filled.used[0].1.text == filled.text;
+    QUOTES.iter().any(encloses) || (is_one_variable && brings_quotes(&filled.text))
 }

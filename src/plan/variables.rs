@@ -1,15 +1,22 @@
 //! A cluster's variables, and how `{vars.NAME}` is filled in.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
+use super::budget::{Budget, Expense};
 use crate::api::meta::StringMap;
-use crate::diagnostic::{Diagnostic, nearest};
+use crate::diagnostic::{Code, Diagnostic, nearest};
 use crate::yaml::{self, Node};
 
 const OPENING: &str = "{vars.";
 /// The variable that is always set.
 pub const CLUSTER_VARIABLE: &str = "cluster";
+const CLUSTER_PLACEHOLDER: &str = "{cluster}";
+/// The keys of a config whose text is YAML, which may have aliases of its own.
+const YAML_TEXT_KEYS: [&str; 2] = ["patch", "values"];
+/// Each stage of a run copies a cluster's values again, so one cluster cannot have the whole budget.
+const MAX_GROWTH: usize = 64 << 20;
 
 #[derive(Clone, Default)]
 pub struct Variable {
@@ -18,19 +25,66 @@ pub struct Variable {
     pub is_typed: bool,
 }
 
-#[derive(Clone, Default)]
-pub struct Variables(pub BTreeMap<String, Variable>);
+impl Variable {
+    /// Its boolean or number. One that would lose a digit, such as `1.10` or `007`, has none.
+    pub fn typed_value(&self) -> Option<Node> {
+        if !self.is_typed {
+            return None;
+        }
+        match yaml::boolean(&self.text) {
+            Some(value) => Some(value.into()),
+            None => yaml::is_exact_number(&self.text).then(|| Node::unquoted(&*self.text)),
+        }
+    }
+}
 
-/// The next `{vars.NAME}` as the text before it, the name, and the text after it. `${vars.a}` and
-/// `{{vars.a}}` belong to other languages.
+/// The variables by name, and the run's budget, which every use of them counts towards.
+#[derive(Clone, Default)]
+pub struct Variables(pub BTreeMap<String, Variable>, Arc<Budget>);
+
+/// Which placeholders a text has.
+#[derive(Clone, Copy, PartialEq)]
+enum Dialect {
+    Variables,
+    /// `{cluster}` too.
+    HelmValues,
+}
+
+/// The next `{vars.NAME}` as the text before it, the name, and the text after it.
 pub fn next_reference(text: &str) -> Option<(&str, &str, &str)> {
-    text.match_indices(OPENING).find_map(|(at, _)| {
-        let (name, after) = text[at + OPENING.len()..].split_once('}')?;
-        (!text[..at].ends_with(['$', '{'])).then(|| (&text[..at], name, after))
-    })
+    next_placeholder(text, Dialect::Variables)
+}
+
+/// `${vars.a}` and `{{vars.a}}` belong to other languages.
+fn next_placeholder(text: &str, dialect: Dialect) -> Option<(&str, &str, &str)> {
+    for (at, _) in text.match_indices('{') {
+        let (before, rest) = text.split_at(at);
+        if before.ends_with(['$', '{']) {
+            continue;
+        }
+        if let Some(inside) = rest.strip_prefix(OPENING) {
+            let (name, after) = inside.split_once('}')?;
+            return Some((before, name, after));
+        }
+        if let Some(after) = rest.strip_prefix(CLUSTER_PLACEHOLDER)
+            && dialect == Dialect::HelmValues
+        {
+            return Some((before, CLUSTER_VARIABLE, after));
+        }
+    }
+    None
 }
 
 impl Variables {
+    pub fn new(cluster: &str, budget: Arc<Budget>) -> Variables {
+        let own = Variable { text: cluster.to_owned(), is_typed: false };
+        Variables([(CLUSTER_VARIABLE.to_owned(), own)].into(), budget)
+    }
+
+    pub fn budget(&self) -> &Budget {
+        &self.1
+    }
+
     pub fn are_in(text: &str) -> bool {
         next_reference(text).is_some()
     }
@@ -40,8 +94,23 @@ impl Variables {
         self.0.len() > 1
     }
 
+    /// It is empty once the budget is exceeded, which fails the run.
     pub fn to_map(&self) -> StringMap {
+        let size = |(name, variable): (&String, &Variable)| {
+            2 * size_of::<String>() + name.len() + variable.text.len()
+        };
+        if self.budget().spend(Expense::Placeholders, self.0.iter().map(size).sum()).is_err() {
+            return StringMap::new();
+        }
         self.0.iter().map(|(name, variable)| (name.clone(), variable.text.clone())).collect()
+    }
+
+    /// The variable that `text` consists of.
+    pub fn named_by(&self, text: &str) -> Option<&Variable> {
+        match next_reference(text)? {
+            ("", name, "") => self.0.get(name),
+            _ => None,
+        }
     }
 
     pub fn get(&self, name: &str) -> Result<&str, Diagnostic> {
@@ -53,15 +122,80 @@ impl Variables {
                 None => "set it under `vars`: in the spec, in a group or in the cluster's entry"
                     .to_owned(),
             };
-            Diagnostic::error(format!("{cluster} has no variable `{name}`"), remedy)
+            Diagnostic::new(
+                Code::UNKNOWN_VARIABLE,
+                format!("{cluster} has no variable `{name}`"),
+                remedy,
+            )
         })?;
         Ok(&variable.text)
     }
 
-    /// A value is inserted as it is, and never read for placeholders of its own.
+    /// Counts what filling in `tree` will add towards the budget. `package` is for `{package}`.
+    pub fn reserve(&self, tree: &Node, package: &str) -> Result<(), Diagnostic> {
+        let mut growth = 0;
+        self.add_growth(tree, "", package, &mut growth);
+        self.budget().spend(Expense::Placeholders, growth)?;
+        if growth >= MAX_GROWTH {
+            let cause = "for one cluster, variables and aliases expand past the limit of 64 MiB";
+            let remedy = "use shorter values, or fewer uses of them";
+            return Err(Diagnostic::new(Code::TOO_LARGE, cause, remedy));
+        }
+        Ok(())
+    }
+
+    /// `node` is under `key`.
+    fn add_growth(&self, node: &Node, key: &str, package: &str, growth: &mut usize) {
+        if *growth >= MAX_GROWTH {
+            return;
+        }
+        let text = node.text();
+        if YAML_TEXT_KEYS.contains(&key) && text.contains('&') && text.contains('*') {
+            match yaml::documents(text) {
+                Ok(documents) => {
+                    for (_, document) in &documents {
+                        *growth += document.measure().0;
+                        self.add_growth(document, "", package, growth);
+                    }
+                }
+                Err(error) => *growth += error.bytes_expanded(),
+            }
+        }
+        *growth += self.inserted_length(text, package);
+        for item in node.items() {
+            self.add_growth(item, "", package, growth);
+        }
+        for (key, value) in node.entries() {
+            *growth += self.inserted_length(key, package);
+            // Without quotes, `{vars.a}` is a map to YAML.
+            let unquoted = key.strip_prefix(&OPENING[1..]).and_then(|name| self.0.get(name));
+            *growth += unquoted.map_or(0, |variable| variable.text.len());
+            self.add_growth(value, key, package, growth);
+        }
+    }
+
+    /// The length of all that the placeholders in `text` stand for.
+    pub fn inserted_length(&self, text: &str, package: &str) -> usize {
+        if !text.contains('{') {
+            return 0;
+        }
+        let mut length = text.matches("{package}").count() * package.len();
+        let mut rest = text;
+        while let Some((_, name, after)) = next_placeholder(rest, Dialect::HelmValues) {
+            length += self.0.get(name).map_or(0, |variable| variable.text.len());
+            rest = after;
+        }
+        length
+    }
+
     pub fn fill<'t>(&self, text: &'t str) -> Result<Cow<'t, str>, Diagnostic> {
+        self.fill_text(text, Dialect::Variables)
+    }
+
+    /// A value is inserted as it is, and never read for placeholders of its own.
+    fn fill_text<'t>(&self, text: &'t str, dialect: Dialect) -> Result<Cow<'t, str>, Diagnostic> {
         let (mut filled, mut rest) = (String::new(), text);
-        while let Some((before, name, after)) = next_reference(rest) {
+        while let Some((before, name, after)) = next_placeholder(rest, dialect) {
             filled.extend([before, self.get(name)?]);
             rest = after;
         }
@@ -71,52 +205,88 @@ impl Variables {
         filled += rest;
         if filled.matches("${").count() > text.matches("${").count() {
             let cause = "with its variables filled in, this has a `${`, which Flux could take for a variable";
-            return Err(Diagnostic::error(cause, "change the variable's value"));
+            return Err(Diagnostic::new(Code::CHANGED_VALUE, cause, "change the variable's value"));
         }
         Ok(filled.into())
     }
 
-    /// Fills in the strings of a tree, and returns whether any had a variable.
-    pub fn fill_tree(&self, node: &mut Node) -> Result<bool, Diagnostic> {
+    /// Fills in Helm values, and returns whether any had a placeholder. A value that is exactly one
+    /// variable keeps that variable's type.
+    pub fn fill_values(&self, values: &mut Node) -> Result<bool, Diagnostic> {
+        self.fill_tree(values, Dialect::HelmValues)
+    }
+
+    fn fill_tree(&self, node: &mut Node, dialect: Dialect) -> Result<bool, Diagnostic> {
         // Without quotes, `{vars.a}` is a map to YAML.
         if let [(key, Node::Null)] = node.entries()
             && key.starts_with(&OPENING[1..])
         {
             *node = format!("{{{key}}}").into();
         }
-        let mut children: Vec<&mut Node> = Vec::new();
+        let mut is_filled = false;
         match node {
-            Node::Str(text) if Variables::are_in(text) => {
-                *text = self.fill(text)?.into_owned().into();
-                return Ok(true);
+            Node::Str(text) if next_placeholder(text, dialect).is_some() => {
+                *node = match self.named_by(text).and_then(Variable::typed_value) {
+                    Some(value) if dialect == Dialect::HelmValues => value,
+                    _ => self.fill_text(text, dialect)?.into_owned().into(),
+                };
+                is_filled = true;
             }
-            Node::Map(entries) if entries.iter().any(|(key, _)| Variables::are_in(key)) => {
-                return Err(Diagnostic::error(
-                    "a variable cannot be part of a key",
-                    "write the key out",
-                ));
+            Node::Map(entries) => {
+                is_filled = self.fill_keys(entries, dialect)?;
+                for (_, value) in entries {
+                    is_filled |= self.fill_tree(value, dialect)?;
+                }
             }
-            Node::Map(entries) => children.extend(entries.iter_mut().map(|(_, value)| value)),
-            Node::List(items) => children.extend(items),
+            Node::List(items) => {
+                for item in items {
+                    is_filled |= self.fill_tree(item, dialect)?;
+                }
+            }
             _ => {}
         }
-        children.into_iter().try_fold(false, |any, child| Ok(self.fill_tree(child)? | any))
+        Ok(is_filled)
     }
 
-    /// The same for YAML text, which is written again only if it has a variable.
+    /// Only `{cluster}` can be part of a key.
+    fn fill_keys(
+        &self,
+        entries: &mut [(yaml::Text, Node)],
+        dialect: Dialect,
+    ) -> Result<bool, Diagnostic> {
+        let invalid = |cause| Diagnostic::new(Code::INVALID_FIELD, cause, "write the key out");
+        let mut is_filled = false;
+        for (key, _) in entries.iter_mut() {
+            if Variables::are_in(key) {
+                return Err(invalid("a variable cannot be part of a key"));
+            }
+            if let Cow::Owned(filled) = self.fill_text(key, dialect)? {
+                *key = filled.into();
+                is_filled = true;
+            }
+        }
+        let mut keys = HashSet::new();
+        if is_filled && !entries.iter().all(|(key, _)| keys.insert(key)) {
+            return Err(invalid("with `{cluster}` filled in, a map has the same key twice"));
+        }
+        Ok(is_filled)
+    }
+
+    /// Fills in the strings of YAML text, which is written again only if it has a variable.
     pub fn fill_yaml<'t>(&self, text: &'t str) -> Result<Cow<'t, str>, Diagnostic> {
         if !Variables::are_in(text) {
             return Ok(text.into());
         }
         let invalid = |error| {
-            Diagnostic::error(
+            Diagnostic::new(
+                Code::INVALID_YAML,
                 format!("invalid YAML: {error}"),
                 "put each value that has a variable in quotes",
             )
         };
         let mut documents = Vec::new();
         for (_, mut document) in yaml::documents(text).map_err(invalid)? {
-            self.fill_tree(&mut document)?;
+            self.fill_tree(&mut document, Dialect::Variables)?;
             documents.push(yaml::to_yaml(&document));
         }
         Ok(documents.join("---\n").into())
@@ -127,8 +297,20 @@ impl Variables {
 mod tests {
     use super::*;
 
+    fn typed(text: &str, is_typed: bool) -> Variables {
+        let mut variables = Variables::new("edge", Arc::default());
+        variables.0.insert("a".to_owned(), Variable { text: text.to_owned(), is_typed });
+        variables
+    }
+
     fn with(text: &str) -> Variables {
-        Variables([("a".to_owned(), Variable { text: text.to_owned(), is_typed: false })].into())
+        typed(text, false)
+    }
+
+    fn values(variables: &Variables, text: &str) -> Node {
+        let mut values = yaml::parse(text).unwrap();
+        variables.fill_values(&mut values).unwrap();
+        values
     }
 
     #[test]
@@ -145,6 +327,26 @@ mod tests {
     fn other_languages_keep_their_braces() {
         let text = "${vars.a} {{vars.a}} {cluster} {a}";
         assert_eq!(with("x").fill(text).unwrap(), text);
+        let filled =
+            values(&with("{"), "'{cluster}': '{cluster} {{cluster}} ${cluster} {vars.a}cluster}'");
+        assert_eq!(filled, Node::pairs([("edge", "edge {{cluster}} ${cluster} {cluster}")]));
+    }
+
+    #[test]
+    fn a_helm_value_keeps_a_type_unless_that_changes_it() {
+        for (text, expected) in [
+            ("false", "false"),
+            ("off", "false"),
+            ("-3", "-3"),
+            ("0.5", "0.5"),
+            ("1.10", "'1.10'"),
+            ("007", "'007'"),
+            ("1.2.3", "'1.2.3'"),
+            ("12345678901234567891", "'12345678901234567891'"),
+        ] {
+            let filled = values(&typed(text, true), "['{vars.a}', 'x{vars.a}']");
+            assert_eq!(filled, yaml::parse(&format!("[{expected}, 'x{text}']")).unwrap());
+        }
     }
 
     #[test]

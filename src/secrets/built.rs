@@ -8,9 +8,11 @@ use super::sealer::{self, SET_KEY, Sealer};
 use super::secret_sources::{IN_CONFIG, Original, SecretSource, SecretSources};
 use super::sops::{self, Value};
 use crate::api::meta::Resource;
-use crate::diagnostic::{Diagnostic, shell_word};
+use crate::diagnostic::{Code, Diagnostic, shell_word};
 use crate::krm::{self, Host};
 use crate::layout::{ItemId, annotation};
+use crate::package::Purpose;
+use crate::plan::key::{are_examples, is_sealed_to_examples};
 use crate::plan::{Cluster, Input, Plaintext, Recipe, Secret};
 use crate::yaml::Node;
 
@@ -105,7 +107,10 @@ pub fn object(
     let mut recipients = cluster.hub.recipients();
     recipients.sort_unstable();
     let is_intact = |old: &Node| {
-        old["sops"].is_map() && sops::entries(old).all(|(.., value)| sops::is_ciphertext(value))
+        let is_outdated_example = is_sealed_to_examples(old) && !are_examples(&recipients);
+        old["sops"].is_map()
+            && sops::entries(old).all(|(.., value)| sops::is_ciphertext(value))
+            && !is_outdated_example
     };
     let identity = secret.identity();
     let mut items = sealer.package.generated_for(&cluster.name).map(|(_, item)| item);
@@ -133,6 +138,14 @@ pub fn object(
         && let Some(unchanged) = digests.unchanged_inputs(old, &inputs, &recipients, sealer)
     {
         digests.inputs = unchanged;
+        // `rekey` rotates the user's inputs next, and the render after that has to expect it.
+        let awaits_rotation = |input: &ResolvedInput<'_>| {
+            sealer::rotate_command(&input.source.sealed, &recipients, "").is_some()
+        };
+        if sealer.package.invocation.purpose == Purpose::Rekey && inputs.iter().any(awaits_rotation)
+        {
+            digests.recipients = Digests::read(old).recipients;
+        }
         let derived =
             recipe.derived_annotation.and_then(|key| Some((key, krm::annotation::get(old, key)?)));
         return sealer
@@ -185,7 +198,7 @@ impl<'s> ResolvedInput<'s> {
                     source.file,
                     choices.join("` or `")
                 );
-                vec![Diagnostic::error(cause, "add it").at(&input.field)]
+                vec![Diagnostic::new(Code::INVALID_SECRET, cause, "add it").at(&input.field)]
             })
         };
         Ok(ResolvedInput { input, source, entries: all(input.values.iter().map(entry))? })
@@ -199,7 +212,7 @@ impl<'s> ResolvedInput<'s> {
     fn values(&self, sealer: &Sealer<'_>) -> Result<Vec<Plaintext>, Errors> {
         let file = shell_word(&self.source.file);
         let error = |cause: String, remedy: &str| {
-            vec![Diagnostic::error(cause, remedy).at(&self.input.field)]
+            vec![Diagnostic::new(Code::NEEDS_PRIVATE_KEY, cause, remedy).at(&self.input.field)]
         };
         let values = match &self.source.original {
             Original::Clear(values) => values,

@@ -3,14 +3,19 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::inspect::{COPIES_OF_OBJECT, decoded, has_key};
-use super::secret_sources::{Original, SecretSource, SecretSources};
+use super::inspect::{decoded, has_key};
+use super::sealer::{self, RECIPIENTS_FIELD};
+use super::secret_sources::{IN_CONFIG, Original, SecretSource, SecretSources};
 use super::{keyring, sops};
 use crate::api::meta::{ObjectMeta, Resource};
-use crate::diagnostic::Diagnostic;
+use crate::api::secret_values::COPIES_OF_OBJECT;
+use crate::api::sops::KeyGroups;
+use crate::diagnostic::{Code, Diagnostic, shell_word};
 use crate::krm;
 use crate::layout::annotation;
-use crate::package::STAGED_FOR;
+use crate::package::Purpose;
+use crate::package::{Package, STAGED_FOR};
+use crate::plan::key::is_sealed_to_examples;
 use crate::plan::{Cluster, Origin, PublicField, RequiredKeys, Secret};
 use crate::yaml::Node;
 
@@ -34,6 +39,8 @@ const NOT_INHERITED: [&str; 9] = [
     "config.k8s.io/",
     "kubernetes.io/service-account.uid",
 ];
+/// The default type. Its length tells it from the others, even in ciphertext.
+const OPAQUE: &str = "Opaque";
 const TOKEN_TYPE: &str = "kubernetes.io/service-account-token";
 const TOKEN_ACCOUNT: &str = "kubernetes.io/service-account.name";
 
@@ -41,7 +48,7 @@ pub fn object(
     secret: &Secret,
     cluster: &Cluster,
     sources: &SecretSources<'_>,
-    warnings: &mut Vec<Diagnostic>,
+    diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Node, Vec<Diagnostic>> {
     let Origin::Seal { from, required, keeps_type, public_key } = &secret.origin else {
         unreachable!("a delivery turns the Secrets that are not sealed into objects");
@@ -49,7 +56,7 @@ pub fn object(
     // A missing secret source has already been reported.
     let source = sources.get(cluster, from).ok_or(Vec::new())?;
     let error = |cause: String, remedy: &str| {
-        vec![Diagnostic::error(cause, remedy).at(secret.field.key("seal"))]
+        vec![Diagnostic::new(Code::INVALID_SECRET, cause, remedy).at(secret.field.key("seal"))]
     };
     let keys: Vec<&str> = sops::entries(&source.sealed).map(|(_, key, _)| key).collect();
     if !required.are_in(&keys) {
@@ -59,10 +66,15 @@ pub fn object(
             "add or rename its keys, since a sealed value cannot be renamed when it is copied",
         ));
     }
-    warnings.extend(empty_values(source, *required, secret));
+    diagnostics.extend(empty_values(source, *required, secret));
+    diagnostics.extend(unreadable(source, cluster, sources.sealer.package));
     if public_key.as_ref().is_some_and(|key| lacks_key(source, key)) {
         let cause = format!("this is not the public key of any key in {}", source.file);
-        let error = Diagnostic::error(cause, "paste what `age-keygen -y KEYFILE` prints");
+        let error = Diagnostic::new(
+            Code::INVALID_SECRET,
+            cause,
+            "paste what `age-keygen -y KEYFILE` prints",
+        );
         return Err(vec![error.at(secret.field.key("recipient"))]);
     }
     let public_fields = secret
@@ -73,6 +85,15 @@ pub fn object(
     inherit(&mut copy.metadata, &source.sealed["metadata"]);
     copy.metadata = copy.metadata.annotated((annotation::SOURCE, from));
     let source_type = &source.sealed["type"];
+    if *keeps_type && sops::length_of(source_type).is_some_and(|length| length != OPAQUE.len()) {
+        return Err(error(
+            format!(
+                "the `type` of the Secret in {} is encrypted, so its copy would be {OPAQUE}",
+                source.file
+            ),
+            "set `type` in this entry of `secrets`",
+        ));
+    }
     if let Some(kind) =
         source_type.as_str().filter(|_| *keeps_type && !sops::is_ciphertext(source_type))
     {
@@ -83,7 +104,7 @@ pub fn object(
                 "add that, or change its type",
             ));
         }
-        warnings.extend(empty_values(source, required, secret));
+        diagnostics.extend(empty_values(source, required, secret));
         copy.secret_type = Some(kind.to_owned());
     }
     if copy.secret_type.as_deref() == Some(TOKEN_TYPE)
@@ -127,14 +148,76 @@ pub fn object(
 
 /// An unset shell variable leaves an empty value. sops does not encrypt one, so it needs no key to see.
 fn empty_values(source: &SecretSource, required: RequiredKeys, secret: &Secret) -> Vec<Diagnostic> {
-    let empty = sops::entries(&source.sealed)
-        .filter(|(_, key, value)| value.text().is_empty() && required.contains(key));
-    let warning = |(_, key, _)| {
-        let cause = format!("`{key}` is empty in the Secret in {}", source.file);
-        Diagnostic::warning(cause, "write the Secret again with that value, and seal it")
-            .at(secret.field.key("seal"))
+    let mut errors = Vec::new();
+    for (_, key, value) in sops::entries(&source.sealed) {
+        if required.contains(key) && (value.text().is_empty() || is_blank(source, key)) {
+            let cause = format!("`{key}` is empty in the Secret in {}", source.file);
+            let remedy = "write the Secret again with that value, and seal it";
+            let error = Diagnostic::new(Code::INVALID_SECRET, cause, remedy);
+            errors.push(error.at(secret.field.key("seal")));
+        }
+    }
+    errors
+}
+
+/// `echo` makes a line break of an unset variable. That shows only while the Secret is in clear.
+fn is_blank(source: &SecretSource, key: &str) -> bool {
+    let Original::Clear(values) = &source.original else {
+        return false;
     };
-    empty.map(warning).collect()
+    let mut values = values.iter().filter(|value| value.key == key).filter_map(decoded);
+    values.any(|bytes| bytes.expose().trim_ascii().is_empty())
+}
+
+/// An error if the keys of the cluster's hub cannot decrypt the secret source.
+fn unreadable(
+    source: &SecretSource,
+    cluster: &Cluster,
+    package: &Package<'_>,
+) -> Option<Diagnostic> {
+    let (sealed, hub_keys) = (&source.sealed, cluster.hub.recipients());
+    let keys = KeyGroups::of(sealed);
+    if hub_keys.is_empty() || keys.may_open_with(|key| hub_keys.contains(&key)) {
+        return None;
+    }
+    let (groups, needed) = (&keys.groups, keys.needed());
+
+    let name = sealed["metadata"]["name"].text();
+    let is_in_config = source.file == IN_CONFIG;
+    let is_ours = krm::annotation::get(sealed, annotation::SEALED).is_some();
+    let can_rekey =
+        groups.len() == 1 && (is_ours || !is_in_config) && !is_sealed_to_examples(sealed);
+    if can_rekey && package.invocation.purpose == Purpose::Rekey {
+        return None;
+    }
+    let cause = if groups.len() > 1 {
+        format!(
+            "the Secret {name} needs a key from each of {needed} key groups, and these keys are in fewer"
+        )
+    } else {
+        format!("the Secret {name} is sealed to none of these keys, so the hub cannot decrypt it")
+    };
+    let remedy = if is_sealed_to_examples(sealed) {
+        "nobody has the example's key, so write that Secret again in clear, with your own values"
+            .to_owned()
+    } else if is_in_config && is_ours {
+        format!("run `{}`", package.invocation.rekey_command())
+    } else if is_in_config {
+        "give `bootstrap-cluster seal` the Secret again, in clear".to_owned()
+    } else if groups.len() > 1 {
+        format!(
+            "decrypt {} with sops and render, which seals it with one key group",
+            shell_word(&source.file)
+        )
+    } else if package.invocation.folder.is_some() {
+        format!("run `{}`", package.invocation.rekey_command())
+    } else {
+        let wanted = [sops::recipients(sealed), hub_keys].concat();
+        let command = sealer::rotate_command(sealed, &wanted, &source.file)?;
+        format!("run `{command}` in the package's folder")
+    };
+    let error = Diagnostic::new(Code::UNREADABLE_SOURCE, cause, remedy).at(RECIPIENTS_FIELD);
+    Some(if is_in_config { error } else { error.in_file(&source.file) })
 }
 
 /// Adds the secret source's labels and annotations, unless the copy has them already.

@@ -1,20 +1,21 @@
 //! Seals into the config what a host without files cannot keep: secret sources, keys and built
 //! Secrets.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use indexmap::IndexSet;
 
-use super::inspect::{check_sealed, clear_values, embedded_warnings, prepare_for_sealing};
+use super::inspect::{check_sealed, clear_values, prepare_for_sealing};
 use super::sealer::{self, Sealer};
 use super::secret_sources::{IN_CONFIG, Original, SecretSource, SecretSources, usages};
 use super::sops::{self, Value};
-use super::{built, key};
-use crate::api::flux::NEVER_PRUNE;
-use crate::diagnostic::{Diagnostic, FieldPath};
+use super::{built, key, rotation};
+use crate::api::flux::{CREATE_ONLY, NEVER_PRUNE};
+use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::krm::{self, Identity};
 use crate::layout::{ItemId, annotation};
-use crate::package::fingerprint;
+use crate::package::{Package, fingerprint};
+use crate::plan::key::{Ring, StoredKey, Withdrawals};
 use crate::plan::{Cluster, EmbeddedSecrets, Origin, Pending};
 use crate::yaml::Node;
 
@@ -50,9 +51,14 @@ pub fn embed(
     let mut embedded = EmbeddedSecrets::clone(&clusters.first()?.0.embedded);
     let sources = embed_sources(clusters, files, sealer, &mut embedded, diagnostics);
     let mut unused: IndexSet<String> = embedded.generated.keys().cloned().collect();
+    let mut retired = HashMap::new();
+    for (cluster, _) in clusters.iter().filter(|(cluster, _)| cluster.is_absent()) {
+        retired.insert(access_of(cluster), *cluster);
+    }
     for (cluster, pending) in clusters {
         let mut found = Vec::new();
-        let secrets = generate(cluster, pending, &sources, &mut found);
+        let inherited = inherit_key(cluster, pending, &retired, sealer.package);
+        let secrets = generate(cluster, pending, inherited.as_ref(), &sources, &mut found);
         diagnostics.extend(cluster.locate_all(found));
         unused.swap_remove(&cluster.name);
         match secrets.is_empty() {
@@ -60,7 +66,70 @@ pub fn embed(
             false => _ = embedded.generated.insert(cluster.name.clone(), Node::List(secrets)),
         }
     }
+    for old_name in sealer.handed_over() {
+        embedded.generated.shift_remove(&old_name);
+    }
+    let clusters: Vec<&Cluster> = clusters.iter().map(|(cluster, _)| *cluster).collect();
+    if let Err(error) = update_unused(&unused, &clusters, &mut embedded, sealer) {
+        diagnostics.push(clusters[0].locate(error));
+    }
     Some(Embedding { secrets: embedded, unused: Vec::from_iter(unused) })
+}
+
+/// How the hub reaches the cluster.
+fn access_of(cluster: &Cluster) -> (&str, &str) {
+    (&cluster.hub.namespace, cluster.hub.kubeconfig.name())
+}
+
+/// The ring of a renamed cluster. Without files, only the config shows the old name's kubeconfig.
+fn inherit_key(
+    cluster: &Cluster,
+    pending: &Pending,
+    retired: &HashMap<(&str, &str), &Cluster>,
+    package: &Package<'_>,
+) -> Option<Ring> {
+    let planned = pending.items.iter().find_map(|item| item.content.secret()?.ring())?;
+    if planned.stored.is_some() || !cluster.layout.has_hub() {
+        return None;
+    }
+    let old = retired.get(&access_of(cluster))?;
+    let stored = StoredKey::in_config(&old.name, cluster)?;
+    let mut ring = Ring::of(Some(stored), Some(planned.length as u32), cluster, package);
+    ring.fill();
+    Some(ring)
+}
+
+/// Takes withdrawn hub keys off the entries of the clusters that the config no longer names.
+fn update_unused(
+    names: &IndexSet<String>,
+    clusters: &[&Cluster],
+    embedded: &mut EmbeddedSecrets,
+    sealer: &Sealer<'_>,
+) -> Result<(), Diagnostic> {
+    if names.is_empty() {
+        return Ok(());
+    }
+    let withdrawals = Withdrawals::of(clusters.to_vec(), sealer.package, &BTreeSet::new);
+    for name in names {
+        let mut secrets = embedded.generated[name].items().to_vec();
+        for secret in &mut secrets {
+            if krm::annotation::get(secret, annotation::ID) == Some(ItemId::KEY.as_str()) {
+                let Some(stored) = StoredKey::in_config(name, clusters[0]) else { continue };
+                if let Some(sealed) = rotation::reseal_left_key(stored, &withdrawals, sealer)? {
+                    *secret = sealed;
+                }
+                continue;
+            }
+            let mut recipients = IndexSet::new();
+            for key in sops::recipients(secret) {
+                recipients.extend(withdrawals.successors(key, &[]).unwrap_or(vec![key]));
+            }
+            let rest = sealer::without_values(secret.clone());
+            *secret = sealer.carry_over(secret, rest, &Vec::from_iter(recipients), None)?;
+        }
+        embedded.generated[name] = Node::List(secrets);
+    }
+    Ok(())
 }
 
 fn embed_sources<'s>(
@@ -83,12 +152,6 @@ fn embed_sources<'s>(
                 (None, None) => Err(missing(field)),
             };
             let source = source.map_err(|found| diagnostics.push(cluster.locate(found))).ok()?;
-            diagnostics.extend(cluster.locate_all(embedded_warnings(
-                &source.sealed,
-                &recipients,
-                &[],
-                field,
-            )));
             embedded.sources.insert(name.to_owned(), source.sealed.clone());
             Some(source)
         };
@@ -114,7 +177,7 @@ fn embed_sources<'s>(
 
 fn missing(field: &FieldPath) -> Diagnostic {
     let remedy = "run `bootstrap-cluster seal CONFIG SECRET_FILE`, unless a transformer finds it among its resources";
-    Diagnostic::warning("this Secret is not in the config yet", remedy).at(field)
+    Diagnostic::new(Code::UNSEALED_SOURCE, "this Secret is not in the config yet", remedy).at(field)
 }
 
 fn from_config(
@@ -142,7 +205,8 @@ fn from_file(
         check_sealed(object).map_err(in_file)?;
         if !sops::hides_all_values(object) {
             let cause = "only some values of this Secret are encrypted, and a config must have none in clear";
-            return Err(in_file(Diagnostic::error(
+            return Err(in_file(Diagnostic::new(
+                Code::INVALID_SECRET,
                 cause,
                 "give `seal` the Secret in clear, as `sops decrypt` prints it",
             )));
@@ -186,20 +250,17 @@ fn is_current(
 fn generate(
     cluster: &Cluster,
     pending: &Pending,
+    inherited: Option<&Ring>,
     sources: &SecretSources<'_>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<Node> {
-    let key = key::resolve(cluster, pending, sources.sealer, diagnostics);
-    // Only `state: absent` deletes a key.
-    let unused_key = || {
-        cluster
-            .embedded
-            .generated_for(&cluster.name, &ItemId::KEY)
-            .filter(|_| !cluster.is_absent())
-            .cloned()
-    };
-    let mut entries =
-        Vec::from_iter(key.sealed.map(|key| entry(key, None, cluster)).or_else(unused_key));
+    let key = key::resolve(cluster, pending, inherited, sources.sealer, diagnostics);
+    let mut entries = Vec::new();
+    // An unused key that is only in a file stays there.
+    let is_in_config = cluster.embedded.generated_for(&cluster.name, &ItemId::KEY).is_some();
+    if let Some(sealed) = key.sealed.filter(|_| pending.has_generated_key || is_in_config) {
+        entries.push(entry(sealed, None, cluster));
+    }
     for secret in pending.items.iter().filter_map(|item| item.content.secret()) {
         let Origin::Build(recipe) = &secret.origin else { continue };
         match built::object(secret, recipe, cluster, sources) {
@@ -214,6 +275,7 @@ fn generate(
 fn entry(mut secret: Node, built: Option<&Identity>, cluster: &Cluster) -> Node {
     let mut annotations = secret["metadata"]["annotations"].clone();
     annotations.remove(NEVER_PRUNE.0);
+    annotations.remove(CREATE_ONLY.0);
     let name = cluster.layout.stored_secret(built).into();
     secret.set("metadata", Node::pairs([("name", name), ("annotations", annotations)]));
     let id = ItemId::of_stored(built);

@@ -1,28 +1,28 @@
-//! A cluster's generated age key. It is generated once, and never replaced.
+//! What a run does with a cluster's generated key. The key is never replaced or deleted.
 
-use super::keyring::generate_key;
-use super::sealer::{self, SEAL_WITH_KEY, SET_KEY, Sealer};
-use super::sops::Value;
-use super::stored_key::{self, FIELD, StoredKey};
+use super::sealer::{self, Sealer};
+use super::stored_key::{self, FIELD};
+use super::{readers_record, ring};
 use crate::api::meta::Resource;
-use crate::api::names::short_hash;
-use crate::diagnostic::{Diagnostic, shell_word};
-use crate::krm;
-use crate::layout::{ItemId, Part, annotation};
-use crate::package::{Package, public_keys};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::layout::Part;
+use crate::package::Package;
+use crate::plan::key::{Readers, Ring, StoredKey};
 use crate::plan::{Cluster, KeyEntries, Origin, Pending, Secret};
 use crate::yaml::Node;
 
-const GENERATION_FIELD: &str = "cluster.keyGeneration";
+const EXPOSED_KEY: Code = Code::warning("exposed-key");
 
 #[derive(Default)]
 pub(super) struct ClusterKey {
-    /// Oldest first.
+    /// The keys that the cluster decrypts with, oldest first.
     pub public_keys: Vec<String>,
-    /// Whether a generated key exists and is in use.
+    /// Whether the cluster's items rely on a generated key.
     pub is_generated: bool,
     /// The Secret with the generated key, if this run writes it.
     pub sealed: Option<Node>,
+    /// The item that records the hub's keys, if there is no generated key to do so.
+    pub record: Option<Node>,
 }
 
 /// Reports, before anything is sealed, that a cluster's first key could not be sealed.
@@ -31,194 +31,174 @@ pub fn check_new_key(
     pending: &Pending,
     package: &Package<'_>,
 ) -> Option<Diagnostic> {
-    let is_planned = pending.items.iter().any(|item| item.content.is_generated_key());
-    let is_new = is_planned
-        && package.generated_for(&cluster.name).next().is_none()
-        && cluster.embedded.generated_for(&cluster.name, &ItemId::KEY).is_none();
-    is_new.then(|| {
-        sealer::check_possible(package.host, &cluster.hub.recipients(), &FIELD.into()).err()
-    })?
+    let (_, _, ring) = planned(pending)?;
+    if ring.stored.is_some() || package.generated_for(&cluster.name).next().is_some() {
+        return None;
+    }
+    sealer::check_possible(package.host, &cluster.hub.recipients(), &FIELD.into()).err()
 }
 
+/// The Secret with the generated key, if it is among the items.
+fn planned(pending: &Pending) -> Option<(&Secret, KeyEntries, &Ring)> {
+    let secrets = pending.items.iter().filter_map(|item| item.content.secret());
+    let keys = secrets.filter_map(|secret| match &secret.origin {
+        Origin::Generate { entries, ring } => Some((secret, *entries, &**ring)),
+        _ => None,
+    });
+    // The step that updates the key has a second Secret, without a guard.
+    keys.max_by_key(|(secret, ..)| secret.guard.is_some())
+}
+
+/// `inherited` replaces the planned ring, for a cluster that is renamed in a config without files.
 pub(super) fn resolve(
     cluster: &Cluster,
     pending: &Pending,
+    inherited: Option<&Ring>,
     sealer: &Sealer<'_>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> ClusterKey {
     let mut key = ClusterKey::default();
-    if cluster.is_absent() {
-        return key;
-    }
-    let old = match stored_key::find(cluster, pending, sealer.package) {
-        Ok(old) => old,
-        Err(error) => {
-            diagnostics.push(error);
-            return key;
+    let result = match planned(pending) {
+        Some((secret, entries, ring)) => {
+            let ring = inherited.unwrap_or(ring);
+            seal_planned(secret, entries, ring, cluster, pending, sealer).map(|sealed| {
+                diagnostics.extend(describe(ring, cluster, sealer.package));
+                key.public_keys.clone_from(&ring.public_keys);
+                key.is_generated = true;
+                key.sealed = Some(sealed);
+            })
         }
+        None if pending.has_generated_key => {
+            check_other_part(&mut key, cluster, pending, sealer.package)
+        }
+        None => keep_unused(&mut key, cluster, pending, sealer, diagnostics),
     };
-    let old = old.as_ref();
-    key.public_keys.extend(cluster.provided_key.clone());
-    let planned = pending.items.iter().find_map(|item| {
-        let secret = item.content.secret()?;
-        let Origin::Generate { entries, generations } = secret.origin else {
-            return None;
-        };
-        Some(PlannedKey { cluster: &cluster.name, secret, entries, generations, file: &item.path })
-    });
-    match (planned, old) {
-        (Some(planned), _) => match planned.seal(old, &cluster.hub.recipients(), sealer) {
-            Ok(sealed) => {
-                let may_replace = old.is_none() && cluster.layout.has_custom_key_secret();
-                diagnostics.extend(may_replace.then(|| replacement_notice(cluster)));
-                key = ClusterKey {
-                    public_keys: public_keys(&sealed),
-                    is_generated: true,
-                    sealed: Some(sealed),
-                }
-            }
-            Err(error) => diagnostics.push(error),
-        },
-        (None, Some(_)) if pending.has_generated_key => key.is_generated = true,
-        // Only `state: absent` deletes a key.
-        (None, Some(old)) if cluster.part == Part::All && old.file.is_some() => {
-            match keep_unused(old, cluster, sealer) {
-                Ok(sealed) => {
-                    key.sealed = Some(sealed);
-                    diagnostics.push(unused_notice(cluster));
-                }
-                Err(error) => diagnostics.push(error),
-            }
-        }
-        (None, _) => {}
-    }
+    diagnostics.extend(result.err());
     key
 }
 
-struct PlannedKey<'a> {
-    cluster: &'a str,
-    secret: &'a Secret,
+fn seal_planned(
+    secret: &Secret,
     entries: KeyEntries,
-    generations: u32,
-    file: &'a str,
-}
-
-impl PlannedKey<'_> {
-    /// Keeps the keys of `old`, and generates those that are missing.
-    fn seal(
-        &self,
-        old: Option<&StoredKey>,
-        recipients: &[&str],
-        sealer: &Sealer<'_>,
-    ) -> Result<Node, Diagnostic> {
-        let names: Vec<String> =
-            (1..=self.generations).map(|number| self.entries.name(number)).collect();
-        let (mut values, mut public) = (Vec::new(), Vec::new());
-        if let Some(old) = old {
-            old.check_intact()?;
-            let sealed = &old.sealed;
-            public.clone_from(&old.public_keys);
-            if public.len() > names.len() {
-                let cause = format!(
-                    "the key is at generation {}, and going back would lose a key",
-                    public.len()
-                );
-                return Err(Diagnostic::error(
-                    cause,
-                    format!("set it to {} or more", public.len()),
-                )
-                .at(GENERATION_FIELD));
-            }
-            if names.iter().all(|name| !sealed["stringData"][name].is_null()) {
-                return sealer.carry_over(
-                    sealed,
-                    self.without_values(&public),
-                    recipients,
-                    old.file.as_deref(),
-                );
-            }
-            values = sealer
-                .decrypt_for_sealing(sealed)
-                .map_err(|reason| cannot_decrypt(&reason, &names, old))?;
-            // Another layout names the entries differently. Their numbers say which is which.
-            values.sort_by_key(|value| (value.key.len(), value.key.clone()));
-            values.iter_mut().zip(&names).for_each(|(value, name)| value.key.clone_from(name));
-        }
-        for name in &names[values.len()..] {
-            let (text, public_key) = generate_key();
-            public.push(public_key);
-            values.push(Value { section: "stringData", key: name.clone(), text });
-        }
-        sealer.seal(self.without_values(&public), &mut values, recipients, &FIELD.into(), self.file)
-    }
-
-    fn without_values(&self, public_keys: &[String]) -> Node {
-        let mut secret = self.secret.without_values();
-        let annotations = (1..).map(annotation::recipient).zip(public_keys.iter().cloned());
-        secret.metadata.annotations.extend(annotations);
-        secret.metadata =
-            secret.metadata.annotated((annotation::KEY_OWNER, &short_hash(self.cluster)));
-        secret.to_node()
-    }
-}
-
-fn cannot_decrypt(reason: &str, names: &[String], old: &StoredKey) -> Diagnostic {
-    let (present, place) = (old.public_keys.len(), old.location());
-    let renamed =
-        names.iter().take(present.max(1)).find(|name| old.sealed["stringData"][name].is_null());
-    let (cause, field) = match renamed.is_some() {
-        true => (
-            format!(
-                "this layout uses another name for the key in {place}, so it has to be sealed again"
-            ),
-            FIELD,
-        ),
-        false => {
-            (format!("a new key has to be sealed together with those in {place}"), GENERATION_FIELD)
-        }
-    };
-    let remedy = match (old.file.as_deref().map(shell_word), renamed) {
-        (None, _) => SEAL_WITH_KEY.to_owned(),
-        (Some(file), Some(name)) => {
-            format!("{SET_KEY}, or rename its entry to `{name}` with `sops edit {file}`")
-        }
-        (Some(file), None) => format!(
-            "{SET_KEY}, or generate a key with `age-keygen`, and use `sops edit {file}` to add it as `stringData.{}` and its public key as the annotation `{}`",
-            names[present],
-            annotation::recipient(present as u32 + 1)
-        ),
-    };
-    Diagnostic::error(format!("{cause}, but {reason}"), remedy).at(field)
-}
-
-fn keep_unused(
-    old: &StoredKey,
+    ring: &Ring,
     cluster: &Cluster,
+    pending: &Pending,
     sealer: &Sealer<'_>,
 ) -> Result<Node, Diagnostic> {
-    old.check_intact()?;
-    let mut secret = sealer::without_values(old.sealed.clone());
-    krm::annotation::all_mut(&mut secret).retain(|key, _| !krm::annotation::is_internal(key));
-    sealer.carry_over(&old.sealed, secret, &cluster.hub.recipients(), old.file.as_deref())
+    if ring.stored.is_none() && !ring.replaces_example {
+        stored_key::check_not_lost(cluster, pending, sealer.package)?;
+    }
+    if ring.public_keys.len() < ring.length {
+        let cause = "this part needs keys that only the part with the key's file can generate";
+        let remedy = "render that part first, or run `bootstrap-cluster seal CONFIG`";
+        return Err(Diagnostic::new(Code::MISSING_INPUT, cause, remedy).at("part"));
+    }
+    if let Some(stored) = ring.stored.as_ref().filter(|stored| stored.cluster != cluster.name) {
+        sealer.note_handover(&stored.cluster);
+    }
+    let secret = secret.without_values().to_node();
+    ring::seal(ring, secret, entries, &cluster.name, &cluster.hub.recipients(), sealer)
 }
 
-/// Applying a Secret replaces the entries of one that has the same name.
-fn replacement_notice(cluster: &Cluster) -> Diagnostic {
-    let name = cluster.layout.key_secret();
+/// For a run whose part does not have the key's file.
+fn check_other_part(
+    key: &mut ClusterKey,
+    cluster: &Cluster,
+    pending: &Pending,
+    package: &Package<'_>,
+) -> Result<(), Diagnostic> {
+    if let Some(stored) = StoredKey::of(cluster, package) {
+        key.is_generated = true;
+        return stored_key::check_origin(&stored, package);
+    }
+    stored_key::check_not_lost(cluster, pending, package)
+}
+
+/// For a cluster that is retired, or whose config asks for no generated key.
+fn keep_unused(
+    key: &mut ClusterKey,
+    cluster: &Cluster,
+    pending: &Pending,
+    sealer: &Sealer<'_>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<(), Diagnostic> {
+    let package = sealer.package;
+    let recipients = cluster.hub.recipients();
+    let stored = StoredKey::of(cluster, package);
+    if cluster.is_absent() {
+        // What stays of a retired cluster still proves that it has a key to return to.
+        key.is_generated = stored_key::file_that_relies_on_key(cluster, package).is_some();
+    } else {
+        key.public_keys.extend(cluster.provided_key.clone());
+        if stored.is_none() {
+            stored_key::check_not_lost(cluster, pending, package)?;
+        }
+        if cluster.part != Part::All {
+            return stored.map_or(Ok(()), |stored| stored_key::check_origin(&stored, package));
+        }
+    }
+    let Some(stored) = stored else {
+        let mut readers = Readers::stored(&cluster.name, None, package).changed_to(&recipients);
+        diagnostics.extend(follow_provided_key(&mut readers, cluster, pending));
+        key.record = readers_record::object(&readers, cluster, pending, package);
+        return Ok(());
+    };
+
+    let file = cluster.layout.stored_key_file();
+    if !cluster.is_absent() && stored.file.as_ref().is_some_and(|old| *old != file) {
+        diagnostics.push(Diagnostic::note(format!(
+            "The config no longer uses the key that was generated for {}, so it moves to {file}.",
+            cluster.name
+        )));
+    }
+    let mut ring = Ring::of(Some(stored), None, cluster, package);
+    diagnostics.extend(follow_provided_key(&mut ring.readers, cluster, pending));
+    ring.fill();
+    if cluster.is_absent() {
+        key.public_keys.clone_from(&ring.public_keys);
+    }
+    key.sealed = Some(ring::seal_unused(&ring, &cluster.name, &recipients, sealer)?);
+    Ok(())
+}
+
+/// Records the key that the user provides through `seal`, and warns if a withdrawn hub key could read it.
+fn follow_provided_key(
+    readers: &mut Readers,
+    cluster: &Cluster,
+    pending: &Pending,
+) -> Option<Diagnostic> {
+    let mut secrets = pending.items.iter().filter_map(|item| item.content.secret());
+    let sealed_key = secrets.find_map(|secret| match &secret.origin {
+        Origin::Seal { public_key, .. } => public_key.as_deref(),
+        _ => None,
+    });
+    readers.set_sealed_key(sealed_key);
+    if !readers.is_withdrawn(sealed_key?) {
+        return None;
+    }
     let cause = format!(
-        "{} gets a new key, which replaces any that it already has in the Secret {name}",
+        "whoever held a withdrawn hub key could read this key of {}, and so all that is sealed to it",
         cluster.name
     );
-    let remedy = "for a cluster that is running, undo this run and name its key in `cluster.key`";
-    Diagnostic::warning(cause, remedy).at("cluster.keySecretName")
+    let remedy = "add a new key to its secret source, name that one in `recipient`, and run `bootstrap-cluster rekey`";
+    Some(Diagnostic::new(EXPOSED_KEY, cause, remedy).at("cluster.key.recipient"))
 }
 
-fn unused_notice(cluster: &Cluster) -> Diagnostic {
-    let cause = format!(
-        "the config no longer uses the key that was generated for {}, so it is kept in {}",
-        cluster.name,
-        cluster.layout.stored_key_file()
-    );
-    Diagnostic::warning(cause, "delete that file when nothing is sealed to the key any more")
-        .at(FIELD)
+/// A note on what this run does to the ring, unless the config says so itself.
+fn describe(ring: &Ring, cluster: &Cluster, package: &Package<'_>) -> Option<Diagnostic> {
+    let name = &cluster.name;
+    let text = match &ring.stored {
+        Some(stored) if stored.cluster != *name => {
+            format!("{name} takes over the key of {}.", stored.cluster)
+        }
+        Some(_) if ring.is_exposed => {
+            format!("{name} gets a new key, since the withdrawn hub key could read its others.")
+        }
+        Some(_) if package.invocation.new_keys.is_for(name) => format!("{name} gets a new key."),
+        None if ring.replaces_example => {
+            format!("{name} gets a new key in place of the example's, which nobody can decrypt.")
+        }
+        _ => return None,
+    };
+    Some(Diagnostic::note(text))
 }

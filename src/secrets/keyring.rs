@@ -1,54 +1,93 @@
 //! The private keys of whoever runs the function, for work that needs an old plaintext.
 
-use std::sync::OnceLock;
-
-use secrecy::ExposeSecret;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::plan::Plaintext;
 
-type Identity = Box<dyn age::Identity + Send + Sync>;
+type Identity = Arc<dyn age::Identity + Send + Sync>;
 /// Returns the texts of key files, or the reason why there are none.
 type Load = fn() -> Result<Vec<Plaintext>, String>;
+/// Returns a key file that may have the private key of this recipient.
+type Ask = fn(&str) -> Result<Option<Plaintext>, String>;
+
+#[derive(Clone)]
+struct Key {
+    identity: Identity,
+    public: String,
+    text: Arc<Plaintext>,
+}
 
 pub struct Keyring {
     load: Load,
-    identities: OnceLock<Result<Vec<Identity>, String>>,
+    loaded: OnceLock<Result<Vec<Key>, String>>,
+    ask: Ask,
+    /// By recipient, so that no question is asked twice.
+    answers: Mutex<HashMap<String, Result<Vec<Key>, String>>>,
 }
 
 impl Keyring {
     /// `load` is called only if a key is needed, and most runs need none.
     pub fn new(load: Load) -> Keyring {
-        Keyring { load, identities: OnceLock::new() }
+        Keyring { load, loaded: OnceLock::new(), ask: |_| Ok(None), answers: Mutex::default() }
     }
 
-    pub(super) fn identities(&self) -> Result<&[Identity], String> {
-        let read =
-            || Ok((self.load)()?.iter().flat_map(keys).map(|(identity, _)| identity).collect());
-        self.identities.get_or_init(read).as_deref().map_err(String::clone)
+    /// `ask` is called only for a file that no loaded key decrypts.
+    pub fn or_ask(self, ask: Ask) -> Keyring {
+        Keyring { ask, ..self }
     }
-}
 
-/// A new private key, and its public key.
-pub fn generate_key() -> (Plaintext, String) {
-    #[expect(deprecated, reason = "older Flux and sops cannot read a post-quantum key")]
-    let identity = age::x25519::Identity::generate();
-    (Plaintext::new(identity.to_string().expose_secret()), identity.to_public().to_string())
-}
+    /// The private keys for a file with these age recipients, or the reason why there are none.
+    pub(super) fn identities_for(&self, recipients: &[&str]) -> Result<Vec<Identity>, String> {
+        Ok(self.keys_for(recipients)?.into_iter().map(|key| key.identity).collect())
+    }
 
-/// Each key of a key file, with its public key.
-fn keys(file: &Plaintext) -> impl Iterator<Item = (Identity, String)> {
-    let parse_word = |word: &str| -> Option<(Identity, String)> {
-        if let Ok(identity) = word.parse::<age::x25519::Identity>() {
-            let public = identity.to_public().to_string();
-            return Some((Box::new(identity), public));
+    /// Those of the loaded keys that belong to these recipients, as text.
+    pub fn private_keys_for(&self, recipients: &[&str]) -> Vec<Arc<Plaintext>> {
+        let loaded = self.loaded().iter().flatten();
+        let fitting = loaded.filter(|key| recipients.contains(&key.public.as_str()));
+        fitting.map(|key| Arc::clone(&key.text)).collect()
+    }
+
+    fn loaded(&self) -> &Result<Vec<Key>, String> {
+        self.loaded.get_or_init(|| Ok((self.load)()?.iter().flat_map(keys).collect()))
+    }
+
+    fn keys_for(&self, recipients: &[&str]) -> Result<Vec<Key>, String> {
+        let fits = |key: &Key| recipients.contains(&key.public.as_str());
+        if self.loaded().iter().flatten().any(fits) {
+            return self.loaded().clone();
         }
-        let identity = word.parse::<age::pq::Identity>().ok()?;
-        let public = identity.to_public().to_string();
-        Some((Box::new(identity), public))
+        let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut result = self.loaded().clone();
+        for recipient in recipients {
+            let ask = || Ok((self.ask)(recipient)?.iter().flat_map(keys).collect());
+            match answers.entry((*recipient).to_owned()).or_insert_with(ask) {
+                Ok(keys) if keys.iter().any(fits) => return Ok(keys.clone()),
+                Ok(_) => {}
+                Err(reason) => result = Err(reason.clone()),
+            }
+        }
+        result
+    }
+}
+
+/// Each key of a key file.
+fn keys(file: &Plaintext) -> impl Iterator<Item = Key> {
+    let parse_word = |word: &str| {
+        let (identity, public): (Identity, String) = match word.parse::<age::x25519::Identity>() {
+            Ok(identity) => (Arc::new(identity.clone()), identity.to_public().to_string()),
+            Err(_) => {
+                let identity = word.parse::<age::pq::Identity>().ok()?;
+                let public = identity.to_public().to_string();
+                (Arc::new(identity), public)
+            }
+        };
+        Some(Key { identity, public, text: Arc::new(Plaintext::new(word)) })
     };
     str::from_utf8(file.expose()).unwrap_or_default().split_whitespace().filter_map(parse_word)
 }
 
 pub fn public_keys(file: &Plaintext) -> Vec<String> {
-    keys(file).map(|(_, public)| public).collect()
+    keys(file).map(|key| key.public).collect()
 }

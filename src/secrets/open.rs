@@ -38,6 +38,12 @@ fn clear(secret: &Node) -> Vec<sops::Value> {
     sops::entries(secret).map(value).collect()
 }
 
+/// The values of a generated key's Secret. There are none if no key at hand decrypts it.
+pub fn private_keys_in(sealed: &Node, keyring: &Keyring) -> Vec<Plaintext> {
+    let values = sops::decrypt(sealed, keyring).unwrap_or_default();
+    values.into_iter().map(|value| value.text).collect()
+}
+
 /// The public keys of the age keys in a Secret that Flux would load.
 pub fn public_keys_in(secret: &Node, ending: &str) -> Vec<String> {
     let files = clear(secret).into_iter().filter(|value| value.key.ends_with(ending));

@@ -1,38 +1,122 @@
-//! Finds what a change of the hub's keys has left behind.
+//! The keys in the package that no cluster of the run delivers any more.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::sealer::RECIPIENTS_FIELD;
-use super::sops;
-use crate::diagnostic::{Diagnostic, abbreviate};
-use crate::package::Package;
+use super::sealer::Sealer;
+use super::{ring, sops};
+use crate::diagnostic::Diagnostic;
+use crate::krm::Change;
+use crate::package::{Changes, NewItem, Package, WriteOrder};
 use crate::plan::Cluster;
+use crate::plan::key::{Readers, Ring, StoredKey, Withdrawals};
+use crate::yaml::Node;
 
-/// A cluster that no config names is not sealed again, but the hub still applies its steps.
-pub fn left_out_of_rotation(
-    forgotten: &[&str],
+/// Does what concerns the keys of several clusters, once each of them is sealed.
+/// `other_recipients` returns the hub keys of the package's other configs.
+pub fn finish_rotation(
     clusters: &[Cluster],
-    package: &Package<'_>,
-) -> Option<Diagnostic> {
-    let first = clusters.first().filter(|_| !forgotten.is_empty())?;
-    let current: HashSet<&str> =
-        clusters.iter().flat_map(|cluster| cluster.hub.recipients()).collect();
-    let has_other_keys = |name: &&&str| {
-        let mut sealed = package.generated_for(name).filter(|(_, item)| item.marks.is_sealed);
-        sealed.any(|(_, item)| {
-            sops::recipients(&item.object()).iter().any(|key| !current.contains(key))
-        })
-    };
-    let names: Vec<&&str> = forgotten.iter().filter(has_other_keys).collect();
-    (!names.is_empty() && !current.is_empty()).then(|| {
-        let cause = format!("the files of {} are sealed to a key that is not among these, since no config names them", abbreviate(&names, 20).join(", "));
-        let remedy = "before you retire that key, name them in a config again and render with it";
-        first.locate(Diagnostic::warning(cause, remedy).at(RECIPIENTS_FIELD))
-    })
+    other_recipients: &dyn Fn() -> BTreeSet<String>,
+    sealer: &Sealer<'_>,
+    changes: &mut Changes,
+    diagnostics: &mut Vec<Diagnostic>,
+) {
+    let package = sealer.package;
+    for name in sealer.handed_over() {
+        remove_key(&name, package, changes);
+    }
+    remove_retired_duplicates(clusters, package, changes);
+
+    let left = left_keys(clusters, package, changes);
+    if let Some(first) = clusters.first().filter(|_| !left.is_empty()) {
+        let withdrawals = Withdrawals::of(clusters.iter().collect(), package, other_recipients);
+        for (name, position) in left {
+            let Some(stored) = StoredKey::in_package(name, package) else { continue };
+            match reseal_left_key(stored, &withdrawals, sealer) {
+                Ok(Some(sealed)) => replace_key(position, sealed, package, changes),
+                Ok(None) => {}
+                Err(error) => diagnostics.push(first.locate(error)),
+            }
+        }
+    }
+    sealer.locked.join(package, diagnostics);
 }
 
-/// The hub keys that the cluster's key is sealed to until now.
-pub(super) fn stored_recipients(cluster: &Cluster, package: &Package<'_>) -> Vec<String> {
-    let key = package.generated_key_of(&cluster.name).map(|item| item.object()).unwrap_or_default();
-    sops::recipients(&key).into_iter().map(str::to_owned).collect()
+/// A key that no config names has no `hub.recipients` of its own, so it follows the clusters that
+/// had the same. `None` if none of its recipients is withdrawn.
+pub(super) fn reseal_left_key(
+    stored: StoredKey,
+    withdrawals: &Withdrawals<'_>,
+    sealer: &Sealer<'_>,
+) -> Result<Option<Node>, Diagnostic> {
+    let name = stored.cluster.clone();
+    let readers = Readers::stored(&name, Some(&stored), sealer.package);
+    let Some(recipients) = withdrawals.recipients_for(&readers, &sops::recipients(&stored.sealed))
+    else {
+        return Ok(None);
+    };
+    let recipients: Vec<&str> = recipients.iter().map(String::as_str).collect();
+    let mut ring = Ring::left_behind(stored, &recipients, sealer.package);
+    ring.fill();
+    ring::seal_unused(&ring, &name, &recipients, sealer).map(Some)
+}
+
+/// The clusters outside the run of which only the key stays, each with the position of that key.
+fn left_keys<'p>(
+    clusters: &[Cluster],
+    package: &'p Package<'_>,
+    changes: &Changes,
+) -> Vec<(&'p str, usize)> {
+    let own: HashSet<&str> = clusters.iter().map(|cluster| cluster.name.as_str()).collect();
+    let mut left = Vec::new();
+    for name in package.clusters().filter(|name| !own.contains(name)) {
+        let mut items = package.generated_for(name).collect::<Vec<_>>();
+        items.retain(|(position, _)| !matches!(changes.existing[*position], Change::Remove));
+        if let [(position, item)] = items[..]
+            && item.is_generated_key()
+        {
+            left.push((name, position));
+        }
+    }
+    left
+}
+
+/// A retired cluster gives up a key that a running one has in full. That is what a copied folder
+/// leaves behind, or a rename that was killed.
+fn remove_retired_duplicates(clusters: &[Cluster], package: &Package<'_>, changes: &mut Changes) {
+    let (retired, running): (Vec<&Cluster>, Vec<&Cluster>) =
+        clusters.iter().partition(|cluster| cluster.is_absent());
+    if retired.is_empty() {
+        return;
+    }
+    let ring_of = |cluster: &Cluster| Some(package.generated_key_of(&cluster.name)?.public_keys());
+    let mut by_first_key = HashMap::new();
+    for ring in running.into_iter().filter_map(ring_of) {
+        by_first_key.insert(ring.first(), ring);
+    }
+    for cluster in retired {
+        let Some(ring) = ring_of(cluster).filter(|ring| !ring.is_empty()) else { continue };
+        if by_first_key.get(&ring.first()).is_some_and(|other| other.starts_with(ring)) {
+            remove_key(&cluster.name, package, changes);
+        }
+    }
+}
+
+fn remove_key(cluster: &str, package: &Package<'_>, changes: &mut Changes) {
+    for (position, item) in package.generated_for(cluster) {
+        if item.is_generated_key() {
+            changes.existing[position] = Change::Remove;
+        }
+    }
+}
+
+fn replace_key(position: usize, mut sealed: Node, package: &Package<'_>, changes: &mut Changes) {
+    let old = &package.items[position];
+    let item = NewItem {
+        path: old.path.clone(),
+        index: old.index,
+        text: package.emit_at(&mut sealed, &old.path, old.index),
+        is_secret: true,
+        order: WriteOrder::Key,
+    };
+    changes.put(Some(position), item);
 }

@@ -1,46 +1,43 @@
 //! When sealing and decrypting are possible, and what to tell the user when they are not.
 
+use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 use super::key_order;
 use super::keyring::Keyring;
+use super::locked::{Locked, LockedFiles};
+use super::script::Script;
 use super::sops::{self, Value};
-use crate::diagnostic::{Diagnostic, FieldPath, shell_word};
-use crate::krm::{Host, annotation};
-use crate::package::Package;
+use crate::diagnostic::{Code, Diagnostic, FieldPath};
+use crate::krm::{self, Host};
+use crate::layout::annotation;
+use crate::package::{Package, Purpose};
+use crate::plan::key::{are_examples, is_sealed_to_examples};
 use crate::yaml::Node;
 
 pub const RECIPIENTS_FIELD: &str = "hub.recipients";
 pub const SET_KEY: &str = "set SOPS_AGE_KEY_FILE to the hub's key file";
-
-pub const SEAL_WITH_KEY: &str =
-    "run `bootstrap-cluster seal CONFIG` with SOPS_AGE_KEY_FILE set to a key that decrypts it now";
+const EXAMPLE_RECIPIENT: Code = Code::error("example-recipient");
 
 pub struct Sealer<'p> {
     pub(super) package: &'p Package<'p>,
     keyring: &'p Keyring,
     now: String,
+    pub(super) locked: LockedFiles,
+    /// The old names of the clusters whose keys this run stores under a new one.
+    handed_over: Mutex<Vec<String>>,
 }
 
 /// The sops command that changes the recipients of `file` to `wanted`, if they differ.
 pub fn rotate_command(sealed: &Node, wanted: &[&str], file: &str) -> Option<String> {
-    let present = sops::recipients(sealed);
-    let flag = |name: &str, these: &[&str], without: &[&str]| {
-        let keys: Vec<&str> = these.iter().copied().filter(|key| !without.contains(key)).collect();
-        if keys.is_empty() {
-            String::new()
-        } else {
-            format!(" --{name} {}", shell_word(&keys.join(",")))
-        }
-    };
-    let flags = flag("add-age", wanted, &present) + &flag("rm-age", &present, wanted);
-    (!flags.is_empty()).then(|| format!("sops rotate -i{flags} {}", shell_word(file)))
+    Some(Script::rotate(&sops::recipients(sealed), wanted)?.for_file(file))
 }
 
 /// Removes a Secret's values, its `sops` block and the ids that make kpt restore its old key order.
 pub fn without_values(mut secret: Node) -> Node {
     secret.retain(|key, _| key != "sops" && !sops::SECTIONS.contains(&key));
-    annotation::all_mut(&mut secret).retain(|key, _| !annotation::HOST_IDS.contains(&key));
+    krm::annotation::all_mut(&mut secret)
+        .retain(|key, _| !krm::annotation::HOST_IDS.contains(&key));
     secret
 }
 
@@ -53,23 +50,55 @@ pub fn check_possible(
     if host == Host::Kustomize {
         let cause = "this needs new ciphertext, which would change on every kustomize build";
         let remedy = "add it to the config with `bootstrap-cluster seal CONFIG [SECRET_FILE...]`, or write the files with `bootstrap-cluster render DIR`";
-        return Err(Diagnostic::error(cause, remedy).at(field));
+        return Err(Diagnostic::new(Code::UNSUPPORTED, cause, remedy).at(field));
     }
     if recipients.is_empty() {
         let cause = "there is something to seal, but no key to seal it to";
         let remedy = "add the `age1...` that `age-keygen -y HUBKEYFILE` prints, with no `#` before it, or use only `copy` for secrets and set `cluster.key: none`";
-        return Err(Diagnostic::error(cause, remedy).at(RECIPIENTS_FIELD));
+        return Err(Diagnostic::new(Code::MISSING_RECIPIENT, cause, remedy).at(RECIPIENTS_FIELD));
     }
     Ok(())
 }
 
 impl<'p> Sealer<'p> {
     pub fn new(package: &'p Package<'p>, keyring: &'p Keyring, now: SystemTime) -> Self {
-        Sealer { package, keyring, now: humantime::format_rfc3339_seconds(now).to_string() }
+        Sealer {
+            package,
+            keyring,
+            now: humantime::format_rfc3339_seconds(now).to_string(),
+            locked: LockedFiles::default(),
+            handed_over: Mutex::default(),
+        }
+    }
+
+    pub(super) fn note_handover(&self, old_name: &str) {
+        self.handed_over.lock().unwrap_or_else(PoisonError::into_inner).push(old_name.to_owned());
+    }
+
+    pub(super) fn handed_over(&self) -> Vec<String> {
+        self.handed_over.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     /// Adds `values` to `secret` as new ciphertext, in the order that `file` will keep.
     pub(super) fn seal(
+        &self,
+        secret: Node,
+        values: &mut Vec<Value>,
+        recipients: &[&str],
+        field: &FieldPath,
+        file: &str,
+    ) -> Result<Node, Diagnostic> {
+        check_possible(self.package.host, recipients, field)?;
+        if are_examples(recipients) {
+            let cause = "nobody has the private key of this example, so a Secret that is sealed to it would be lost";
+            let remedy = "replace it with the `age1...` that `age-keygen -y HUBKEYFILE` prints";
+            return Err(Diagnostic::new(EXAMPLE_RECIPIENT, cause, remedy).at(RECIPIENTS_FIELD));
+        }
+        self.seal_new(secret, values, recipients, field, file)
+    }
+
+    /// Like [`seal`](Self::seal), for values that this run has made up, and so cannot lose.
+    pub(super) fn seal_new(
         &self,
         secret: Node,
         values: &mut Vec<Value>,
@@ -86,8 +115,12 @@ impl<'p> Sealer<'p> {
         }
         values.sort_by_key(|value| value.section);
         sops::encrypt(secret, values, recipients, &self.now).map_err(|error| {
-            Diagnostic::error(format!("sealing failed: {error}"), "check the keys and run again")
-                .at(RECIPIENTS_FIELD)
+            Diagnostic::new(
+                Code::BUG,
+                format!("sealing failed: {error}"),
+                "check the keys and run again",
+            )
+            .at(RECIPIENTS_FIELD)
         })
     }
 
@@ -113,19 +146,25 @@ impl<'p> Sealer<'p> {
         file: Option<&str>,
     ) -> Result<Node, Diagnostic> {
         let place = file.unwrap_or("a Secret in the config");
-        let Some(command) =
-            rotate_command(sealed, recipients, place).filter(|_| !recipients.is_empty())
-        else {
+        let script = Script::rotate(&sops::recipients(sealed), recipients);
+        let Some(script) = script.filter(|_| !recipients.is_empty()) else {
             return Ok(sops::with_ciphertext_of(sealed, secret));
         };
+        if is_sealed_to_examples(sealed) {
+            let cause = format!("{place} is sealed to the key of an example, which nobody has");
+            let remedy = "write that Secret again in clear, with your own values, or remove it";
+            return Err(Diagnostic::new(EXAMPLE_RECIPIENT, cause, remedy).at(RECIPIENTS_FIELD));
+        }
+        let is_left_to_sops = self.package.invocation.purpose == Purpose::Rekey
+            && !sops::is_age_only(sealed)
+            && krm::annotation::get(sealed, annotation::SEALED).is_some();
+        if is_left_to_sops {
+            return Ok(sops::with_ciphertext_of(sealed, secret));
+        }
         let mut values = self.decrypt_for_sealing(sealed).map_err(|reason| {
-            let cause = format!("the recipients changed, so {place} has to be sealed again, but {reason}");
-            let remedy = match sops::is_age_only(sealed) {
-                _ if file.is_none() => SEAL_WITH_KEY.to_owned(),
-                true => format!("set SOPS_AGE_KEY_FILE to a key that decrypts it now, or run `{command}` in the package's folder"),
-                false => format!("run `{command}` in the package's folder"),
-            };
-            Diagnostic::error(cause, remedy).at(RECIPIENTS_FIELD)
+            let cause = format!("the recipients changed, so {place} has to be sealed again");
+            let locked = Locked { cause, reason, sealed, file, script };
+            self.locked.report(locked, self.package).at(RECIPIENTS_FIELD)
         })?;
         self.seal(secret, &mut values, recipients, &RECIPIENTS_FIELD.into(), place)
     }

@@ -5,13 +5,11 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::inspect::{
-    check_sealed, clear_values, embedded_warnings, prepare_for_sealing, warnings,
-};
-use super::rotation::stored_recipients;
+use super::inspect::{check_sealed, clear_values, decoded, prepare_for_sealing};
 use super::sealer::{self, Sealer};
 use super::sops::Value;
-use crate::diagnostic::{Diagnostic, FieldPath};
+use crate::api::secret_values;
+use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::krm::{Host, annotation};
 use crate::package::{Found, Item, NewItem, WriteOrder};
 use crate::plan::{Cluster, Pending, PendingItem, Secret};
@@ -118,18 +116,12 @@ impl<'p> SecretSources<'p> {
         let names: HashSet<&str> = all.iter().map(|cluster| cluster.name.as_str()).collect();
         let others = if usages.is_empty() { HashMap::new() } else { other_recipients(&names) };
 
-        let mut by_cluster = HashMap::new();
         for (id, mut usage) in usages {
             usage.recipients.extend(others.get(&id.0).into_iter().flatten().map(String::as_str));
-            let mut found = Vec::new();
-            let old_keys = by_cluster
-                .entry(&usage.cluster.name)
-                .or_insert_with(|| stored_recipients(usage.cluster, self.sealer.package));
-            match self.read(&id.0, &usage, old_keys, &mut found) {
+            match self.read(&id.0, &usage) {
                 Ok(source) => _ = self.sources.insert(id, source),
-                Err(error) => found.push(error),
+                Err(error) => diagnostics.push(usage.cluster.locate(error)),
             }
-            diagnostics.extend(usage.cluster.locate_all(found));
         }
         let package = self.sealer.package;
         if package.host == Host::Files && package.clusters().all(|name| names.contains(name)) {
@@ -144,17 +136,6 @@ impl<'p> SecretSources<'p> {
 
     pub(super) fn get(&self, cluster: &Cluster, name: &str) -> Option<&SecretSource> {
         self.sources.get(&source_id(cluster, name))
-    }
-
-    /// Whether this is a warning about a file that the run has sealed since.
-    pub fn has_outdated(&self, found: &Diagnostic) -> bool {
-        !found.is_error()
-            && found.file.as_deref().is_some_and(|file| self.rewritten.contains_key(file))
-    }
-
-    /// Whether this run has sealed the item's file in place.
-    pub(super) fn has_sealed(&self, item: &Item<'_>) -> bool {
-        !item.path.is_empty() && self.rewritten.contains_key(item.path.as_str())
     }
 
     /// A secret source that we sealed follows the hub's keys even while nothing uses it, as long as
@@ -202,16 +183,10 @@ impl<'p> SecretSources<'p> {
         &mut self,
         name: &str,
         Usage { cluster, field, recipients, is_exposed }: &Usage<'_>,
-        old_keys: &[String],
-        diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<SecretSource, Diagnostic> {
         let recipients: Vec<&str> = recipients.iter().copied().collect();
-        let is_retired =
-            |old: &&String| !recipients.is_empty() && !recipients.contains(&old.as_str());
-        let retired: Vec<String> = old_keys.iter().filter(is_retired).cloned().collect();
         if let Some(secret) = cluster.embedded.sources.get(name) {
-            check_sealed(secret).map_err(|error| error.at("sealed"))?;
-            diagnostics.extend(embedded_warnings(secret, &recipients, &retired, field));
+            self.check(secret).map_err(|error| error.at("sealed"))?;
             let (sealed, original) = (secret.clone(), Original::Sealed(secret.clone()));
             return Ok(SecretSource { sealed, file: IN_CONFIG.to_owned(), original });
         }
@@ -225,7 +200,11 @@ impl<'p> SecretSources<'p> {
             let mut values = clear_values(&object).map_err(in_item)?;
             if package.shares_file(item) {
                 let cause = "the Secret shares its file with other objects, and sops keeps one MAC for each file";
-                return Err(in_item(Diagnostic::error(cause, "move it to its own file")));
+                return Err(in_item(Diagnostic::new(
+                    Code::INVALID_SECRET,
+                    cause,
+                    "move it to its own file",
+                )));
             }
             let secret = prepare_for_sealing(object, item.text).map_err(in_item)?;
             let secret = as_local_config(secret, *is_exposed);
@@ -233,16 +212,26 @@ impl<'p> SecretSources<'p> {
             self.rewrite(found, &sealed);
             return Ok(SecretSource { sealed, file, original: Original::Clear(values) });
         }
-        check_sealed(&object).map_err(in_item)?;
+        self.check(&object).map_err(in_item)?;
         let sealed = if item.marks.was_sealed_by_us {
             self.update(found, &recipients, *is_exposed)?
         } else {
-            let found =
-                warnings(&object, &recipients, &retired, field, &file, package.shares_file(item));
-            diagnostics.extend(found.into_iter().map(|warning| warning.in_file(&item.path)));
             object.clone()
         };
         Ok(SecretSource { sealed, file, original: Original::Sealed(object) })
+    }
+
+    /// Checks a sealed Secret. A key, if the run has one, shows what the lengths cannot.
+    fn check(&self, sealed: &Node) -> Result<(), Diagnostic> {
+        check_sealed(sealed)?;
+        if sealed["data"].entries().is_empty() {
+            return Ok(());
+        }
+        let values = self.sealer.decrypt(sealed).unwrap_or_default();
+        match values.iter().find(|value| decoded(value).is_none()) {
+            Some(value) => Err(secret_values::not_base64(&value.key)),
+            None => Ok(()),
+        }
     }
 
     fn rewrite(&mut self, (position, item): Found<'p>, sealed: &Node) {

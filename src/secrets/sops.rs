@@ -9,17 +9,19 @@ use aes_gcm::{AesGcm, KeyInit};
 use age::armor::{ArmoredReader, ArmoredWriter, Format};
 use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use regex_lite::Regex;
 use secrecy::zeroize::Zeroizing;
 use serde::Serialize;
 use sha2::{Digest, Sha256, Sha512};
 
 use super::keyring::Keyring;
-pub use crate::api::sops::{CIPHERTEXT_PREFIX, SECTIONS, hides_all_values, is_ciphertext};
+use crate::api::sops::{CIPHERTEXT_PREFIX, age_entries};
+pub use crate::api::sops::{
+    SECTIONS, VALUES_REGEX, entries, hides_all_values, is_age_only, is_ciphertext, key_groups,
+    length_of, other_key_kinds, recipients,
+};
 use crate::plan::{Plaintext, parse_recipient};
 use crate::yaml::Node;
 
-pub const VALUES_REGEX: &str = "^(data|stringData)$";
 /// The release whose format this writes.
 const VERSION: &str = "3.13.1";
 
@@ -51,75 +53,6 @@ struct Metadata<'a> {
 struct WrappedKey<'a> {
     enc: String,
     recipient: &'a str,
-}
-
-/// The section, key and node of each value of a Secret.
-pub fn entries(secret: &Node) -> impl Iterator<Item = (&'static str, &str, &Node)> {
-    SECTIONS.into_iter().flat_map(move |section| {
-        secret[section].entries().iter().map(move |(key, value)| (section, key.as_ref(), value))
-    })
-}
-
-/// Whether `text` is an encrypted dotenv file to which a value was added in clear.
-pub fn has_clear_line(text: &str) -> bool {
-    let lines = || {
-        text.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once('='))
-    };
-    let is_clear = |(key, value): (&str, &str)| {
-        !key.starts_with("sops_")
-            && !key.ends_with("_unencrypted")
-            && !value.trim().is_empty()
-            && !value.starts_with(CIPHERTEXT_PREFIX)
-    };
-    lines().any(|line| line == ("sops_unencrypted_suffix", "_unencrypted")) && lines().any(is_clear)
-}
-
-/// The length in bytes of a value, which its ciphertext shows.
-pub fn length_of(value: &Node) -> Option<usize> {
-    let data =
-        value.text().strip_prefix(CIPHERTEXT_PREFIX)?.strip_prefix("data:")?.split(',').next()?;
-    BASE64_STANDARD.decode(data).ok().map(|bytes| bytes.len())
-}
-
-/// Whether the file's own rules leave this value unencrypted.
-pub fn is_meant_to_be_clear(sealed: &Node, section: &str, key: &str) -> bool {
-    let rule = |name: &str| sealed["sops"][name].as_str().filter(|text| !text.is_empty());
-    let ends_with = |suffix: &str| section.ends_with(suffix) || key.ends_with(suffix);
-    let matches = |pattern: &str| {
-        Regex::new(pattern).is_ok_and(|regex| regex.is_match(section) || regex.is_match(key))
-    };
-    rule("unencrypted_suffix").is_some_and(ends_with)
-        || rule("encrypted_suffix").is_some_and(|suffix| !ends_with(suffix))
-        || rule("unencrypted_regex").is_some_and(matches)
-        || rule("encrypted_regex").is_some_and(|pattern| !matches(pattern))
-        || rule("unencrypted_comment_regex").or(rule("encrypted_comment_regex")).is_some()
-}
-
-/// Each group of keys. A file without `key_groups` has one.
-pub fn key_groups(sealed: &Node) -> &[Node] {
-    match sealed["sops"]["key_groups"].items() {
-        [] => std::slice::from_ref(&sealed["sops"]),
-        groups => groups,
-    }
-}
-
-/// The kinds of key other than age that a group has, such as `kms`.
-pub fn other_kinds_in(group: &Node) -> impl Iterator<Item = &str> {
-    let lists =
-        group.entries().iter().filter(|(kind, keys)| kind != "age" && !keys.items().is_empty());
-    lists.map(|(kind, _)| kind.as_ref())
-}
-
-pub fn other_key_kinds(sealed: &Node) -> Vec<&str> {
-    key_groups(sealed).iter().flat_map(other_kinds_in).collect()
-}
-
-fn age_entries(sealed: &Node) -> impl Iterator<Item = &Node> {
-    key_groups(sealed).iter().flat_map(|group| group["age"].items())
-}
-
-pub fn recipients(sealed: &Node) -> Vec<&str> {
-    age_entries(sealed).map(|entry| entry["recipient"].text()).collect()
 }
 
 /// Adds the values and the `sops` block of `sealed` to `secret`.
@@ -189,7 +122,7 @@ pub fn decrypt(sealed: &Node, keyring: &Keyring) -> Result<Vec<Value>, String> {
             "its key is split over several key groups, which only sops can combine".to_owned()
         );
     }
-    let identities = keyring.identities()?;
+    let identities = keyring.identities_for(&recipients(sealed))?;
     let unwrap = |entry: &Node| {
         let decryptor =
             age::Decryptor::new_buffered(ArmoredReader::new(entry["enc"].text().as_bytes()))
@@ -200,9 +133,7 @@ pub fn decrypt(sealed: &Node, keyring: &Keyring) -> Result<Vec<Value>, String> {
         reader.read_to_end(&mut data_key).ok()?;
         Cipher::new_from_slice(&data_key).ok()
     };
-    let cipher = age_entries(sealed)
-        .find_map(unwrap)
-        .ok_or("no key in SOPS_AGE_KEY or SOPS_AGE_KEY_FILE decrypts it")?;
+    let cipher = age_entries(sealed).find_map(unwrap).ok_or("none of your age keys decrypts it")?;
     let open = |(section, key, value): (&'static str, &str, &Node)| {
         let text = decrypt_value(&cipher, value.text(), &format!("{section}:{key}:"));
         let text = text.ok_or_else(|| format!("its value `{key}` is damaged"))?;
@@ -220,9 +151,4 @@ fn decrypt_value(cipher: &Cipher, text: &str, context: &str) -> Option<Vec<u8>> 
     let (data, iv, tag) = (next("data:")?, next("iv:")?, next("tag:")?);
     let iv: [u8; 32] = iv.try_into().ok()?;
     cipher.decrypt(&iv.into(), Payload { msg: &[data, tag].concat(), aad: context.as_bytes() }).ok()
-}
-
-/// Whether one age key is enough to decrypt it and to seal it again.
-pub fn is_age_only(sealed: &Node) -> bool {
-    key_groups(sealed).len() == 1 && other_key_kinds(sealed).is_empty()
 }

@@ -8,8 +8,11 @@ use crate::krm;
 use crate::layout::ItemId;
 use crate::package::{CONFIG_API_VERSION, Item, Package};
 use crate::plan::Cluster;
+use crate::plan::key::{are_examples, is_example};
 use crate::yaml::Node;
 
+/// Nobody could decrypt what is sealed to an example's keys. sops refuses this one, and prints it.
+const NO_KEY: &str = "replace-the-example-in-hub.recipients-and-render";
 const PATH_REGEX: &str = "path_regex";
 
 /// A `.sops.yaml` that kpt also accepts as an item.
@@ -31,6 +34,11 @@ struct CreationRule {
 
 /// It includes the hub's keys, so that users' Secrets can be decrypted when the cluster is gone.
 pub fn keys_of<'c>(cluster: &'c Cluster, cluster_key: Option<&'c String>) -> Vec<&'c str> {
+    if are_examples(&cluster.hub.recipients)
+        && cluster.provided_key.as_deref().is_none_or(is_example)
+    {
+        return vec![NO_KEY];
+    }
     cluster_key.into_iter().chain(&cluster.hub.recipients).map(String::as_str).collect()
 }
 

@@ -10,7 +10,7 @@ use super::section::Convention;
 use crate::api::flux::{Decryption, Dependency, KubeConfigReference, SecretKeyReference};
 use crate::config::checked::text_of;
 use crate::config::{self, types};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::layout::{KubeconfigLocation, Scheme};
 use crate::plan::{Cluster, Hub, State};
 
@@ -113,5 +113,7 @@ fn conflicts(config: &config::Cluster) -> impl Iterator<Item = Diagnostic> {
         ),
     ];
     let failed = checks.into_iter().filter(|(fails, ..)| *fails);
-    failed.map(|(_, field, cause, remedy)| Diagnostic::error(cause, remedy).at(field))
+    failed.map(|(_, field, cause, remedy)| {
+        Diagnostic::new(Code::INVALID_FIELD, cause, remedy).at(field)
+    })
 }

@@ -4,7 +4,7 @@ use crate::api::core::PULL_SECRET_TYPE;
 use crate::api::flux::RECREATE;
 use crate::api::meta::ObjectMeta;
 use crate::config::types::{Keys, SecretEntry, SecretSource, Settings};
-use crate::diagnostic::{Diagnostic, FieldPath};
+use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::layout;
 use crate::plan::{Origin, Planner, RequiredKeys, Secret};
 
@@ -74,7 +74,11 @@ impl SecretUsage {
                 is_encoded: source.encoding.is_some(),
             },
             (None, Some(_), None) if source.encoding.is_some() => {
-                let error = Diagnostic::error("`encoding` applies only to `copy`", "remove it");
+                let error = Diagnostic::new(
+                    Code::INVALID_FIELD,
+                    "`encoding` applies only to `copy`",
+                    "remove it",
+                );
                 return Err(error.at(field.key("encoding")));
             }
             (None, Some(from), None) => Origin::Seal {
@@ -84,14 +88,16 @@ impl SecretUsage {
                 public_key: None,
             },
             (None, Some(_), Some(_)) => {
-                let error = Diagnostic::error(
+                let error = Diagnostic::new(
+                    Code::INVALID_FIELD,
                     "a sealed Secret is delivered whole, and its keys cannot be renamed",
                     "remove `keys`, and name the keys in the Secret itself",
                 );
                 return Err(error.at(field.key("keys")));
             }
             _ => {
-                let error = Diagnostic::error(
+                let error = Diagnostic::new(
+                    Code::INVALID_FIELD,
                     "a secret source has either `copy` or `seal`",
                     "write `{copy: NAME}` for a Secret on the hub, or `{seal: NAME}` for one in the package",
                 );
@@ -112,7 +118,7 @@ impl SecretUsage {
                 "this needs {}, but `copy` supports only single-line values",
                 self.required
             );
-            return Err(Diagnostic::error(cause, USE_SEAL).at(field.key("copy")));
+            return Err(Diagnostic::new(Code::INVALID_FIELD, cause, USE_SEAL).at(field.key("copy")));
         }
         let pair = |new: &str, old: &str| (new.to_owned(), old.to_owned());
         let mut pairs: Vec<(String, String)> = match keys {
@@ -126,8 +132,9 @@ impl SecretUsage {
         };
         pairs.sort();
         pairs.dedup();
-        let error =
-            |cause: &str, remedy: &str| Err(Diagnostic::error(cause, remedy).at(field.key("keys")));
+        let error = |cause: &str, remedy: &str| {
+            Err(Diagnostic::new(Code::INVALID_FIELD, cause, remedy).at(field.key("keys")))
+        };
         let new_keys: Vec<&str> = pairs.iter().map(|(new, _)| new.as_str()).collect();
         if let Some(key) = new_keys.iter().find(|key| !is_encoded && MULTI_LINE_KEYS.contains(key))
         {
@@ -177,7 +184,8 @@ fn listed_secret(entry: &SecretEntry, field: &FieldPath) -> Result<Secret, Diagn
         .annotations
         .extend(entry.annotations.iter().map(|(key, value)| (key.to_string(), value.clone())));
     if entry.annotations.keys().any(|key| layout::annotation::is_reserved(key)) {
-        let error = Diagnostic::error(
+        let error = Diagnostic::new(
+            Code::INVALID_FIELD,
             "this function or its host sets one of these annotations",
             "remove it",
         );

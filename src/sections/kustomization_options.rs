@@ -15,6 +15,7 @@ pub struct Options<'a> {
     pub service_account_name: Option<&'a Name>,
     pub health_checks: &'a [HealthCheckEntry],
     pub substitute: Option<bool>,
+    pub uninstall: bool,
 }
 
 /// Defines a struct with these fields, followed by those of [`Options`].
@@ -38,6 +39,9 @@ macro_rules! with_kustomization_options {
             pub health_checks: Vec<$crate::sections::kustomization_options::HealthCheckEntry>,
             /// Whether Flux fills in `${NAME}` from the variables. Default: `flux.substitute` in that section, and otherwise false.
             pub substitute: Option<bool>,
+            /// Deletes its objects from the cluster. The entry can go once the cluster has done so.
+            #[serde(default)]
+            pub uninstall: bool,
         }
 
         impl $name {
@@ -49,6 +53,7 @@ macro_rules! with_kustomization_options {
                     service_account_name: self.service_account_name.as_ref(),
                     health_checks: &self.health_checks,
                     substitute: self.substitute,
+                    uninstall: self.uninstall,
                 }
             }
         }

@@ -3,7 +3,7 @@
 use crate::api::kustomize;
 use crate::api::selector::Target;
 use crate::config::types::Patch;
-use crate::diagnostic::{Diagnostic, FieldPath};
+use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::layout::annotation;
 use crate::plan::{Cluster, OutputPatch, check_patch};
 use crate::yaml::{self, Node};
@@ -56,7 +56,8 @@ fn output_patch(
     // Some of them are set after the patch, which would then do nothing.
     if patch.patch.contains(annotation::PREFIX.trim_end_matches('/')) {
         let cause = "a patch cannot change this function's annotations";
-        return Err(Diagnostic::error(cause, "remove them from the patch").at(field.key("patch")));
+        return Err(Diagnostic::new(Code::INVALID_PATCH, cause, "remove them from the patch")
+            .at(field.key("patch")));
     }
     let metadata = &document["metadata"];
     let own = Node::pairs(
@@ -69,7 +70,8 @@ fn output_patch(
     );
     let target = Target::parse(&patch.target.as_ref().map_or(own, Node::of)).map_err(|key| {
         let remedy = "write names as regular expressions, and selectors like `tier=gold,!canary`";
-        Diagnostic::error("invalid pattern or selector", remedy).at(field.key("target").key(key))
+        Diagnostic::new(Code::INVALID_PATCH, "invalid pattern or selector", remedy)
+            .at(field.key("target").key(key))
     })?;
     // As in kustomize, a merge patch's own kind and name only say what to patch.
     let mut patch = document;
@@ -84,7 +86,7 @@ fn output_patch(
 fn read(patch: &Patch, field: &FieldPath, may_be_nameless: bool) -> Result<Vec<Node>, Diagnostic> {
     let invalid = |cause: String| {
         let remedy = "write YAML: a list of JSON 6902 operations, or an object with `kind` and `metadata.name`";
-        Diagnostic::error(cause, remedy).at(field.key("patch"))
+        Diagnostic::new(Code::INVALID_PATCH, cause, remedy).at(field.key("patch"))
     };
     let documents = yaml::documents(&patch.patch)
         .map_err(|error| invalid(format!("invalid patch: {}", error.cause)))?;
@@ -100,9 +102,12 @@ fn read(patch: &Patch, field: &FieldPath, may_be_nameless: bool) -> Result<Vec<N
     }
     if patch.target.is_none() && documents.iter().any(|document| !document.is_map()) {
         let remedy = "add one, such as `target: {kind: Deployment}`";
-        return Err(
-            Diagnostic::error("a JSON 6902 patch needs a target", remedy).at(field.key("target"))
-        );
+        return Err(Diagnostic::new(
+            Code::INVALID_PATCH,
+            "a JSON 6902 patch needs a target",
+            remedy,
+        )
+        .at(field.key("target")));
     }
     Ok(documents)
 }

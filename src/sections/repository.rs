@@ -2,6 +2,7 @@
 
 use regex_lite::Regex;
 
+use super::plain_http;
 use super::section::Context;
 use crate::api::flux::{Feature, SourceReference};
 use crate::api::meta::Spec;
@@ -11,7 +12,7 @@ use crate::config::checked::text_of;
 use crate::config::types::{
     Keys, Provider, SourceFields, SourceKind, SourceRef, Verify, VerifyMode,
 };
-use crate::diagnostic::{Diagnostic, FieldPath};
+use crate::diagnostic::FieldPath;
 use crate::plan::Planner;
 
 pub(super) const GITHUB_APP_KEY: &str = "githubAppPrivateKey";
@@ -164,10 +165,11 @@ impl<'a> Repository<'a> {
             (!is_oci && is(Provider::Gcp), "provider", "Flux has no Google Cloud login for Git", "use `auth`"),
             (is(Provider::Github) && auth.is_none(), "auth", "a GitHub App needs its key", "name a Secret with `githubAppID`, `githubAppInstallationID` and `githubAppPrivateKey`"),
         ], planner);
-        if self.url.starts_with("http://") && auth.is_some() {
-            let cause = "over plain HTTP, the credentials are sent unencrypted";
-            let warning = Diagnostic::warning(cause, "use `https://` if you can");
-            planner.diagnostics.push(warning.at(self.field.key("url")));
+        if auth.is_some() || self.provider.is_some() {
+            plain_http::check(self.url, self.field.key("url"), planner);
+        }
+        if let Some(proxy) = self.fields.proxy.filter(|proxy| proxy.auth.is_some()) {
+            plain_http::check(&proxy.address, self.field.key("proxy").key("address"), planner);
         }
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::credentials::SecretUsage;
+use super::plain_http;
 use super::repository::{GITHUB_APP_KEY, Repository};
 use crate::api::core::PULL_SECRET_TYPE;
 use crate::api::flux::WATCH;
@@ -139,6 +140,11 @@ impl Repository<'_> {
         namespace: &str,
         planner: &mut Planner,
     ) -> Option<Secret> {
+        // OSM has a login for a repository that names none. Its catalogs' URL may follow from the
+        // fleet's, which has been reported then.
+        if auth.is_some() && !plain_http::is_reported(self.url, planner) {
+            plain_http::check(self.url, self.field.key("url"), planner);
+        }
         let metadata = ObjectMeta::new(name, namespace).labelled(WATCH);
         let usage = match self.provider {
             _ if self.is_oci() => SecretUsage::of_type(Some(PULL_SECRET_TYPE)),

@@ -5,7 +5,7 @@ use crate::config::{self, rules::Rule};
 use crate::diagnostic::Diagnostic;
 use crate::layout::Scheme;
 use crate::package::{Difference, Package};
-use crate::plan::{Cluster, Planner};
+use crate::plan::{Cluster, Generated, Inventory, Planner};
 use crate::yaml::Node;
 
 /// What a section plans from.
@@ -44,11 +44,18 @@ pub trait Section {
     /// The fields with which it reads other items of the package.
     const ITEM_FIELDS: &[&str] = &[];
 
+    fn is_enabled(&self) -> bool {
+        true
+    }
+
     fn plan(&self, context: Context<'_>, planner: &mut Planner);
 
-    /// Says what the removal of the section's objects does on the cluster. `section` is `None`
-    /// if it is no longer planned.
-    fn removal_notices(_section: Option<&Self>, _removal: &Removal<'_>) -> Vec<Diagnostic> {
+    /// Adds what the section's own kinds among `objects` keep running.
+    fn take_inventory(_objects: &[Generated], _cluster: &Cluster, _inventory: &mut Inventory) {}
+
+    /// Says what stays behind when the section's objects are removed. `section` is `None` if it is no
+    /// longer planned.
+    fn removal_notes(_section: Option<&Self>, _removal: &Removal<'_>) -> Vec<Diagnostic> {
         Vec::new()
     }
 

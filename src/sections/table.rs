@@ -8,13 +8,15 @@ use super::{aks, argocd, charts, cluster, credentials, flux, kubeconfigs, packag
 use crate::config::checked::find_rule;
 use crate::config::rules::Rule;
 use crate::config::{self, ClusterConfig, SectionTable};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::package::{Difference, Package};
-use crate::plan::{Cluster, Plan, Planner};
+use crate::plan::{Cluster, Generated, Inventory, Plan, Planner};
 use crate::yaml::Node;
 
 /// The section of a config that has none.
 const DEFAULT_SECTION: &str = "flux";
+
+const FLUX_REMOVED: Code = Code::error("flux-removed");
 
 macro_rules! sections {
     ($($(#[$doc:meta])* $field:ident: $section:ty,)*) => {
@@ -36,9 +38,8 @@ macro_rules! sections {
             }
 
             fn add_default(tree: &mut Node) {
-                if $((tree[stringify!($field)].is_null() || !<$section>::REPLACES_DEFAULT))&&* {
-                    tree.set(DEFAULT_SECTION, Node::Map(Vec::new()));
-                }
+                let is_replaced = $((!tree[stringify!($field)].is_null() && <$section>::REPLACES_DEFAULT))||*;
+                complete_default_section(tree, is_replaced);
             }
 
             fn cluster_name(tree: &Node, mut name: String) -> String {
@@ -50,27 +51,35 @@ macro_rules! sections {
         impl Sections {
             pub const ITEM_FIELDS: &[&[&str]] = &[$(<$section>::ITEM_FIELDS),*];
 
+            $(fn $field(&self) -> Option<&$section> {
+                self.$field.as_ref().filter(|section| section.is_enabled())
+            })*
+
             fn convention(&self, config: &config::Cluster) -> Option<Convention> {
-                None$(.or_else(|| self.$field.as_ref()?.convention(config)))*
+                None$(.or_else(|| self.$field()?.convention(config)))*
             }
 
             fn flux_managers(&self) -> Vec<&'static str> {
-                let all = [$((stringify!($field), <$section>::MANAGES_FLUX && self.$field.is_some())),*];
+                let all = [$((stringify!($field), <$section>::MANAGES_FLUX && self.$field().is_some())),*];
                 all.into_iter().filter(|(_, manages)| *manages).map(|(name, _)| name).collect()
             }
 
             fn delivers_listed_secrets(&self) -> bool {
-                $(<$section>::DELIVERS_LISTED_SECRETS && self.$field.is_some())||*
+                $(<$section>::DELIVERS_LISTED_SECRETS && self.$field().is_some())||*
             }
 
             fn plan_each(&self, context: Context<'_>, planner: &mut Planner) {
-                $(if let Some(section) = &self.$field {
+                $(if let Some(section) = self.$field() {
                     section.plan(context, planner);
                 })*
             }
 
+            pub fn take_inventory(objects: &[Generated], cluster: &Cluster, inventory: &mut Inventory) {
+                $(<$section>::take_inventory(objects, cluster, inventory);)*
+            }
+
             /// Sections that are no longer in the config are asked too.
-            pub fn removal_notices(
+            pub fn removal_notes(
                 &self,
                 cluster: &Cluster,
                 difference: &Difference,
@@ -79,8 +88,8 @@ macro_rules! sections {
                 let mut notices = Vec::new();
                 let removal = Removal { cluster, package, difference };
                 $(
-                    let section = self.$field.as_ref().filter(|_| !cluster.is_absent());
-                    notices.extend(<$section>::removal_notices(section, &removal));
+                    let section = self.$field().filter(|_| !cluster.is_absent());
+                    notices.extend(<$section>::removal_notes(section, &removal));
                 )*
                 notices
             }
@@ -89,7 +98,7 @@ macro_rules! sections {
 }
 
 sections! {
-    /// Installs Flux and has the cluster sync itself. It is enabled if no section but `charts` is given.
+    /// Installs Flux and has the cluster sync itself. It is enabled if no section but `charts` is given. `false` is short for `{enabled: false}`.
     flux: flux::Flux,
     /// Installs Azure's Flux extension through Azure Service Operator.
     aks: aks::Aks,
@@ -101,6 +110,40 @@ sections! {
     packages: packages::Packages,
     /// Helm charts to install, each as a step.
     charts: charts::Charts,
+}
+
+/// `is_replaced` says that the tree has a section which goes without the default one.
+fn complete_default_section(tree: &mut Node, is_replaced: bool) {
+    // A layer that sets it to null beside another section has said that it is not wanted.
+    let is_declined = match tree.get(DEFAULT_SECTION) {
+        Some(Node::Null) => is_replaced,
+        Some(section) => section.text() == "false",
+        None => false,
+    };
+    if is_declined {
+        tree.set(DEFAULT_SECTION, Node::pairs([("enabled", false)]));
+    } else if !is_replaced {
+        tree.set(DEFAULT_SECTION, Node::Map(Vec::new()));
+    }
+}
+
+/// Adding a section turns the default one off, which is rarely meant for a cluster that has it.
+fn check_default_section(
+    sections: &Sections,
+    cluster: &Cluster,
+    package: &Package<'_>,
+) -> Option<Diagnostic> {
+    let name = cluster.predecessor(package).unwrap_or(&cluster.name);
+    let mut stored = package.generated_for(name).filter_map(|(_, item)| item.id());
+    if sections.flux.is_some() || !stored.any(|id| id.is_sync_step() || id.is_in_sync_step()) {
+        return None;
+    }
+    let cause = format!(
+        "{} has had Flux so far, but beside another section it gets Flux only if the config says so",
+        cluster.name
+    );
+    let remedy = "write `flux: {}` to keep it, or `flux: false` to stop managing it, which leaves everything running";
+    Some(Diagnostic::new(FLUX_REMOVED, cause, remedy).at(DEFAULT_SECTION))
 }
 
 /// Plans every section of one cluster.
@@ -119,6 +162,7 @@ pub fn plan(
         );
     }
     if !cluster.is_absent() {
+        diagnostics.extend(check_default_section(sections, &cluster, package));
         if !sections.delivers_listed_secrets() {
             let secrets = credentials::listed_secrets(&config.settings, &mut planner);
             planner.add_secrets("", None, secrets);

@@ -24,4 +24,5 @@ pub use list_edit::BlockList;
 pub use node::{Node, Text};
 pub use outline::{Outline, outlines};
 pub use read::{Position, ReadError, has_local_tag};
+pub use scalar::{boolean, is_exact_number, is_number};
 pub use split::{documents, parse, split};

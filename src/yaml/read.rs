@@ -12,6 +12,7 @@ use super::node::{Node, Text};
 const MAX_NESTING: usize = 128;
 /// How much memory the copies behind anchors and aliases may take.
 const MAX_ALIAS_MIB: usize = 64;
+const TOO_MANY_ALIASES: &str = "aliases expand past the limit";
 
 /// Both count from 1, and the column counts characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -31,6 +32,13 @@ impl From<&Marker> for Position {
 pub struct ReadError {
     pub position: Position,
     pub cause: String,
+}
+
+impl ReadError {
+    /// How much the reader had copied for aliases, if that is why it gave up.
+    pub fn bytes_expanded(&self) -> usize {
+        if self.cause.starts_with(TOO_MANY_ALIASES) { MAX_ALIAS_MIB << 20 } else { 0 }
+    }
 }
 
 impl fmt::Display for ReadError {
@@ -296,7 +304,7 @@ impl<'a> Reader<'a> {
 
     fn spend(&mut self, weight: usize) -> Result<(), ReadError> {
         if weight > self.alias_budget {
-            return Err(self.error(format!("aliases expand past the limit of {MAX_ALIAS_MIB} MiB")));
+            return Err(self.error(format!("{TOO_MANY_ALIASES} of {MAX_ALIAS_MIB} MiB")));
         }
         self.alias_budget -= weight;
         Ok(())

@@ -45,6 +45,38 @@ pub fn may_be_typed(text: &str) -> bool {
         && !is_duration(text)
 }
 
+/// The boolean that Kubernetes, Flux and Helm take the unquoted `text` for.
+pub fn boolean(text: &str) -> Option<bool> {
+    match text {
+        "true" | "True" | "TRUE" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "y" | "Y" => {
+            Some(true)
+        }
+        "false" | "False" | "FALSE" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "n" | "N" => {
+            Some(false)
+        }
+        _ => None,
+    }
+}
+
+/// Whether they take the unquoted `text` for a number. A date, a version or an address is text.
+pub fn is_number(text: &str) -> bool {
+    if !text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) {
+        return false;
+    }
+    let digits = text.strip_prefix(['+', '-']).unwrap_or(text).replace('_', "").to_lowercase();
+    let has_base = |(prefix, radix): (&str, u32)| {
+        digits.strip_prefix(prefix).is_some_and(|rest| u64::from_str_radix(rest, radix).is_ok())
+    };
+    [".inf", ".nan"].contains(&digits.as_str())
+        || [("0x", 16), ("0o", 8), ("0b", 2)].into_iter().any(has_base)
+        || (!digits.starts_with(['+', '-']) && digits.parse().is_ok_and(f64::is_finite))
+}
+
+/// Whether `text` is a number that is still written the same after it has been read.
+pub fn is_exact_number(text: &str) -> bool {
+    text.parse::<f64>().is_ok_and(|number| number.is_finite() && number.to_string() == text)
+}
+
 /// Characters that a reader rejects, drops or takes for a line break.
 pub fn needs_escape(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')

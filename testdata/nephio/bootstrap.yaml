@@ -15,6 +15,9 @@ spec:
     # Nobody holds this key: put your hub's here before you publish the blueprint.
     recipients:
     - age1xqxfv03fp3ym436njn09xpkz25g2ztceq233xmsv9kak9grq8upqphvtcf
+  allow:
+    # The sandbox's Gitea has no TLS. Remove this line once yours has an https:// URL.
+    plain-http: ["http://172.18.0.200:3000"]
   flux:
     sync:
       source: cluster

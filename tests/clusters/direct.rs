@@ -22,8 +22,8 @@ use crate::support::tools::{BINARY, locate};
 const FLUX: &str = "flux-system";
 
 fn command(name: &str, repo: &Repo, servers: &Servers) -> Cmd {
-    repo.write(".git/kubeconfig", &servers.cluster.kubeconfig);
-    FORGE.trusted_by(repo.tool(BINARY)).args([name, "fleet", "--kubeconfig=.git/kubeconfig"])
+    repo.write("kubeconfig", &servers.cluster.kubeconfig);
+    FORGE.trusted_by(repo.tool(BINARY)).args([name, "fleet", "--kubeconfig=kubeconfig"])
 }
 
 fn apply(fleet: &Fleet, servers: &Servers) -> Cmd {
@@ -166,7 +166,7 @@ fn an_apply_that_is_killed_or_times_out_is_completed_by_the_next() {
     let (spy, helm) = (Spy::on(&[]), locate("helm"));
     let script = r#"
         case "$*" in *upgrade*) ;; *) exit;; esac
-        secret() { kubectl --kubeconfig=.git/kubeconfig -n net "$1" secret sh.helm.release.v1.cni.v1 "$2"; }
+        secret() { kubectl --kubeconfig=kubeconfig -n net "$1" secret sh.helm.release.v1.cni.v1 "$2"; }
         release=$(secret get '-ogo-template={{.data.release | base64decode}}' | base64 -d | gunzip |
             sed 's/"deployed"/"pending-install"/' | gzip | base64 -w0)
         secret patch '-p{"metadata": {"labels": {"status": "pending-install"}}, "stringData": {"release": "'$release'"}}' &&

@@ -92,6 +92,7 @@ fn flux_accepts_every_kind_of_source_and_chart_and_their_secrets_arrive() {
         ("oci://registry.example.com/fleet", "line one\nline 'two' ${x}\n\u{0}\u{ff}".repeat(9));
     let proxy = json!({"address": "http://proxy:3128", "auth": {"copy": "login"}});
     let fleet = Fleet::new(json!({
+        "allow": {"plain-http": ["http://proxy:3128"]},
         "fleet": {"url": oci, "tag": "v1", "auth": {"copy": "pull"}, "caBundle": CERTIFICATE, "verify": {"keys": [COSIGN_KEY]}, "proxy": proxy},
         "flux": {
             "artifact": {"url": flux_manifests::ARTIFACT_URL, "caBundle": CERTIFICATE, "verify": {"identities": [{"issuer": "a", "subject": "b"}]}},

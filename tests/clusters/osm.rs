@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::lifecycle::platforms::assert_fits_openshift;
-use crate::lifecycle::rollout::{FLUX, put_workload, roll_out, runs};
+use crate::clusters::lifecycle::platforms::assert_fits_openshift;
+use crate::clusters::lifecycle::rollout::{FLUX, put_workload, roll_out, runs};
 use crate::support::driver::Driver;
 use crate::support::fleet::{Fleet, URL};
 use crate::support::objects::{namespace, password, secret};

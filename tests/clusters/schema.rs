@@ -1,7 +1,6 @@
 //! `schema --crd` on a real API server.
 
-#[path = "../schema/examples.rs"]
-mod examples;
+use crate::support::schema_examples as examples;
 
 use serde_json::{Value, json};
 

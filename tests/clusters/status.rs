@@ -101,7 +101,7 @@ fn each_planted_fault_is_named_and_no_secret_is_shown() {
         [&json!(false), &json!("flux")]
     );
 
-    fleet.configure("{}").render();
+    fleet.configure("{}").after_render().remove("fleet/bootstrap/edge-01/removed-charts").render();
     hub.show_report(driver.reconcile().assert_ok());
     let printed = status(&fleet, &servers).succeeds().stdout;
     assert!(

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::diff::{compare, fleet};
+use crate::commands::diff::{compare, fleet};
 use crate::support::fleet::Fleet;
 use crate::support::objects::{config_map, object, workload};
 use crate::support::tools::product;
@@ -16,19 +16,20 @@ fn assert_deletes(fleet: &Fleet, words: &str, change: impl FnOnce(&Fleet) -> &Fl
 }
 
 #[test]
-fn a_rename_without_the_manifests_and_a_swapped_kubeconfig_delete() {
+fn a_cluster_is_compared_with_the_one_that_had_its_kubeconfig() {
     let renamed = "clusters: [{name: edge-01, state: absent}, {name: berlin, kubeconfigSecret: {name: edge-01-kubeconfig}}]";
     let single = Fleet::new("{}");
     single.put("fleet/profiles/edge-01/apps/a.yaml", &workload("a"));
     assert_deletes(&single, "berlin: deletes ConfigMap default/a from apps", |fleet| {
-        fleet.set(renamed)
+        fleet.set(renamed).set("allow: {prune: [profiles/edge-01/apps]}")
     });
     let swapped = "clusters: [{name: a, groups: [prod], kubeconfigSecret: {name: c-kubeconfig}}, {name: c, kubeconfigSecret: {name: a-kubeconfig}}]";
-    assert_deletes(&fleet(), "c: deletes the workloads of apps-shop", |fleet| fleet.set(swapped));
+    let printed = compare(&fleet(), |fleet| fleet.set(swapped)).run().stdout;
+    assert!(printed.contains("c: stops syncing apps-shop"), "{printed}");
 }
 
 #[test]
-fn hiding_a_generated_kustomization_or_a_manifest_deletes() {
+fn hiding_a_manifest_deletes_and_hiding_a_generated_kustomization_does_not() {
     assert_deletes(&fleet(), "ignore db.yaml", |fleet| fleet.set("fleet: {ignore: [db.yaml]}"));
     let hide: [fn(&Fleet) -> &Fleet; 3] = [
         |fleet| fleet.write("fleet/clusters/a/.sourceignore", "apps-shop.yaml\n"),
@@ -42,9 +43,9 @@ fn hiding_a_generated_kustomization_or_a_manifest_deletes() {
         let printed = product(&["diff", "--fail-on-delete"])
             .arg(fleet.path("old/fleet"))
             .arg(fleet.path("fleet"))
-            .fails()
+            .succeeds()
             .stdout;
-        assert!(printed.contains("a: deletes the workloads of apps-shop"), "{printed}");
+        assert!(printed.contains("a: stops syncing apps-shop, whose workloads stay"), "{printed}");
     }
 }
 
@@ -108,8 +109,9 @@ fn an_overridden_namespace_and_a_broken_file_delete_nothing() {
             .write(BASE, "{resources: [web.yaml, db.yaml], namespace: x}")
     })
     .succeeds();
-    let printed =
-        compare(&fleet, |fleet| fleet.write("fleet/shop/base/db.yaml", "a: [")).succeeds().stdout;
+    let command = compare(&fleet, |fleet| fleet);
+    fleet.write("fleet/shop/base/db.yaml", "a: [");
+    let printed = command.succeeds().stdout;
     assert!(
         printed.contains("makes apps-shop fail, since shop/base/db.yaml cannot be built"),
         "{printed}"
@@ -156,5 +158,14 @@ fn a_cluster_that_is_resumed_with_a_new_ignore_rule_deletes() {
     let fleet = Fleet::new("cluster: {state: suspended}");
     assert_deletes(&fleet, "ignore db.yaml", |fleet| {
         fleet.set("cluster: {state: null}\nfleet: {ignore: [db.yaml]}")
+    });
+}
+
+#[test]
+fn an_inline_package_without_a_remote_is_compared_by_the_folders_that_it_has() {
+    let fleet = fleet();
+    fleet.set("delivery: inline");
+    assert_deletes(&fleet, "ConfigMap default/db", |fleet| {
+        fleet.write(BASE, "resources: [web.yaml]")
     });
 }

@@ -38,13 +38,20 @@ fn after(changes: &str) -> String {
 }
 
 #[test]
-fn a_detached_profile_fails_and_comes_first() {
-    let changes = "groups: {prod: {flux: null}, dev: {flux: {version: v2.8.8}}}";
+fn an_uninstalled_profile_fails_and_comes_first() {
+    let changes = "groups:
+  prod: {flux: {profiles: {apps: [{name: shop, path: shop/prod, uninstall: true}]}}}
+  dev: {flux: {version: v2.8.8}}";
     let printed =
         compare(&fleet(), |fleet| fleet.set(changes)).fails_with("deletes workloads").stdout;
+    assert!(
+        printed.starts_with("2 clusters (prod): uninstalls apps-shop, which deletes"),
+        "{printed}"
+    );
+    assert!(printed.contains("2 clusters (dev): Flux v2.8.7 to v2.8.8\n"), "{printed}");
     assert_eq!(
-        printed,
-        "2 clusters (prod): deletes the workloads of apps-shop\n2 clusters (dev): Flux v2.8.7 to v2.8.8\n"
+        after("groups: {prod: {flux: null}}"),
+        "2 clusters (prod): stops syncing apps-shop, whose workloads stay\n"
     );
 }
 

@@ -38,13 +38,3 @@ fn what_needs_a_hub_is_refused_with_the_way_out() {
         Fleet::new(spec).set("delivery: direct").assert_refused(&[(field, words)]);
     }
 }
-
-#[test]
-fn a_secret_that_the_config_does_not_name_fails_the_check() {
-    let fleet = Fleet::new("delivery: direct");
-    fleet
-        .put_secret("git", serde_json::json!({"password": "a"}))
-        .render()
-        .assert_stderr_has("Secret git is in clear");
-    fleet.command().arg("--check").fails_with("name it in a `seal` field");
-}

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::package;
+use crate::fleets::package;
 use crate::support::fleet::Fleet;
 
 const DECLARED: &str = "\

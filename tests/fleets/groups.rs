@@ -224,10 +224,11 @@ mod with_tools {
         fleet.assert_up_to_date();
 
         let output = fleet.set("clusters: [a, b, c, d]").render();
-        let mut commands = output.assert_stderr_has("(for c, d)").sops_commands();
-        commands.dedup();
-        assert_eq!(commands.len(), 1, "{commands:?}");
-        fleet.bash(&fleet.hub_key, commands[0]).succeeds();
+        assert!(
+            output.stderr.lines().count() == 1 && output.stderr.contains("by c, d,"),
+            "{output:?}"
+        );
+        fleet.rekey().succeeds();
         fleet.assert_up_to_date();
         for cluster in ["a", "d"] {
             let key: AgeKey = fleet

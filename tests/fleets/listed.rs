@@ -2,12 +2,12 @@
 
 use serde_json::json;
 
+use crate::fleets::{config, package};
 use crate::support::fleet::CONFIG;
 use crate::support::keys::AgeKey;
 use crate::support::repo::Repo;
 use crate::support::tools::BINARY;
 use crate::support::yaml::{find, text};
-use crate::{config, package};
 
 const THREE: &str = "  clusters:\n  - name: a\n  - name: b\n  - name: c\n";
 

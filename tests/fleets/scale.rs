@@ -1,6 +1,6 @@
 //! Large fleets, Porch's cap and controller shards.
 
-use crate::config;
+use crate::fleets::config;
 use crate::support::fleet::text::resource_list;
 use crate::support::repo::Repo;
 use crate::support::tools::function;
@@ -15,14 +15,14 @@ fn fleet_of(clusters: usize) -> String {
 }
 
 #[test]
-fn output_past_porchs_cap_gets_a_warning_and_still_renders_the_same_twice() {
+fn output_past_porchs_cap_gets_a_note_and_still_renders_the_same_twice() {
     let below = function(fleet_of(100)).succeeds();
     assert!(below.stdout.len() < PORCH_LIMIT);
     assert_eq!(below.stderr, "");
 
     let above = function(fleet_of(600)).succeeds();
     assert!(above.stdout.len() > PORCH_LIMIT);
-    above.assert_stderr_has("6 MiB").assert_stderr_has("one package for each cluster");
+    above.assert_says("6 MiB").assert_says("one package for each cluster");
     assert!(function(&above.stdout).succeeds().stdout == above.stdout);
 
     let keys = above.stdout.lines().filter(|line| line.contains("bootstrap.fn.kpt.dev/recipient:"));

@@ -49,7 +49,7 @@ fn variables_work_in_names_paths_urls_refs_values_and_patches() {
     );
     assert_eq!(
         fleet.generated("HelmRelease", "edge-01-a")["spec"]["values"],
-        json!({"a": awkward, "b": "{cluster}"})
+        json!({"a": awkward, "b": "edge-01"})
     );
     assert!(member["postBuild"].is_null());
 }
@@ -85,8 +85,7 @@ fn a_reference_without_a_variable_or_a_default_stops_the_run() {
     let error = fleet.set("clusters: [a, b, {name: c, vars: {missing: x}}]").refusal().only_error();
     assert_eq!(error.file, "shared/app.yaml");
     assert!(
-        error.message.starts_with("`${missing}` has no variable")
-            && error.message.ends_with("(for a, b)"),
+        error.message.starts_with("`${missing}` has no variable and no default (for a, b)"),
         "{error:?}"
     );
 
@@ -99,12 +98,11 @@ fn cases() -> Vec<(Value, &'static str, &'static str)> {
     vec![
         ("text".into(), "data: {k: '${v}'}", ""),
         ("0123".into(), "data: {k: 'x-${v}'}", ""),
-        ("0123".into(), "data: {k: '${v}'}", "warning"),
-        ("0123".into(), "spec:\n  k: ${v}", "warning"),
-        ("true".into(), "spec:\n  k: ${v}", "warning"),
-        (true.into(), "data:\n  k: ${v}", "warning"),
-        (true.into(), "spec: {k: \"${v}\"}", "warning"),
-        ("a #b".into(), "data: {k: '${v}'}", "warning"),
+        ("0123".into(), "data: {k: '${v}'}", "error"),
+        ("0123".into(), "spec:\n  k: ${v}", "error"),
+        ("true".into(), "spec:\n  k: ${v}", "error"),
+        (true.into(), "data:\n  k: ${v}", "error"),
+        ("a #b".into(), "data: {k: '${v}'}", "error"),
         ("a: b".into(), "data: {k: '${v}'}", "error"),
         ("{injected: key}".into(), "data: {k: '${v}'}", "error"),
         ("0123".into(), "data: {k: '${quote}${v}${quote}'}", ""),
@@ -114,9 +112,10 @@ fn cases() -> Vec<(Value, &'static str, &'static str)> {
 
 #[test]
 fn a_value_that_would_not_arrive_as_text_is_reported() {
-    for (value, body, severity) in
-        cases().into_iter().chain([(3.into(), "spec:\n  replicas: ${v}", "")])
-    {
+    for (value, body, severity) in cases().into_iter().chain([
+        (3.into(), "spec:\n  replicas: ${v}", ""),
+        (true.into(), "spec: {k: \"${v}\"}", ""),
+    ]) {
         let output = substituting(value.clone(), body).set("vars: {quote: \"'\"}").command().run();
         assert_eq!(
             output.findings().first().map_or("", |found| &found.severity),

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::expected::comparable;
-use crate::stream::{Response, example, generate, run};
+use crate::hosts::expected::comparable;
+use crate::hosts::stream::{Response, example, generate, run};
 use crate::support::fleet::URL;
 use crate::support::fleet::text::HUB;
 use crate::support::keys::AgeKey;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::expected::{comparable, expected, expected_in, generated};
+use crate::hosts::expected::{comparable, expected, expected_in, generated};
 use crate::support::fleet::{CONFIG, Fleet, Host, URL};
 use crate::support::objects::to_yaml;
 use crate::support::repo::Repo;

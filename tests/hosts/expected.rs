@@ -1,7 +1,9 @@
 //! The expected objects, and a way to compare them that ignores differences between runs and hosts.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
+use regex_lite::Regex;
 use serde_json::Value;
 
 use crate::support::files::Snapshot;
@@ -63,12 +65,14 @@ fn is_empty_map(value: &Value) -> bool {
     value.as_object().is_some_and(|map| map.is_empty())
 }
 
+pub static RECIPIENT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"age1\w+").unwrap());
+
 fn mask(value: &mut Value) {
     match value {
         Value::String(text) if text.starts_with("ENC[") => *text = "CIPHERTEXT".into(),
-        Value::String(text) if text.starts_with("age1") => {
-            *text = text.split(',').map(|_| "RECIPIENT").collect::<Vec<_>>().join(",");
-        }
+        // It names the keys that the run knows. tests/controllers shows what it does.
+        Value::String(text) if text.starts_with("!(metadata.") => *text = "OTHER KEYS".into(),
+        Value::String(text) => *text = RECIPIENT.replace_all(text, "RECIPIENT").into_owned(),
         Value::Array(list) => list.iter_mut().for_each(mask),
         Value::Object(map) => map.values_mut().for_each(mask),
         _ => {}

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::stream::generate;
+use crate::hosts::stream::generate;
 use crate::support::flux_manifests;
 use crate::support::objects::to_yaml;
 use crate::support::repo::Repo;

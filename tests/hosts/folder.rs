@@ -6,7 +6,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 
 use serde_json::json;
 
-use crate::expected::{expected, generated};
+use crate::hosts::expected::{expected, generated};
 use crate::support::command::Output;
 use crate::support::fleet::{CONFIG, Fleet, HUB_FILE, example_config, sealed_auth};
 use crate::support::objects::{PASSWORD, kptfile, login};

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::stream::{example, generate, in_file, refused, run};
+use crate::hosts::stream::{example, generate, in_file, refused, run};
 use crate::support::fleet::text::HUB;
 use crate::support::fleet::{URL, sealed_auth};
 use crate::support::objects::{merge, secret};

@@ -5,7 +5,7 @@ use std::{fs, thread};
 
 use serde_json::{Value, json};
 
-use crate::expected::generated;
+use crate::hosts::expected::generated;
 use crate::support::files::Snapshot;
 use crate::support::fleet::{Fleet, Host, KEY_FILE, SOPS_CONFIG, sealed_auth};
 use crate::support::objects::{PASSWORD, login, merge};

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::config::short_form;
-use crate::stream::{example, refused};
+use crate::hosts::config::short_form;
+use crate::hosts::stream::{example, refused};
 use crate::support::fleet::text::HUB;
 use crate::support::fleet::{Fleet, Host, URL};
 use crate::support::objects::config_map;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::expected::{expected, generated};
+use crate::hosts::expected::{expected, generated};
 use crate::support::fleet::{CONFIG, Fleet, HOSTS, HUB_FILE, Host, KEY_FILE};
 use crate::support::objects::{config_map, kptfile, to_yaml};
 use crate::support::yaml;
@@ -28,7 +28,7 @@ fn dropping_auth_removes_its_step_and_says_what_stays(host: Host) {
     let fleet = rendered(host);
     let key = fleet.read(KEY_FILE);
     fleet.configure(json!({"fleet": {"auth": null}}));
-    fleet.under(host).succeeds().assert_stderr_has("Secret flux-system/fleet-auth");
+    fleet.under(host).succeeds().assert_says("Secret flux-system/fleet-auth");
     assert!(!fleet.exists("fleet/bootstrap/edge-01/copy-fleet-git/secret.yaml"));
     assert_eq!(fleet.package().files_containing("fleet-git"), [""; 0]);
     assert_eq!(fleet.package().files_containing("fleet-auth"), [""; 0]);

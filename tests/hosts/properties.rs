@@ -8,7 +8,7 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
 
-use crate::stream::{Response, block_list, example, in_file};
+use crate::hosts::stream::{Response, block_list, example, in_file};
 use crate::support::fleet::sealed_auth;
 use crate::support::fleet::text::HUB;
 use crate::support::objects::{config_map, merge, secret, to_yaml};
@@ -106,6 +106,7 @@ fn a_second_run_returns_the_bytes_of_the_first() {
     for_all(48, (any_spec(), any_text()), |(spec, token)| {
         let mut config = example(json!({}));
         config["spec"] = spec;
+        config["spec"]["allow"] = json!({"clear-secret": ["git.yaml"]});
         let input = in_file("git.yaml", secret("", "git", json!({"bearerToken": token})));
         let item = yaml::stream(&[input]).replacen("---\n", "- ", 1);
         let first = function(block_list(&config, &item)).succeeds().stdout;

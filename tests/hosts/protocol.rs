@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::stream::{Response, block_list, example, generate, list, refused};
+use crate::hosts::stream::{Response, block_list, example, generate, list, refused};
 use crate::support::fleet::{Fleet, Host};
 use crate::support::objects::{config_map, to_yaml};
 use crate::support::tools::{BINARY, bootstrap_cluster, function, tool};

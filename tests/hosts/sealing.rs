@@ -206,13 +206,13 @@ mod with_tools {
     }
 
     #[test]
-    fn a_secret_source_with_the_default_mac_works_with_a_warning() {
+    fn a_secret_source_with_the_default_mac_is_delivered_as_flux_reads_it() {
         let fleet = Fleet::example(sealed_auth());
         fleet.write(
             SECRET_SOURCE,
             encrypt(&to_yaml(&login()), &[&fleet.hub_key.recipient], Mac::WholeDocument),
         );
-        fleet.under(Host::Kpt).succeeds().assert_stderr_has("--ignore-mac");
+        fleet.under(Host::Kpt).succeeds();
         assert!(!fleet.hub_key.can_decrypt(&fleet.read(AUTH_FILE)));
         let opened =
             fleet.hub_key.sops().args(["decrypt", "--ignore-mac"]).arg(fleet.path(AUTH_FILE));

@@ -4,9 +4,10 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::expected::{expected, generated};
+use crate::hosts::expected::{RECIPIENT, expected, generated};
 use crate::support::files::{self, Snapshot};
 use crate::support::fleet::{Fleet, Host};
+use crate::support::keys::AgeKey;
 use crate::support::objects::secret;
 use crate::support::repo::Repo;
 use crate::support::tools::checkout;
@@ -25,7 +26,12 @@ fn rendered_packages() -> Vec<String> {
 }
 
 fn committed_config(name: &str) -> String {
-    files::read(&checkout("fn-config").join(name))
+    with_real_key(&files::read(&checkout("fn-config").join(name)))
+}
+
+/// Nothing can be sealed to the recipient of an example.
+fn with_real_key(config: &str) -> String {
+    RECIPIENT.replace_all(config, AgeKey::generate().recipient).into_owned()
 }
 
 #[test]
@@ -48,7 +54,8 @@ fn no_example_holds_a_private_key() {
 fn the_quickstart_and_the_minimal_config_generate_the_example() {
     for config in ["testdata/quickstart/bootstrap.yaml", "fn-config/minimal.yaml"] {
         let repo = Repo::empty();
-        repo.write("bootstrap.yaml", files::read(&checkout(config))).render(".").succeeds();
+        repo.write("bootstrap.yaml", with_real_key(&files::read(&checkout(config))));
+        repo.render(".").succeeds();
         assert_eq!(generated(&repo.snapshot()), expected(), "{config}");
     }
 }

@@ -75,7 +75,9 @@ fn every_example_carries_the_objects_that_its_folders_had() {
         for object in in_folders {
             assert!(carried.contains(&without_marks(object.clone())), "{name} lost {object}");
         }
-        assert!(!repo.exists(&format!("{name}/bootstrap")), "{name}");
+        let is_step_file =
+            |file: &&str| file.contains("/bootstrap/") && !file.ends_with("removed.yaml");
+        assert_eq!(repo.snapshot().paths().into_iter().find(is_step_file), None);
         repo.render(name).arg("--check").succeeds();
     }
 }
@@ -100,16 +102,15 @@ fn a_lost_key_is_not_generated_again() {
 }
 
 #[test]
-fn retirement_removes_everything_and_names_what_the_steps_carried() {
+fn retirement_keeps_the_key_and_names_what_the_steps_carried() {
     let fleet = Fleet::example(INLINE).rendered();
     let output = fleet.set("cluster: {state: absent}").render();
-    output.assert_stderr_has(
-        "Flux, Secret flux-system/fleet-age, Secret flux-system/fleet-auth, GitRepository",
-    );
-    output
-        .assert_stderr_has("sealed to its age key")
-        .assert_stderr_has("the credentials in fleet-git");
-    assert_eq!(fleet.package().paths(), ["Kptfile", "bootstrap.yaml"]);
+    output.assert_says("Flux, Secret flux-system/fleet-auth, GitRepository");
+    output.assert_says("sealed to its age key").assert_says("the credentials in fleet-git");
+    let expected =
+        ["Kptfile", "bootstrap.yaml", "bootstrap/edge-01/removed.yaml", "keys/edge-01.yaml"];
+    assert_eq!(fleet.package().paths(), expected);
+    fleet.assert_up_to_date();
 }
 
 #[test]
@@ -119,7 +120,7 @@ fn removing_a_secret_says_that_it_stays() {
         .set("secrets: [{name: db, namespace: default, from: {seal: git}}]")
         .put("fleet/git.yaml", &login())
         .render();
-    fleet.set("secrets: []").render().assert_stderr_has("what it applied stays: Secret default/db");
+    fleet.set("secrets: []").render().assert_says("what it applied stays: Secret default/db");
 }
 
 #[test]
@@ -141,16 +142,13 @@ fn what_is_not_for_the_hub_is_a_warning_and_under_kpt_live_an_error() {
 }
 
 #[test]
-fn folders_under_kpt_live_get_a_warning() {
+fn folders_under_kpt_live_are_refused() {
     let fleet = Fleet::example("hub: {resources: []}");
     fleet.put(
         "fleet/resourcegroup.yaml",
         &object("kpt.dev/v1alpha1", "ResourceGroup", "default", "inventory"),
     );
-    fleet
-        .render()
-        .finding("warning", "bootstrap.yaml", "spec.delivery")
-        .assert_remedy_has("inline");
+    fleet.refusal().finding("error", "bootstrap.yaml", "spec.delivery").assert_remedy_has("inline");
 }
 
 #[test]

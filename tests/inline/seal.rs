@@ -59,7 +59,7 @@ fn comments_layout_and_other_documents_stay() {
 }
 
 #[test]
-fn a_later_cluster_gets_its_own_key_and_only_absent_removes_one() {
+fn a_later_cluster_gets_its_own_key_and_none_is_removed() {
     let fleet = Fleet::generator("clusters: [a, b]");
     fleet.seal_config(&[]).succeeds();
     let first = spec(&fleet)["generated"].take();
@@ -74,7 +74,7 @@ fn a_later_cluster_gets_its_own_key_and_only_absent_removes_one() {
     assert_ne!(open(&second["c"][0], &fleet.hub_key), open(&second["a"][0], &fleet.hub_key));
 
     fleet.set("clusters: [a, {name: b, state: absent}, c]").seal_config(&[]).succeeds();
-    assert_eq!(spec(&fleet)["generated"], json!({"a": second["a"], "c": second["c"]}));
+    assert_eq!(spec(&fleet)["generated"], second);
 }
 
 #[test]
@@ -156,14 +156,10 @@ fn mistakes_change_nothing_and_show_no_value() {
 }
 
 #[test]
-fn a_missing_secret_and_a_file_that_git_would_take_get_warnings() {
+fn a_missing_secret_gets_a_warning_and_a_file_that_git_would_take_is_refused() {
     let fleet = with_login();
     fleet.seal_config(&[]).succeeds().assert_stderr_has("not in the config yet");
-    fleet
-        .write(".git/config", "")
-        .seal_config(&["git.yaml"])
-        .succeeds()
-        .assert_stderr_has("stays in clear");
+    fleet.write(".git/config", "").seal_config(&["git.yaml"]).fails_with(".gitignore");
     assert_eq!(
         fleet.write(".gitignore", "git.yaml").seal_config(&["git.yaml"]).succeeds().stderr,
         ""

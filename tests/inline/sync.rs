@@ -95,8 +95,8 @@ fn the_users_folder_outside_the_package_is_checked() {
         .assert_stderr_has("`../clusters/prod` has no manifests");
     fleet.put("clusters/prod/login.yaml", &login());
     fleet
-        .render()
-        .finding("warning", "../clusters/prod/login.yaml", "")
+        .refusal()
+        .finding("error", "../clusters/prod/login.yaml", "")
         .assert_remedy_has("sops --config");
 }
 

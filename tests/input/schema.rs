@@ -4,10 +4,8 @@ use crate::support::fleet::Fleet;
 use crate::support::fleet::text::*;
 use crate::support::yaml;
 
-#[path = "../schema/examples.rs"]
-mod examples;
-#[path = "../schema/validator.rs"]
-mod validator;
+use crate::support::schema_examples as examples;
+use crate::support::schema_validator as validator;
 
 use validator::Validator;
 

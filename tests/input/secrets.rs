@@ -65,16 +65,15 @@ fn a_password_in_a_url_is_refused_and_not_repeated() {
 }
 
 #[test]
-fn the_warning_covers_attached_folders_lists_and_files_that_do_not_parse() {
+fn the_error_covers_attached_folders_lists_and_files_that_do_not_parse() {
     let list = format!("apiVersion: v1\nkind: List\nitems:\n-\n{}", indented(&clear_secret()));
     let unclosed = clear_secret().replace(PASSWORD, &format!("\"{PASSWORD}"));
     for (file, content) in [("base/deep/a.yml", clear_secret()), (SYNCED, list), (SYNCED, unclosed)]
     {
         let fleet =
             Fleet::from_text(with_spec("flux: {kustomizations: [{name: base, path: base}]}"));
-        fleet.write(&format!("fleet/{file}"), content);
-        let output = fleet.render();
-        output.finding("warning", file, "");
+        let output = fleet.write(&format!("fleet/{file}"), content).refusal();
+        output.finding("error", file, "");
         assert!(!output.stderr.contains(PASSWORD));
     }
 }
@@ -103,9 +102,9 @@ mod with_tools {
     fn a_secret_in_clear_in_a_synced_folder_gets_a_sops_command_that_works() {
         let fleet = Fleet::from_text(with_generated_key());
         let file = format!("fleet/{SYNCED}");
-        fleet.write(&file, clear_secret());
-        let output = fleet.render();
-        output.finding("warning", SYNCED, "");
+        fleet.after_render().write(&file, clear_secret());
+        let output = fleet.refusal();
+        output.finding("error", SYNCED, "");
         assert!(!output.stderr.contains(PASSWORD));
 
         in_bash(output.sops_commands()[0]).cwd(fleet.path("fleet")).succeeds();

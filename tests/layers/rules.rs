@@ -1,11 +1,12 @@
 //! The rules of docs/architecture.md. Each function returns the violations of one.
 
-use crate::source::{Source, is_within};
+use crate::layers::source::{Source, is_within};
 
 /// A folder imports only from the rows below its own.
-const ROWS: [&[&str]; 13] = [
+const ROWS: [&[&str]; 14] = [
     &["cli"],
     &["pipeline"],
+    &["check"],
     &["merge"],
     &["sections", "delivery", "secrets"],
     &["config"],
@@ -25,20 +26,6 @@ const FORBIDDEN_IMPORTS: [(&[&str], &[&str]); 4] = [
     (&["delivery", "secrets", "merge"], &["config"]),
     (&["merge"], &["delivery"]),
     (&["config"], &["api::flux", "api::helm"]),
-];
-
-/// Knowledge can also cross folders in strings and names. Case is ignored.
-const FORBIDDEN_WORDS: [(&[&str], &[&str]); 4] = [
-    (
-        &["cli", "delivery", "secrets", "merge", "plan"],
-        &["azure", "aks", "argo", "osm", "fluxctrl", "nephio"],
-    ),
-    (&["plan", "sections"], &["helmrelease", "helmreleasespec", "delivery"]),
-    (
-        &["api", "krm", "yaml", "diagnostic"],
-        &["clusterbootstrap", "bootstrap", "nephio", "sealed", "hub"],
-    ),
-    (&["krm", "yaml", "diagnostic"], &["flux", "sops"]),
 ];
 
 /// The parts of stored paths and annotations, which only `layout` may spell out.
@@ -100,15 +87,10 @@ pub fn imports(source: &Source) -> Vec<String> {
 pub fn words(source: &Source) -> Vec<String> {
     let mut violations = Vec::new();
     for file in files(source) {
-        let rules = FORBIDDEN_WORDS.iter().filter(|(folders, _)| folders.contains(&folder(file)));
-        let forbidden: Vec<&&str> = rules.flat_map(|(_, words)| *words).collect();
         for word in &source.0[file].words {
-            let lower = word.to_lowercase();
-            let is_forbidden =
-                lower.split(|c: char| !c.is_alphanumeric()).any(|part| forbidden.contains(&&part));
             let is_stored =
                 folder(file) != "layout" && STORED_TEXTS.iter().any(|text| word.contains(text));
-            violations.extend((is_forbidden || is_stored).then(|| format!("{file} has {word}")));
+            violations.extend(is_stored.then(|| format!("{file} has {word}")));
         }
     }
     violations

@@ -64,7 +64,6 @@ fn a_key_may_come_from_a_secret_whose_entry_flux_would_load() {
 fn an_unused_generated_key_moves_to_the_keys_folder_and_back() {
     let own = AgeKey::generate();
     let fleet = Fleet::at_root(json!({})).rendered();
-    fleet.put("own.yaml", &secret("default", "own", json!({"age.agekey": own.identity})));
     let (generated, file) = (identities(&fleet, KEY_FILE), fleet.read(KEY_FILE));
     let modes = [
         json!("none"),
@@ -72,13 +71,16 @@ fn an_unused_generated_key_moves_to_the_keys_folder_and_back() {
         json!({"seal": "own", "recipient": own.recipient}),
     ];
     for mode in modes {
-        fleet.set(key(mode)).render().assert_stderr_has(UNUSED_KEY);
+        if mode["seal"].is_string() {
+            fleet.put("own.yaml", &secret("default", "own", json!({"age.agekey": own.identity})));
+        }
+        fleet.set(key(mode)).render().assert_says(UNUSED_KEY);
         assert_eq!(identities(&fleet, UNUSED_KEY), generated);
         assert_eq!(fleet.changes(), [""; 0]);
         assert!(!fleet.read("kustomization.yaml").contains("keys/"));
 
         fleet.set(key(Value::Null)).render();
-        assert_eq!(fleet.read(KEY_FILE), file);
+        assert_eq!(fleet.document(KEY_FILE)["stringData"], yaml::document(&file)["stringData"]);
         assert!(!fleet.exists(UNUSED_KEY));
     }
 }
@@ -89,7 +91,7 @@ fn an_unused_key_is_resealed_to_new_recipients_and_may_be_deleted() {
     let values = fleet.values(KEY_FILE, &fleet.hub_key);
     fleet.set(key(json!("none"))).render();
     fleet.set(json!({"hub": {"recipients": [new.recipient]}})).render_with(&fleet.hub_key);
-    assert_eq!(fleet.values(UNUSED_KEY, &new), values);
+    assert_eq!(fleet.values(UNUSED_KEY, &new)["age.agekey"], values["age.agekey"]);
 
     fleet.remove(UNUSED_KEY);
     fleet.assert_up_to_date();
@@ -142,40 +144,34 @@ mod with_tools {
 
         let before = fleet.set(generation(2)).snapshot();
         fleet.render_with(&fleet.hub_key);
-        assert_eq!(fleet.snapshot().changed_since(&before), [KEY_FILE, RULES]);
+        assert_eq!(fleet.read(old).as_bytes(), before.0[old]);
+        assert_eq!(fleet.render().codes(), ["old-key"]);
         fleet.put_sealed(new, "edge", &token("new"));
 
         let keys = fleet.cluster_keys(KEY_FILE);
         assert_eq!((keys.len(), &keys[0].identity), (2, &first[0]));
         assert!(fleet.can_open(old, &keys[0]));
         assert!(fleet.can_open(new, &keys[1]) && !fleet.can_open(new, &keys[0]));
+
+        fleet.rekey().succeeds();
+        assert!(fleet.can_open(old, &keys[1]) && !fleet.can_open(old, &keys[0]));
         fleet.assert_up_to_date();
     }
 
     #[test]
     fn without_the_hub_key_a_new_generation_stops_and_can_be_added_as_the_error_says() {
-        let (fleet, second) = (Fleet::at_root(json!({})).rendered(), AgeKey::generate());
+        let fleet = Fleet::at_root(json!({})).rendered();
         let first = identities(&fleet, KEY_FILE);
         let output = fleet.set(generation(2)).refusal();
         output
             .assert_stderr_has("spec.cluster.keyGeneration")
             .assert_stderr_has("SOPS_AGE_KEY_FILE");
-
-        let named =
-            |start: &str| output.stderr.split('`').find(|text| text.starts_with(start)).unwrap();
-        let entry = named("stringData.").strip_prefix("stringData.").unwrap();
-        let additions = format!(
-            r#".stringData["{entry}"] = "{}" | .metadata.annotations["{}"] = "{}""#,
-            second.identity,
-            named("bootstrap.fn.kpt.dev/"),
-            second.recipient
-        );
-        let editor = format!("yq -i '{additions}'");
-        fleet.bash(&fleet.hub_key, output.sops_commands()[0]).env("EDITOR", editor).succeeds();
+        assert_eq!(fleet.run_sops_commands(&output, &fleet.hub_key), 1);
 
         fleet.render();
-        assert_eq!(identities(&fleet, KEY_FILE), [first[0].as_str(), &second.identity]);
-        assert_users_seal_to(&fleet, &second);
+        let keys = fleet.cluster_keys(KEY_FILE);
+        assert_eq!((keys.len(), &keys[0].identity), (2, &first[0]));
+        assert_users_seal_to(&fleet, &keys[1]);
         fleet.assert_up_to_date();
     }
 }

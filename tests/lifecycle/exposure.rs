@@ -22,20 +22,20 @@ fn an_inline_secret_in_clear_is_refused_though_nothing_names_it() {
 }
 
 #[test]
-fn a_secret_source_that_the_run_does_not_seal_gets_a_warning() {
+fn a_secret_source_that_the_run_does_not_seal_is_refused() {
     for spec in [json!({"part": "hub"}), json!({"cluster": {"state": "absent"}})] {
         let fleet = Fleet::at_root(delivering("db"));
         fleet.set(spec).put("db.yaml", &login());
-        fleet.render().assert_stderr_has("db.yaml: Secret default/db is in clear");
+        fleet.refusal().assert_stderr_has("db.yaml: Secret default/db is in clear");
     }
 }
 
 #[test]
-fn a_clear_secret_that_the_hub_would_apply_gets_a_warning() {
+fn a_clear_secret_that_the_hub_would_apply_is_refused() {
     let fleet = Fleet::at_root(json!({})).rendered();
     fleet.put("bootstrap/edge/sync/db.yaml", &login()).put("hub/db.yaml", &login());
     fleet.replace("kustomization.yaml", "resources:", "resources:\n- hub/db.yaml");
-    let output = fleet.render();
+    let output = fleet.refusal();
     for file in ["bootstrap/edge/sync/db.yaml", "hub/db.yaml"] {
         output.assert_stderr_has(&format!("{file}: Secret default/db is in clear"));
     }

@@ -71,7 +71,11 @@ fn each_kind_of_profile_waits_for_all_of_the_kind_before() {
         ("apps-shop", &["fleet-managed-resources", "fleet-managed-resources-dns"]),
     ];
     for (name, after) in expected {
-        assert_eq!(dependencies(&fleet.synced(&format!("fleet-{name}"))), after, "{name}");
+        assert_eq!(
+            dependencies(&fleet.synced(&format!("fleet-{name}"))),
+            [&["fleet"], after].concat(),
+            "{name}"
+        );
     }
 }
 
@@ -129,7 +133,7 @@ fn a_kustomization_gets_its_fields_or_their_defaults() {
     };
     assert_eq!(fields("fleet-plain"), json!(["10m", true, null, true, null]));
     assert_eq!(fields("fleet-tuned"), json!(["1h", false, true, null, "shop"]));
-    assert_eq!(dependencies(&fleet.synced("fleet-tuned")), ["fleet-plain", "fleet-apps"]);
+    assert_eq!(dependencies(&fleet.synced("fleet-tuned")), ["fleet", "fleet-plain", "fleet-apps"]);
 }
 
 #[test]

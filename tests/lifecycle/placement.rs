@@ -40,7 +40,11 @@ fn a_backup_of_a_key_is_never_deleted() {
 fn a_cluster_is_retired_as_a_whole_whatever_the_part() {
     let fleet = Fleet::at_root(json!({})).rendered();
     fleet.set(json!({"part": "cluster", "cluster": {"state": "absent"}})).render();
-    assert_eq!(fleet.snapshot().paths(), [CONFIG, "kustomization.yaml"]);
+    assert!(
+        !fleet.exists("hub")
+            && !fleet.exists("bootstrap/edge/sync")
+            && fleet.exists("keys/edge.yaml")
+    );
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Which files are deleted when the config drops something, and which warnings say so.
+//! Which files are deleted when the config drops something, and which notes say so.
 
 use serde_json::{Value, json};
 
@@ -19,15 +19,15 @@ fn one_secret_of_a_step_is_left_to_pruning() {
 }
 
 #[test]
-fn a_removed_step_gets_a_warning_that_lists_the_objects_that_stay() {
+fn a_removed_step_gets_a_note_that_lists_the_objects_that_stay() {
     let fleet = Fleet::at_root(copied(&["first", "second"])).rendered();
     assert_eq!(fleet.step("copy-login")["deletionPolicy"], "Orphan");
     fleet
         .set(copied(&[]))
         .render()
-        .assert_stderr_has("the step `copy-login` of edge is removed")
-        .assert_stderr_has("Secret shop/first, Secret shop/second")
-        .assert_stderr_has("Namespace shop");
+        .assert_says("The step `copy-login` of edge is removed")
+        .assert_says("Secret shop/first, Secret shop/second")
+        .assert_says("Namespace shop");
     assert_eq!(fleet.snapshot().files_containing("shop"), [""; 0]);
     assert!(!fleet.exists("bootstrap/edge/copy-login"));
     fleet.assert_up_to_date();
@@ -37,35 +37,17 @@ fn a_removed_step_gets_a_warning_that_lists_the_objects_that_stay() {
 fn flux_stays_when_the_hub_stops_managing_it() {
     let fleet = Fleet::at_root(json!({})).rendered();
     let output = fleet.set(json!({"flux": {"owner": "none"}})).render();
-    output.assert_stderr_has("the step `flux` of edge is removed, and what it applied stays: Flux");
+    output.assert_says("The step `flux` of edge is removed, and what it applied stays: Flux");
 }
 
 #[test]
-fn detaching_says_whose_workloads_will_be_deleted_and_whose_stay() {
-    let fleet = Fleet::at_root(json!({"flux": {
-        "profiles": {"apps": [{"name": "shop", "path": "shared/shop"}]},
-        "kustomizations": [
-            {"name": "jobs", "path": "shared/jobs"},
-            {"name": "data", "path": "shared/data", "prune": false},
-        ],
-    }}))
-    .rendered();
-    fleet
-        .set(json!({"flux": null}))
-        .render()
-        .assert_stderr_has("its workloads from ./shared/shop will be deleted")
-        .assert_stderr_has("its workloads from ./shared/jobs will be deleted")
-        .assert_stderr_has("fleet-data is removed, and its objects stay");
-    assert_eq!(fleet.objects("clusters/edge").len(), 4);
-    fleet.assert_up_to_date();
-}
-
-#[test]
-fn dropping_the_flux_section_keeps_the_key() {
+fn flux_is_dropped_only_if_the_config_says_so_and_its_key_is_kept() {
     let fleet = Fleet::at_root(json!({})).rendered();
     let key = fleet.values(KEY_FILE, &fleet.hub_key);
-    let output = fleet.set(copied(&["first"])).set(json!({"packages": {}})).render();
-    output.assert_stderr_has("the step `sync` of edge is removed");
+    let error = fleet.set(copied(&["first"])).set("packages: {}").refusal().only_error();
+    assert!(error.code == "flux-removed" && error.remedy().contains("`flux: {}`"), "{error:?}");
+
+    fleet.set("flux: false").render().assert_says("The step `sync` of edge is removed");
     assert!(!fleet.exists("clusters"));
     assert_eq!(fleet.values("keys/edge.yaml", &fleet.hub_key), key);
 }

@@ -32,36 +32,31 @@ fn suspension_suspends_every_hub_object_of_that_cluster_and_can_be_undone() {
 }
 
 #[test]
-fn absent_removes_what_was_generated_for_that_cluster_and_nothing_else() {
+fn a_retired_cluster_keeps_its_key_and_its_suspended_folder_until_it_leaves_the_config() {
     let fleet = Fleet::at_root(json!({"clusters": [{"name": "edge-2"}], "hub": {"resources": []}}));
     let login = secret("default", "git", json!({"username": "git", "password": password()}));
     fleet.set(attached()).set(json!({"fleet": {"auth": {"seal": "git"}}})).put("git.yaml", &login);
     for folder in ["profiles/edge/apps", "shared/shop", "bootstrap/edge/notes"] {
         fleet.put(&format!("{folder}/mine.yaml"), &workload(&folder.replace('/', "-")));
     }
-    fleet.render();
-    let without_edge = fleet.snapshot();
+    let without_edge = fleet.after_render().snapshot();
+    let running = fleet.set(pair("present")).after_render().snapshot();
 
-    fleet.set(pair("present")).render();
-    fleet.set(pair("absent")).render();
-    assert_eq!(fleet.snapshot().changed_since(&without_edge), [CONFIG]);
+    fleet.set(pair("absent")).after_render().assert_up_to_date();
+    assert!(!fleet.exists("hub/edge.yaml") && fleet.exists("keys/edge.yaml"));
+    let kept = fleet.objects("clusters/edge");
+    assert_eq!(Vec::from_iter(kept.iter().map(|one| &one["spec"]["suspend"])), [true; 5]);
+    assert_eq!(
+        fleet.set(pair("present")).after_render().snapshot().changed_since(&running),
+        [""; 0]
+    );
+
+    fleet.set(pair("absent")).after_render().set("clusters: [{name: edge-2}]").render();
+    assert_eq!(
+        fleet.snapshot().changed_since(&without_edge),
+        ["bootstrap/edge/removed.yaml", "keys/edge.yaml"]
+    );
     fleet.assert_up_to_date();
-}
-
-#[test]
-fn absent_removes_an_unused_key_too() {
-    let fleet = Fleet::at_root(json!({})).rendered();
-    fleet.set(json!({"cluster": {"key": "none"}})).render();
-    fleet.set(state("absent")).render();
-    assert_eq!(fleet.snapshot().paths(), [CONFIG, "kustomization.yaml"]);
-}
-
-/// The cluster's root Kustomization would find its folder, and prune the attached profile.
-#[test]
-fn absent_is_refused_while_a_users_file_is_in_the_clusters_folder() {
-    let fleet = Fleet::at_root(attached()).rendered();
-    fleet.put("clusters/edge/mine.yaml", &workload("mine"));
-    fleet.set(state("absent")).refusal().assert_stderr_has("clusters/edge/mine.yaml");
 }
 
 #[test]
@@ -102,8 +97,8 @@ mod with_tools {
         let fleet = Fleet::at_root(attached());
         fleet.set(json!({"fleet": {"auth": {"copy": "fleet-git"}}})).render();
         let output = fleet.set(state("absent")).render();
-        let (stays, revoke) = output.stderr.split_once("revoke").unwrap();
-        for object in ["Flux", "Secret flux-system/fleet-age", "flux-system/fleet-apps-shop"] {
+        let (stays, revoke) = output.stdout.split_once("revoke").unwrap();
+        for object in ["Flux", "Kustomization flux-system/fleet"] {
             assert!(stays.contains(object), "no {object} in {stays}");
         }
         for credential in ["fleet-git", "flux-system/edge-kubeconfig", "age key"] {

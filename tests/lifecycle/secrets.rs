@@ -112,8 +112,8 @@ mod with_tools {
         assert!(!fleet.can_open(IN_PROFILE, cluster_key));
 
         let output = fleet.render();
-        output.assert_stderr_has("Secret default/token is not sealed to the key of edge");
-        assert_eq!(fleet.run_sops_commands(&output, &fleet.hub_key), 1);
+        output.finding("warning", IN_PROFILE, "").assert_remedy_has("rekey");
+        fleet.rekey().succeeds();
         assert_eq!(fleet.values(IN_PROFILE, cluster_key), token["stringData"]);
         fleet.assert_up_to_date();
     }
@@ -129,10 +129,8 @@ mod with_tools {
         let output = fleet
             .put_sealed(file, "edge", &secret("default", "token", json!({"token": password()})))
             .render();
-        output
-            .assert_stderr_has("not sealed to the key of every cluster")
-            .assert_stderr_has("(for other)");
-        assert_eq!(fleet.run_sops_commands(&output, &fleet.hub_key), 1);
+        output.assert_stderr_has("cannot be decrypted by other,");
+        fleet.rekey().succeeds();
         for cluster in ["edge", "other"] {
             let keys = fleet.cluster_keys(&format!("bootstrap/{cluster}/secrets/fleet-age.yaml"));
             assert!(fleet.can_open(file, &keys[0]), "{cluster}");
@@ -143,7 +141,7 @@ mod with_tools {
     fn a_profile_secret_in_clear_gets_a_command_that_seals_it() {
         let fleet = Fleet::at_root(json!({})).rendered();
         let token = secret("default", "token", json!({"token": password()}));
-        let output = fleet.put(IN_PROFILE, &token).render();
+        let output = fleet.put(IN_PROFILE, &token).refusal();
         output.assert_stderr_has("is in clear");
         assert_eq!(fleet.run_sops_commands(&output, &fleet.hub_key), 1);
         for key in [&fleet.hub_key, &fleet.cluster_keys(KEY_FILE)[0]] {
@@ -157,6 +155,6 @@ mod with_tools {
         let fleet = Fleet::at_root(json!({"cluster": {"key": "none"}}));
         let token = secret("default", "token", json!({"token": password()}));
         fleet.write(IN_PROFILE, fleet.hub_key.encrypt(&token.to_string()));
-        fleet.render().assert_stderr_has("Secret default/token");
+        fleet.render().assert_stderr_has("edge has no key to decrypt it");
     }
 }

@@ -2,13 +2,13 @@
 
 use std::env;
 
-use crate::page::Page;
+use crate::manual::page::Page;
+use crate::manual::{assert_none, shell};
 use crate::support::driver::Driver;
 use crate::support::files;
 use crate::support::servers::Servers;
 use crate::support::servers::forge::{FORGE, PUBLIC};
 use crate::support::tools::{checkout, locate};
-use crate::{assert_none, shell};
 
 /// The second continues where the first ends.
 const TUTORIAL: [&str; 2] = ["docs/getting-started.md", "docs/hub.md"];
@@ -49,6 +49,7 @@ mod with_tools {
         let (servers, mirror) = (Servers::start(), FORGE.push_flux(PUBLIC, "v2.8.8"));
         let apply = format!(
             "```sh
+git update-ref refs/remotes/origin/main HEAD
 echo '{ca}' > ~/ca.crt
 echo '#!/bin/bash
 exec {flux} \"${{@/oci:*flux-manifests/{mirror}}}\"' > ~/bin/flux && chmod +x ~/bin/flux

@@ -1,13 +1,12 @@
 //! The configs that the manual shows.
 
-#[path = "../schema/validator.rs"]
-mod validator;
+use crate::support::schema_validator as validator;
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::assert_none;
-use crate::page::Page;
+use crate::manual::assert_none;
+use crate::manual::page::Page;
 use crate::support::repo::Repo;
 use crate::support::tools::checkout;
 use crate::support::{files, yaml};

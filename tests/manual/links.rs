@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::assert_none;
-use crate::page::Page;
+use crate::manual::assert_none;
+use crate::manual::page::Page;
 use crate::support::tools::checkout;
 
 fn relative_links(page: &Page) -> Vec<(usize, String)> {

@@ -2,15 +2,14 @@
 
 use std::env;
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::support::files;
 use crate::support::tools::{checkout, product};
 use crate::support::yaml::{elements, text};
 
 const PAGE: &str = "docs/reference.md";
-const MARKER: &str =
-    "<!-- Generated from here on: RENEW=1 cargo test --test manual reference -->\n";
+const MARKER: &str = "<!-- Generated from here on: RENEW=1 cargo test --test suite reference -->\n";
 
 /// The fields of a map, of a list's entries, or of the choice that has some.
 fn fields(schema: &Value) -> Option<(&Map<String, Value>, &Value)> {
@@ -32,6 +31,7 @@ fn kind(schema: &Value) -> String {
     let choices: Vec<_> = words.chain(elements(&schema["anyOf"]).iter().map(kind)).collect();
     match text(&schema["type"]) {
         _ if !choices.is_empty() => choices.join(", "),
+        _ if schema["type"] == json!(["object", "boolean"]) => "map, `false`".to_owned(),
         _ if is_secret_source(schema) => "[secret source](#secret-sources)".to_owned(),
         "array" if schema["items"]["type"] == "object" => "list of maps".to_owned(),
         "array" => format!("list of {}", kind(&schema["items"])),
@@ -103,5 +103,5 @@ fn the_reference_has_the_fields_of_the_schema() {
         files::write(&checkout(PAGE), &expected);
     }
     let is_current = files::read(&checkout(PAGE)) == expected;
-    assert!(is_current, "{PAGE} is stale: run `RENEW=1 cargo test --test manual reference`");
+    assert!(is_current, "{PAGE} is stale: run `RENEW=1 cargo test --test suite reference`");
 }

@@ -3,7 +3,7 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 
-use crate::page::Page;
+use crate::manual::page::Page;
 use crate::support::repo::Repo;
 use crate::support::servers::Servers;
 use crate::support::tools::{checkout, search_path};

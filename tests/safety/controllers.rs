@@ -121,23 +121,19 @@ fn a_github_app_secret_sets_the_provider_before_and_after_it_is_sealed() {
 }
 
 #[test]
-fn an_empty_credential_gets_a_warning_before_and_after_it_is_sealed() {
+fn an_empty_credential_is_refused() {
     let fleet = Fleet::new(sealed_auth());
     fleet.put_secret("git", json!({"username": "git", "password": "", "note": ""}));
-    for _ in 0..2 {
-        let output = fleet.render();
-        let warning = output.finding("warning", "bootstrap.yaml", "spec.fleet.auth.seal");
-        assert!(warning.message.starts_with("`password` is empty in the Secret in git.yaml"));
-        assert_eq!(output.stderr.matches("is empty").count(), 1, "{}", output.stderr);
-    }
-    fleet.put_secret("git", json!({"username": "git", "password": password()}));
-    assert!(!fleet.render().stderr.contains("is empty"));
+    fleet.assert_refused(&[("fleet.auth.seal", "`password` is empty in the Secret in git.yaml")]);
+    fleet
+        .put_secret("git", json!({"username": "git", "password": password(), "note": ""}))
+        .render();
 }
 
 #[test]
-fn an_empty_value_gets_a_warning_only_if_the_secrets_type_needs_it() {
+fn an_empty_value_is_refused_only_if_the_secrets_type_needs_it() {
     let pull_secret = json!("kubernetes.io/dockerconfigjson");
-    for (in_config, in_source, warnings) in [
+    for (in_config, in_source, errors) in [
         (&Value::Null, &Value::Null, 0),
         (&pull_secret, &Value::Null, 1),
         (&Value::Null, &pull_secret, 1),
@@ -147,8 +143,8 @@ fn an_empty_value_gets_a_warning_only_if_the_secrets_type_needs_it() {
         let mut source = secret("", "a", json!({".dockerconfigjson": ""}));
         merge(&mut source, json!({"type": in_source}));
         let fleet = Fleet::new(json!({"secrets": [entry]}));
-        let stderr = fleet.put("fleet/a.yaml", &source).render().stderr;
-        assert_eq!(stderr.matches("is empty").count(), warnings, "{stderr}");
+        let stderr = fleet.put("fleet/a.yaml", &source).command().run().stderr;
+        assert_eq!(stderr.matches("is empty").count(), errors, "{stderr}");
     }
 }
 
@@ -185,23 +181,19 @@ fn the_secrets_that_flux_reads_have_its_watch_label() {
 }
 
 #[test]
-fn a_chart_retries_without_uninstalling_and_its_removal_comes_with_commands() {
+fn a_chart_retries_without_uninstalling_and_a_renamed_cluster_has_one_active_helmrelease() {
     let fleet = Fleet::new("argocd: {}").rendered();
     let release = fleet.generated("HelmRelease", "edge-01-argo-cd");
     for action in ["install", "upgrade"] {
         assert_eq!(release["spec"][action]["strategy"], json!({"name": "RetryOnFailure"}));
         assert_eq!(release["spec"][action]["remediation"], Value::Null);
     }
-    let suspend =
-        |name: &str| format!("`flux -n flux-system suspend helmrelease edge-01-{name} && kubectl");
-    fleet
-        .set("argocd: {prometheus: {enabled: false}}")
-        .render()
-        .assert_stderr_has(&suspend("kube-prometheus-stack"));
 
     let renamed = |state: &str| json!({"clusters": [{"name": "edge-01", "state": state}, {"name": "b", "kubeconfigSecret": {"name": "edge-01-kubeconfig"}}]});
     fleet.set(renamed("present")).refusal().assert_stderr_has("the same Helm release");
-    fleet.set(renamed("absent")).render().assert_stderr_has(&suspend("argo-cd"));
+    fleet.set(renamed("absent")).render();
+    let suspended = |name: &str| fleet.generated("HelmRelease", name)["spec"]["suspend"] == true;
+    assert!(suspended("edge-01-argo-cd") && !suspended("b-argo-cd"));
 }
 
 #[test]
@@ -298,17 +290,6 @@ fn what_a_controller_would_refuse_is_refused_in_every_section() {
             ["tag"],
         "v0.58.1"
     );
-}
-
-#[test]
-fn an_entry_that_changes_its_source_gets_the_warning_about_pruning() {
-    let sources = "sources: [{name: o, url: 'https://example.com/o'}, {name: p, url: 'https://example.com/p'}]";
-    let fleet = Fleet::new(&format!(
-        "flux: {{{sources}, kustomizations: [{{name: a, path: a, source: o}}]}}"
-    ))
-    .rendered();
-    let output = fleet.set("flux: {kustomizations: [{name: a, path: a, source: p}]}").render();
-    output.assert_stderr_has("the `source` of Kustomization flux-system/");
 }
 
 mod with_tools {
@@ -409,5 +390,5 @@ fn a_mistyped_flux_version_is_not_taken_for_a_tag() {
 #[test]
 fn renaming_the_aks_extension_is_reported() {
     let fleet = Fleet::new("aks: {kustomizations: [{name: a, path: a}]}").rendered();
-    fleet.set("aks: {extensionName: other}").render().assert_stderr_has("`aks-edge-01-fluxcd`");
+    fleet.set("aks: {extensionName: other}").render().assert_says("`aks-edge-01-fluxcd`");
 }

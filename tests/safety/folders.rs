@@ -7,10 +7,9 @@ use crate::support::fleet::Fleet;
 use crate::support::objects::{secret, to_yaml, workload};
 
 const APPS: &str = "fleet/profiles/edge-01/apps";
-const UP: &str = "../../..";
 
 fn with_files(files: &[(&str, &str)]) -> Fleet {
-    let fleet = Fleet::new("hub: {resources: []}").in_checkout();
+    let fleet = Fleet::new("hub: {resources: []}").in_checkout().rendered();
     for (file, text) in files {
         fleet.write(&resolve(file), text);
     }
@@ -22,7 +21,7 @@ fn resolve(file: &str) -> String {
     file.strip_prefix('/').map_or(format!("{APPS}/{file}"), str::to_owned)
 }
 
-/// Files that Flux cannot build, and the file that the warning must name.
+/// Files that Flux cannot build, and the file that the error must name.
 fn unbuildable() -> Vec<(Fleet, &'static str)> {
     let map = to_yaml(&workload("a"));
     vec![
@@ -58,6 +57,14 @@ fn unbuildable() -> Vec<(Fleet, &'static str)> {
             "shop/kustomization.yaml",
         ),
         (
+            with_files(&[(
+                "a/kustomization.yaml",
+                "configMapGenerator: [{name: a, files: [b]}]\n",
+            )]),
+            "a/kustomization.yaml",
+        ),
+        (with_files(&[("a/kustomization.yaml", "patches: [{path: b}]\n")]), "a/kustomization.yaml"),
+        (
             with_files(&[("values.yaml", "a: 1\n"), ("/fleet/.krmignore", "values.yaml\n")]),
             "values.yaml",
         ),
@@ -70,13 +77,15 @@ fn buildable() -> Vec<Fleet> {
         with_files(&[("kustomization.yaml", generator), ("values.yaml", "a: 1\n")]),
         with_files(&[("empty.yaml", "# nothing\n"), ("notes.json", "{}"), ("README.md", "a: [")]),
         with_files(&[("values.yaml", "a: 1\n"), ("/.sourceignore", "values.yaml\n")]),
+        with_files(&[("values.yaml", "a: 1\n"), ("/.gitignore", "values.yaml\n")]),
     ]
 }
 
 #[test]
-fn only_what_flux_cannot_build_gets_a_warning() {
+fn only_what_flux_cannot_build_is_refused() {
     for (fleet, file) in unbuildable() {
-        let output = fleet.render();
+        let output = fleet.refusal();
+        assert_eq!(output.codes(), ["broken-folder"], "{file}");
         let named =
             |found: &Finding| found.file.ends_with(file) && found.message.contains("cannot build");
         assert!(output.findings().iter().any(named), "{file}: {}", output.stderr);
@@ -85,38 +94,42 @@ fn only_what_flux_cannot_build_gets_a_warning() {
 }
 
 #[test]
-fn a_secret_in_clear_is_found_through_bases_patches_and_generators() {
-    let clear = to_yaml(&secret("shop", "db", json!({"password": "a"})));
-    let base = "resources: [db.yaml]\n";
-    for (kustomization, file, more) in [
-        (
-            format!("resources: [{UP}/base]"),
-            "/fleet/base/db.yaml",
-            "/fleet/base/kustomization.yaml",
-        ),
-        (format!("resources: [{UP}/../base]"), "/base/db.yaml", "/base/kustomization.yaml"),
-        (format!("patches: [{{path: {UP}/db.yaml}}]"), "/fleet/db.yaml", "/unused"),
-        ("secretGenerator: [{name: a, envs: [db.env]}]".to_owned(), "db.env", "/unused"),
-        ("secretGenerator: [{name: a, files: [key=db.txt]}]".to_owned(), "db.txt", "/unused"),
-        ("secretGenerator: [{name: a, literals: [a=b]}]".to_owned(), "/unused", "/unused"),
-    ] {
-        let kustomization =
-            format!("{}\n", kustomization.replace("resources: [", "resources: [profile.yaml, "));
-        let listed =
-            if kustomization.starts_with("resources") { "" } else { "resources: [profile.yaml]\n" };
+fn a_listed_file_that_git_ignores_is_refused() {
+    for kustomization in
+        ["resources: [b.yaml]\n", "secretGenerator: [{name: a, files: [b.yaml]}]\n"]
+    {
         let fleet = with_files(&[
-            ("kustomization.yaml", &(kustomization + listed)),
-            (more, base),
-            (file, &clear),
+            ("a/kustomization.yaml", kustomization),
+            ("a/b.yaml", &to_yaml(&secret("shop", "db", json!({"password": "a"})))),
+            ("/.gitignore", "b.yaml\n"),
         ]);
-        let output = fleet.render();
-        output.assert_stderr_has("in clear");
+        let error = fleet.refusal().only_error();
         assert!(
-            file == "/unused" || output.stderr.contains(file.rsplit('/').next().unwrap()),
-            "{}",
-            output.stderr
+            error.code == "broken-folder" && error.message.contains("Git ignores"),
+            "{error:?}"
         );
     }
+}
+
+#[test]
+fn a_merge_conflict_in_any_file_that_flux_reads_is_named_once_with_its_line() {
+    let conflict = "<<<<<<< HEAD\r\na: b\r\n=======\r\na: c\r\n>>>>>>> other\r\n";
+    let text = format!("apiVersion: v1\r\nkind: ConfigMap\r\n{conflict}");
+    for (kustomization, file) in [
+        ("", "a/kustomization.yaml"),
+        ("resources: [b.yaml]", "a/b.yaml"),
+        ("resources: [../../../../../b.yaml]", "/b.yaml"),
+        ("patches: [{path: b.yaml}]", "a/b.yaml"),
+        ("configMapGenerator: [{name: a, files: [b.conf]}]", "a/b.conf"),
+    ] {
+        let fleet = with_files(&[("a/kustomization.yaml", kustomization), (file, &text)]);
+        let error = fleet.refusal().only_error();
+        assert!(error.code == "merge-conflict" && error.file.ends_with(file), "{error:?}");
+        assert_eq!(error.position, Some((3, 1)));
+    }
+    let fleet = with_files(&[("/fleet/capi/a.yaml", &to_yaml(&workload("a")))]);
+    fleet.set("hub: {resources: [capi/a.yaml]}").after_render().write("fleet/capi/a.yaml", text);
+    assert_eq!(fleet.refusal().codes(), ["merge-conflict"]);
 }
 
 mod with_tools {
@@ -138,9 +151,9 @@ mod with_tools {
     #[test]
     fn flux_agrees_about_which_folders_it_can_build() {
         for (fleet, file) in unbuildable() {
-            assert!(!flux_can_build(fleet.after_render()), "{file}");
+            assert!(!flux_can_build(&fleet), "{file}");
         }
-        // The flux program does not see a `.sourceignore` above the folder, as the controller does.
+        // The flux program sees neither a `.sourceignore` above the folder, nor what a commit has.
         assert!(buildable()[..2].iter().all(|fleet| flux_can_build(fleet.after_render())));
     }
 
@@ -161,12 +174,13 @@ mod with_tools {
         let other = AgeKey::generate();
         let script = format!(
             "cd profiles/edge-01/apps; export SOPS_AGE_RECIPIENTS={}
-            for file in a.env values.yaml whole.yaml; do sops encrypt -i $file; done
-            sops encrypt -i --encrypted-regex '^data$' map.yaml",
+            for file in a.env values.yaml whole.yaml; do sops --config /dev/null encrypt -i $file; done
+            sops --config /dev/null encrypt -i --encrypted-regex '^data$' map.yaml",
             other.recipient
         );
         fleet.bash(&other, &script).succeeds();
-        assert_eq!(fleet.run_sops_commands(&fleet.render(), &other), 5);
+        assert_eq!(fleet.run_sops_commands(&fleet.refusal(), &other), 2);
+        fleet.bash(&other, "bootstrap-cluster rekey").succeeds();
         fleet.assert_up_to_date();
         for file in ["a.env", "clear.env", "values.yaml", "map.yaml", "whole.yaml"] {
             fleet.cluster_key().sops().arg("decrypt").arg(fleet.path(&resolve(file))).succeeds();
@@ -176,35 +190,7 @@ mod with_tools {
 
 #[test]
 fn a_symbolic_link_is_reported_since_flux_drops_it() {
-    let fleet = with_files(&[("/shared.yaml", &to_yaml(&workload("a")))]).rendered();
+    let fleet = with_files(&[("/shared.yaml", &to_yaml(&workload("a")))]);
     std::os::unix::fs::symlink(fleet.path("shared.yaml"), fleet.path(&resolve("a.yaml"))).unwrap();
-    fleet.render().assert_stderr_has("a.yaml: this is a symbolic link");
-}
-
-#[test]
-fn a_value_in_clear_is_found_inside_a_sealed_file() {
-    let sealed = |metadata: &str, value: &str| {
-        format!(
-            "apiVersion: v1\nkind: Secret\nmetadata: {{name: a, {metadata}}}\nstringData: {{a: '{value}'}}\nsops: {{encrypted_regex: stringData, kms: [{{arn: a}}]}}\n"
-        )
-    };
-    let ciphertext = "ENC[AES256_GCM,data:YQ==,type:str]";
-    let copy = "annotations: {kubectl.kubernetes.io/last-applied-configuration: hunter2}";
-    let beside = format!(
-        "{}---\n{}",
-        sealed("", ciphertext),
-        to_yaml(&secret("", "b", json!({"a": "hunter2"})))
-    );
-    let dotenv = format!("A={ciphertext}\nB=hunter2\nsops_unencrypted_suffix=_unencrypted\n");
-    let generator = "secretGenerator: [{name: a, envs: [a.env]}]\n";
-    for (files, words) in [
-        (vec![("a.yaml", &*sealed("", "hunter2"))], "`a` is in clear"),
-        (vec![("a.yaml", &sealed(copy, ciphertext))], "last-applied-configuration"),
-        (vec![("a.yaml", &beside)], "move it to its own file"),
-        (vec![("a/kustomization.yaml", generator), ("a/a.env", &dotenv)], "has a line in clear"),
-    ] {
-        let output = with_files(&files).render();
-        assert!(output.stderr.contains(words) && !output.stderr.contains("hunter2"), "{output:?}");
-    }
-    assert_eq!(with_files(&[("a.yaml", &sealed("", ciphertext))]).render().stderr, "");
+    fleet.refusal().assert_stderr_has("a.yaml: this is a symbolic link");
 }

@@ -23,6 +23,7 @@ fn a_clone_url_loses_its_user_name_and_a_token_in_its_place_is_refused() {
         ),
     ] {
         let fleet = Fleet::new(json!({"fleet": {"url": typed, "auth": {"seal": "git"}}}));
+        fleet.set("allow: {plain-http: ['http://git.example.com:3000']}");
         fleet
             .put_secret(
                 "git",
@@ -119,12 +120,12 @@ fn argo_cds_own_repository_secret_may_repeat_the_config_but_not_contradict_it() 
 }
 
 #[test]
-fn a_secret_source_in_clear_fails_the_check_whichever_part_is_rendered() {
+fn a_secret_source_that_the_rendered_part_leaves_in_clear_is_refused() {
     for (spec, name) in [(DELIVERED, "db"), ("kubeconfigs: [{style: konnectivity}]", "edge-01-ca")]
     {
         let fleet = Fleet::new(&format!("part: hub\n{spec}"));
-        fleet.put_secret(name, json!({"a": "b"})).render().assert_stderr_has("is in clear");
-        fleet.command().arg("--check").fails_with(&format!("error: {name}.yaml"));
+        let error = fleet.put_secret(name, json!({"a": "b"})).refusal().only_error();
+        assert_eq!([error.file, error.code], [format!("{name}.yaml"), "clear-secret".into()]);
     }
 }
 

@@ -29,12 +29,11 @@ fn forget_owner<'f>(fleet: &'f Fleet, file: &str) -> &'f Fleet {
 fn a_copied_cluster_is_refused_until_it_has_its_own_key() {
     let fleet = Fleet::at_root("{}").rendered();
     copy_as_two(forget_owner(&fleet, KEY_FILE), "");
-    let both =
-        |state: &str| json!({"clusters": [{"name": "edge"}, {"name": "two", "state": state}]});
-    fleet.set(both("present")).refusal().assert_stderr_has("the same generated key");
+    fleet.set("clusters: [edge, two]").refusal().assert_stderr_has("the same generated key");
 
     let key = fleet.cluster_key().recipient;
-    fleet.set(both("absent")).after_render().set(both("present")).render();
+    fleet.remove(&KEY_FILE.replace("edge", "two")).refusal().assert_stderr_has("--cluster two");
+    fleet.rekey().args(["--cluster", "two"]).succeeds();
     assert_eq!(fleet.cluster_key().recipient, key);
     assert_ne!(fleet.cluster_keys(&KEY_FILE.replace("edge", "two"))[0].recipient, key);
 }
@@ -81,8 +80,8 @@ fn a_rotation_names_the_clusters_that_have_left_the_list_until_they_are_covered(
         (Fleet::at_root("clusters: [{name: a}, {name: b}]").rendered(), AgeKey::generate());
     assert!(!fleet.set("clusters: [{name: a}]").render().stderr.contains("sealed"));
     fleet.set(json!({"hub": {"recipients": [new.recipient]}}));
-    fleet.render_with(&fleet.hub_key).assert_stderr_has("the files of b are sealed to a key");
-    fleet.render().assert_stderr_has("the files of b are sealed to a key");
+    let error = fleet.refusal_of(fleet.command_with_key()).only_error();
+    assert!(error.code == "withdrawn-key" && error.message.contains("the files of b"), "{error:?}");
     assert_eq!(
         fleet.set("clusters: [{name: a}, {name: b}]").render_with(&fleet.hub_key).stderr,
         ""

@@ -94,8 +94,8 @@ fn a_path_that_is_missing_or_not_for_the_hub_is_refused() {
     }
 }
 
-test_under_each_host!(a_resource_leaves_the_listing_with_a_warning_and_the_users_lines_stay);
-fn a_resource_leaves_the_listing_with_a_warning_and_the_users_lines_stay(host: Host) {
+test_under_each_host!(a_resource_leaves_the_listing_once_that_is_allowed_and_the_users_lines_stay);
+fn a_resource_leaves_the_listing_once_that_is_allowed_and_the_users_lines_stay(host: Host) {
     let fleet = Fleet::new("{hub: {resources: ['site-*']}, clusters: [{name: a}]}");
     fleet.put("fleet/site-1.yaml", &workload("one")).put("fleet/mine.yaml", &workload("mine"));
     fleet.put("fleet/site-2/a.yaml", &workload("two"));
@@ -112,7 +112,8 @@ fn a_resource_leaves_the_listing_with_a_warning_and_the_users_lines_stay(host: H
     );
 
     fleet.set("{hub: {resources: [site-2]}, clusters: [{name: a, state: absent}, {name: b}]}");
-    fleet.under(host).succeeds().assert_stderr_has("site-1.yaml is no longer listed");
+    fleet.refusal_under(host).assert_stderr_has("site-1.yaml would leave this listing");
+    fleet.set("allow: {prune: [site-1.yaml]}").under(host).succeeds();
     assert_eq!(resources(&fleet), json!(["hub/b.yaml", "mine.yaml", remote, "site-2"]));
     assert!(fleet.read(LISTING).contains("# Why it is here\n- mine.yaml # ticket 12\n"));
 }
@@ -171,6 +172,10 @@ fn a_parent_lists_the_subpackages_that_are_rendered_in_their_place(host: Host) {
     fleet.assert_up_to_date();
 
     fleet.remove("fleet/sites");
+    if matches!(host, Host::Kpt) {
+        fleet.refusal_under(host).assert_stderr_has("delete its line too");
+        fleet.replace(LISTING, "- sites/a # subpackage\n", "");
+    }
     fleet.under(host).succeeds();
     assert_eq!(resources(&fleet), json!(["hub/edge-01.yaml"]));
 }
@@ -243,7 +248,7 @@ fn nothing_is_listed_that_another_line_reaches() {
 fn one_object_in_two_listed_files_is_reported() {
     let fleet = Fleet::new("hub: {resources: [a.yaml, b.yaml]}");
     fleet.put("fleet/a.yaml", &capi_cluster()).put("fleet/b.yaml", &capi_cluster());
-    fleet.render().assert_stderr_has("is both in this file and in a.yaml");
+    fleet.refusal().assert_stderr_has("is both in this file and in a.yaml");
 }
 
 #[test]

@@ -111,7 +111,7 @@ fn no_key_is_written_where_git_would_ignore_it() {
     ] {
         let fleet = Fleet::new("{}").in_checkout();
         fleet.write(file, pattern);
-        fleet.refusal().assert_stderr_has("fleet-age.yaml: a .gitignore hides this file");
+        fleet.refusal().assert_stderr_has("fleet-age.yaml: Git ignores this file");
     }
     let fleet = Fleet::new("{}").in_checkout();
     fleet.write(".gitignore", "secrets/\nkeys/\n").write("fleet/.gitignore", "!secrets/\n");
@@ -157,4 +157,12 @@ fn a_config_that_has_left_its_package_gets_no_second_key() {
     let config = fleet.read("sites/edge/edge.yaml");
     fleet.remove("sites/edge/edge.yaml").write("configs/edge.yaml", config);
     fleet.assert_refused(&[("fleet.path", "would get a second key")]);
+}
+
+#[test]
+fn a_key_that_git_ignores_is_an_error_in_every_run() {
+    for pattern in ["*-age.yaml", "fleet/"] {
+        let fleet = Fleet::new("{}").in_checkout().rendered();
+        assert_eq!(fleet.write(".gitignore", pattern).refusal().codes(), ["ignored-file"]);
+    }
 }

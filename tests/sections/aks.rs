@@ -216,16 +216,6 @@ fn two_owners_or_a_second_flux_are_refused() {
 }
 
 #[test]
-fn removing_an_entry_warns_of_deleted_workloads() {
-    let fleet = Fleet::new("aks: {kustomizations: [{name: app, path: app}, {name: db, path: db}]}")
-        .rendered();
-    fleet
-        .configure(&format!("aks: {{{APP}}}"))
-        .render()
-        .assert_stderr_has("the workloads of db will be deleted");
-}
-
-#[test]
 fn a_renamed_configuration_stays_in_azure_unless_it_is_from_before_the_annotation() {
     let renamed = format!("aks: {{name: renamed, {APP}}}");
     let fleet = Fleet::new(&format!("aks: {{{APP}}}")).rendered();
@@ -233,14 +223,11 @@ fn a_renamed_configuration_stays_in_azure_unless_it_is_from_before_the_annotatio
         let annotations = &fleet.generated(kind, name)["metadata"]["annotations"];
         assert_eq!(annotations["serviceoperator.azure.com/reconcile-policy"], "detach-on-delete");
     }
-    fleet
-        .configure(&renamed)
-        .render()
-        .assert_stderr_has("az k8s-configuration flux delete --name fleet");
+    fleet.configure(&renamed).render().assert_says("az k8s-configuration flux delete --name fleet");
 
     let old = Fleet::new(&format!("aks: {{{APP}}}")).rendered();
     old.replace(&old.file_of("FluxConfiguration", "edge-01-fleet"), "detach-on-delete", "manage");
-    old.configure(&renamed).render().assert_stderr_has("will be deleted");
+    assert_eq!(old.configure(&renamed).refusal().codes(), ["prune"]);
 }
 
 #[test]
@@ -250,6 +237,6 @@ fn a_removed_section_gives_the_commands_that_keep_the_azure_resources() {
     fleet
         .configure("kubeconfigs: []")
         .render()
-        .assert_stderr_has("`kubectl -n flux-system delete fluxconfiguration.kubernetesconfiguration.azure.com edge-01-fleet`")
-        .assert_stderr_has("annotate --overwrite extension.kubernetesconfiguration.azure.com edge-01-flux");
+        .assert_says("`kubectl -n flux-system delete fluxconfiguration.kubernetesconfiguration.azure.com edge-01-fleet`")
+        .assert_says("annotate --overwrite extension.kubernetesconfiguration.azure.com edge-01-flux");
 }

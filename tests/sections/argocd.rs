@@ -57,8 +57,9 @@ fn versions_can_be_set_and_prometheus_left_out() {
 
     fleet.configure("argocd: {prometheus: {enabled: false}}");
     let output = fleet.render();
-    output.assert_stderr_has("delete helmrelease,helmrepository edge-01-kube-prometheus-stack");
-    assert_eq!(fleet.steps(), ["argocd"]);
+    output.assert_says("The release kube-prometheus-stack stays");
+    assert_eq!(release(&fleet, "kube-prometheus-stack")["suspend"], true);
+    assert_eq!(fleet.steps(), ["argocd", "removed-charts"]);
 }
 
 #[test]

@@ -37,7 +37,10 @@ fn a_cni_comes_before_flux_and_does_not_wait_for_its_cluster_to_be_available() {
 fn a_private_repository_gets_its_credentials_on_the_hub() {
     for auth in ["copy: registry", "seal: git"] {
         let fleet = Fleet::new(&cilium(&format!("auth: {{{auth}}}")));
-        fleet.set("hub: {resources: []}").put("fleet/git.yaml", &login()).render();
+        if auth.starts_with("seal") {
+            fleet.put("fleet/git.yaml", &login());
+        }
+        fleet.set("hub: {resources: []}").render();
         assert_eq!(
             fleet.generated("HelmRepository", RELEASE)["spec"]["secretRef"]["name"],
             "edge-01-cilium-auth"
@@ -57,7 +60,7 @@ fn no_rename_changes_the_release_that_a_helmrelease_stands_for() {
             fleet.set(&cilium(fields)).command().run()
         };
         for fields in ["namespace: cilium", "releaseName: cni", "name: cni, chart: cilium"] {
-            changed(fields).assert_stderr_has(&format!("suspend helmrelease {RELEASE}"));
+            changed(fields).assert_says(&format!("{RELEASE} is suspended"));
         }
         assert_eq!(changed("name: cni, chart: cilium, releaseName: cilium").stderr, "");
         for fields in ["chart: other", "name: cni, chart: other, releaseName: cilium"] {

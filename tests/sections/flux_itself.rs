@@ -33,11 +33,14 @@ fn the_operator_comes_first_and_its_instance_is_never_pruned() {
     );
     assert_eq!(fleet.step("flux-operator")["path"], "./flux-operator");
     let instance = fleet.generated("FluxInstance", "flux");
-    let expected = json!({
-        "distribution": {"version": "2.8.x", "registry": "mirror.example.com/fluxcd", "variant": "upstream-alpine"},
+    let mut expected = json!({ "distribution": {"version": "2.8.x", "registry": "mirror.example.com/fluxcd", "variant": "upstream-alpine"},
         "components": ["source-controller", "kustomize-controller"],
         "cluster": {"type": "kubernetes", "multitenant": true},
     });
+    let patch = &instance["spec"]["kustomize"]["patches"][0];
+    assert_eq!(patch["target"], json!({"kind": "CustomResourceDefinition"}));
+    assert!(patch["patch"].as_str().unwrap().contains("fluxcd.controlplane.io/prune: disabled"));
+    expected["kustomize"] = json!({"patches": [patch]});
     assert_eq!(instance["spec"], expected);
     assert_eq!(
         instance["metadata"]["annotations"]["kustomize.toolkit.fluxcd.io/prune"],
@@ -46,7 +49,7 @@ fn the_operator_comes_first_and_its_instance_is_never_pruned() {
 
     assert_eq!(fleet.set("flux: {owner: cluster}").render().stderr, "");
     assert_eq!(fleet.spec("fleet/clusters", "FluxInstance", "flux"), expected);
-    fleet.set("flux: {installer: null}").render().assert_stderr_has("annotate fluxinstance flux");
+    fleet.set("flux: {installer: null}").render().assert_says("annotate fluxinstance flux");
 }
 
 #[test]

@@ -73,7 +73,7 @@ fn a_patch_gets_a_warning_only_if_it_matches_for_no_cluster() {
     output
         .finding("warning", "bootstrap.yaml", "spec.outputPatches[1]")
         .assert_remedy_has("sealed");
-    assert_eq!(output.findings().len(), 1);
+    assert_eq!(output.codes(), ["no-match"], "{}", output.stderr);
 }
 
 #[test]

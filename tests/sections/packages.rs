@@ -113,7 +113,7 @@ fn lists_that_flux_could_not_run_are_refused() {
         ("{name: a, path: all/a, dependsOn: [b]}, {name: b, path: all/b}", "", "a -> b"),
         ("{name: a, path: all/a}, {name: a, path: all/b}", "", "`a`"),
         ("{name: a, path: .}", "[0].path", "this function generates"),
-        ("{name: a, path: all}", "[0]", "Flux cannot build the folder"),
+        ("{name: a, path: all}", "", "Flux cannot build the folder"),
     ] {
         fleet.configure(&format!("packages: {{staged: [{entries}]}}"));
         fleet.assert_refused(&[(field, words)]);
@@ -131,7 +131,14 @@ mod with_tools {
         let local = local_config(config_map("", "kptfile.kpt.dev"));
         fleet.put_subpackage("sites/edge-01/cni", &[namespace("cni"), settings.clone(), local]);
         let changed = fleet.changes();
-        assert_eq!(changed, ["fleet/hub/edge-01.yaml", "fleet/kustomization.yaml"]);
+        assert_eq!(
+            changed,
+            [
+                "fleet/hub/edge-01.yaml",
+                "fleet/keys/edge-01_readers.yaml",
+                "fleet/kustomization.yaml"
+            ]
+        );
 
         let step = fleet.step("cni");
         assert_eq!(step["path"], "./fleet/sites/edge-01/cni");

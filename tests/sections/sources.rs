@@ -42,10 +42,7 @@ fn a_github_app_can_be_copied_as_base64() {
     assert_eq!(fleet.generated("GitRepository", "fleet")["spec"]["provider"], "github");
     assert!(fleet.generated("Secret", "fleet-auth")["data"]["githubAppPrivateKey"].is_string());
     let commands = fleet.explain("fleet").succeeds().stdout;
-    assert!(
-        commands.contains("--from-file=githubAppPrivateKey=<(base64 < githubAppPrivateKey)"),
-        "{commands}"
-    );
+    assert!(commands.contains("--from-file=githubAppPrivateKey=<(base64 < \"$"), "{commands}");
 }
 
 #[test]

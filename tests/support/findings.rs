@@ -2,7 +2,7 @@
 
 use super::command::Output;
 
-/// `SEVERITY: [FILE[:LINE:COLUMN]: ][FIELD: ]CAUSE; REMEDY`
+/// `SEVERITY: [FILE[:LINE:COLUMN]: ][FIELD: ]CAUSE; REMEDY [CODE]`
 #[derive(Debug)]
 pub struct Finding {
     pub severity: String,
@@ -13,6 +13,8 @@ pub struct Finding {
     pub field: String,
     /// The cause and the remedy.
     pub message: String,
+    /// "" for an error of the command line.
+    pub code: String,
 }
 
 impl Finding {
@@ -31,8 +33,12 @@ impl Finding {
         };
         let (file, position) = split_position(take_part(is_file));
         let field = take_part(|part| !part.contains(' '));
-        let [severity, file, field, message] = [severity, file, field, rest].map(str::to_owned);
-        Some(Self { severity, file, position, field, message })
+        let coded =
+            rest.trim_end_matches('"').strip_suffix(']').and_then(|rest| rest.rsplit_once(" ["));
+        let (message, code) = coded.unwrap_or((rest, ""));
+        let [severity, file, field, message, code] =
+            [severity, file, field, message, code].map(str::to_owned);
+        Some(Self { severity, file, position, field, message, code })
     }
 
     /// What the message tells the user to do, or "".
@@ -49,7 +55,12 @@ impl Finding {
 }
 
 fn is_file(part: &str) -> bool {
-    let (file, _) = split_position(part);
+    let (file, position) = split_position(part);
+    if position.is_some()
+        || (file.contains('/') && !file.contains(' ') && !file.starts_with("spec."))
+    {
+        return true;
+    }
     [".yaml", ".yml", ".json", "Kptfile"].iter().any(|ending| file.ends_with(ending))
 }
 
@@ -69,6 +80,21 @@ impl Output {
 
     pub fn errors(&self) -> Vec<Finding> {
         self.findings().into_iter().filter(|finding| finding.severity == "error").collect()
+    }
+
+    /// `render` prints its notes on stdout, and kpt on stderr.
+    #[track_caller]
+    pub fn assert_says(&self, words: &str) -> &Self {
+        assert!(
+            self.stdout.contains(words) || self.stderr.contains(words),
+            "no {words:?} in {self:#?}"
+        );
+        self
+    }
+
+    /// The code of each error and warning.
+    pub fn codes(&self) -> Vec<String> {
+        self.findings().into_iter().map(|finding| finding.code).collect()
     }
 
     /// Stderr has one line, which is an error.

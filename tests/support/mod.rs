@@ -13,6 +13,8 @@ pub mod keys;
 pub mod objects;
 pub mod podman;
 pub mod repo;
+pub mod schema_examples;
+pub mod schema_validator;
 pub mod servers;
 pub mod sops_file;
 pub mod spy;

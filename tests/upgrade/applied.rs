@@ -2,13 +2,13 @@
 
 use serde_json::{Value, json};
 
-use crate::cache::Cache;
-use crate::facts::{Document, Facts, Topic, group_kind, id};
 use crate::support::files::Snapshot;
 use crate::support::fleet::carried_by;
 use crate::support::repo::Repo;
 use crate::support::yaml::{self, text};
-use crate::targets::{AZURE_CONFIGURATION, KUSTOMIZATION};
+use crate::upgrade::cache::Cache;
+use crate::upgrade::facts::{Document, Facts, Topic, group_kind, id};
+use crate::upgrade::targets::{AZURE_CONFIGURATION, KUSTOMIZATION};
 
 /// The fields of a Kustomization that can change which objects a folder yields.
 const BUILD_FIELDS: [&str; 5] =

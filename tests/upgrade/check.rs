@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::facts::{Facts, Topic};
 use crate::support::repo::Repo;
+use crate::upgrade::facts::{Facts, Topic};
 
 #[derive(Debug)]
 pub enum Failure {

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use crate::facts::id;
-use crate::fixture::{Fixture, HUB_KEY, Host};
 use crate::support::driver::Driver;
 use crate::support::servers::{ApiServer, Servers};
+use crate::upgrade::facts::id;
+use crate::upgrade::fixture::{Fixture, HUB_KEY, Host};
 
 const URL: &str = "https://git.example.com/acme/fleet.git";
 const FLUX: &str = "flux-system";

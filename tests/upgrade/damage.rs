@@ -1,11 +1,11 @@
 //! The checks can fail: each test plays a faulty release that damages a copy of a fixture.
 
-use crate::check::{Failure, check_upgrade};
-use crate::facts::Topic;
-use crate::fixture::{Fixture, HUB_KEY, Host};
 use crate::support::keys::{self, AgeKey, Mac};
 use crate::support::repo::Repo;
 use crate::support::yaml::{self, text};
+use crate::upgrade::check::{Failure, check_upgrade};
+use crate::upgrade::facts::Topic;
+use crate::upgrade::fixture::{Fixture, HUB_KEY, Host};
 
 const FIXTURE: &str = "format-1/rotated-key";
 const HUB_FILE: &str = "fleet/hub/edge-01.yaml";

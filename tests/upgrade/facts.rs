@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::support::files::Snapshot;
 use crate::support::fleet::carried_by;
 use crate::support::yaml::{self, text};
-use crate::{applied, sealed, targets};
+use crate::upgrade::{applied, sealed, targets};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Topic {
@@ -75,8 +75,12 @@ impl Facts {
                 Some(_) => {}
             }
         }
-        for fact @ (topic, subject) in self.0.keys() {
-            if matches!(topic, Topic::Key | Topic::Cluster) && !before.0.contains_key(fact) {
+        for (fact @ (topic, subject), value) in &self.0 {
+            // Another step may deliver a key that the package had.
+            let is_known_key =
+                || before.0.iter().any(|((other, _), old)| other == topic && old == value);
+            let is_new = *topic == Topic::Cluster || (*topic == Topic::Key && !is_known_key());
+            if is_new && !before.0.contains_key(fact) {
                 violations.push((*topic, format!("added: {subject}")));
             }
         }

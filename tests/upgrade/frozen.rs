@@ -2,9 +2,9 @@
 
 use sha2::{Digest, Sha256};
 
-use crate::facts::{Facts, Topic};
-use crate::fixture::{FORMATS, Fixture, folder};
 use crate::support::files::Snapshot;
+use crate::upgrade::facts::{Facts, Topic};
+use crate::upgrade::fixture::{FORMATS, Fixture, folder};
 
 #[test]
 fn no_fixture_was_renewed_added_or_dropped() {

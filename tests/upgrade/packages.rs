@@ -1,7 +1,36 @@
 //! Every fixture is upgraded under each host that can run it.
 
-use crate::check::check_upgrade;
-use crate::fixture::{Fixture, Host};
+use crate::support::repo::Repo;
+use crate::upgrade::check::check_upgrade;
+use crate::upgrade::fixture::{Fixture, Host};
+
+/// An edit of a stored config that CHANGELOG.md asks for.
+struct UpgradeStep {
+    fixture: &'static str,
+    config: &'static str,
+    /// Of the error that the fixture gets without it.
+    code: &'static str,
+    /// It is added to the config's `spec`.
+    line: &'static str,
+}
+
+const UPGRADE_STEPS: [UpgradeStep; 1] = [UpgradeStep {
+    fixture: "format-2/nephio-clone",
+    config: "edge-01/bootstrap.yaml",
+    code: "plain-http",
+    line: r#"allow: {plain-http: ["http://172.18.0.200:3000"]}"#,
+}];
+
+/// First checks that a render without the step stops, changes nothing and prints it.
+fn take_upgrade_step(fixture: &Fixture, repo: &Repo, host: Host) {
+    for step in UPGRADE_STEPS.iter().filter(|step| step.fixture == fixture.name) {
+        let before = repo.snapshot();
+        let stderr = fixture.render(repo, host).unwrap_err().to_string();
+        assert!(stderr.contains(step.code) && stderr.contains(step.line), "{stderr}");
+        assert_eq!(repo.snapshot().changed_since(&before), [""; 0]);
+        repo.replace(step.config, "\nspec:\n", &format!("\nspec:\n  {}\n", step.line));
+    }
+}
 
 fn upgrade_all(host: Host) {
     let mut fixtures = Fixture::all();
@@ -9,6 +38,7 @@ fn upgrade_all(host: Host) {
     assert!(!fixtures.is_empty());
     let failures = fixtures.iter().filter_map(|fixture @ Fixture { name, header, .. }| {
         let repo = fixture.check_out(host);
+        take_upgrade_step(fixture, &repo, host);
         let failure =
             check_upgrade(&repo, &header.package, || fixture.render(&repo, host)).err()?;
         Some(format!("{name}: {}\n{failure}", header.about))

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use crate::cache::Cache;
-use crate::facts::{Document, Facts, Topic};
-use crate::fixture::HUB_KEY;
 use crate::support::keys::AgeKey;
 use crate::support::yaml::{self, elements, text};
+use crate::upgrade::cache::Cache;
+use crate::upgrade::facts::{Document, Facts, Topic};
+use crate::upgrade::fixture::HUB_KEY;
 
 pub fn collect(documents: &[Document], facts: &mut Facts) {
     let secrets: Vec<_> = documents.iter().filter(|one| one.object["sops"].is_object()).collect();

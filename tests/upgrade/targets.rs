@@ -1,8 +1,11 @@
 //! Facts about where Kustomizations, sources and releases point, and about their values.
 
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
 use serde_json::{Map, Value};
 
-use crate::facts::{Document, Facts, Topic, group_kind};
+use crate::upgrade::facts::{Document, Facts, Topic, group_kind};
 
 pub const KUSTOMIZATION: &str = "Kustomization.kustomize.toolkit.fluxcd.io";
 pub const AZURE_CONFIGURATION: &str = "FluxConfiguration.kubernetesconfiguration.azure.com";
@@ -51,7 +54,7 @@ pub fn collect(documents: &[Document], facts: &mut Facts) {
         let kind = group_kind(&document.object);
         let fields = pinned_fields(&kind).iter().filter_map(|field| {
             let value = document.object.pointer(&format!("/spec/{field}"))?;
-            Some((field.to_string(), value.clone()))
+            Some((field.to_string(), without_ring_digest(value)))
         });
         let fields: Map<_, _> = fields.collect();
         if !fields.is_empty() {
@@ -65,4 +68,11 @@ pub fn collect(documents: &[Document], facts: &mut Facts) {
             }
         }
     }
+}
+
+/// Under OSM, several keys are copied from a Secret that has their digest at the end of its name.
+fn without_ring_digest(value: &Value) -> Value {
+    static DIGEST: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(sops-age-[^"]+)-[0-9a-f]{8}""#).unwrap());
+    serde_json::from_str(&DIGEST.replace_all(&value.to_string(), "$1\"")).unwrap()
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow};
 use tempfile::TempDir;
 
 use crate::api::flux::{NEVER_SUBSTITUTE, has_marker};
@@ -12,10 +12,12 @@ use crate::cli::folder::{Checkout, Folder, PackageDisk};
 use crate::cli::programs::{Flux, Kubectl};
 use crate::cli::progress::Progress;
 use crate::cli::{claim, live};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::{Identity, path};
 use crate::layout::LISTING;
 use crate::package::Package;
-use crate::plan::{Cluster, Payload, Step};
+use crate::plan::values::OpenValues;
+use crate::plan::{Artifact, Cluster, Payload, Step};
 use crate::secrets::{self, Keyring};
 use crate::yaml::{self, Node};
 
@@ -28,6 +30,8 @@ pub struct Task {
     root: PathBuf,
     /// Complete, and with Secrets in clear, once it is built.
     pub objects: Vec<Node>,
+    /// For a chart, once it is built.
+    pub values: Option<OpenValues>,
 }
 
 impl Task {
@@ -38,6 +42,7 @@ impl Task {
             step,
             root: root.to_owned(),
             objects,
+            values: None,
         }
     }
 
@@ -46,41 +51,69 @@ impl Task {
         kubectl: &Kubectl,
         flux: Option<&Flux>,
         keyring: &Keyring,
-    ) -> Result<()> {
-        let failed = format!("cannot build the step `{}`", self.step.name);
+    ) -> Result<(), Diagnostic> {
         match (&self.step.payload, flux) {
             (Payload::Artifact(artifact), Some(flux)) => {
-                let pulled = TempDir::new()?;
-                flux.pull(artifact, pulled.path()).context(failed.clone())?;
-                self.objects = parse(
-                    &kustomize(&pulled.path().join(artifact.folder), &self.step, kubectl)
-                        .context(failed)?,
-                    None,
-                )?;
+                let remedy = "check the artifact's URL and version, your login and the patches";
+                self.objects = build_artifact(artifact, &self.step, kubectl, flux)
+                    .map_err(|error| self.failure(&error, remedy))?;
             }
             (Payload::Folder(folder), _) => {
-                let built = kustomize(&self.root.join(&folder.path), &self.step, kubectl)
-                    .context(failed.clone())?;
-                self.objects =
-                    parse(&built, flux.zip(self.step.variables.as_ref())).context(failed)?;
+                let substitution = flux.zip(self.step.variables.as_ref());
+                self.objects = kustomize(&self.root.join(&folder.path), &self.step, kubectl)
+                    .and_then(|built| parse(&built, substitution))
+                    .map_err(|error| self.failure(&error, "fix its manifests"))?;
+            }
+            (Payload::Chart(chart), _) if !chart.uninstall => {
+                let values = chart.open_values(&|secret| secrets::open(secret, keyring));
+                let error = |cause| Diagnostic::new(Code::NEEDS_PRIVATE_KEY, cause, SET_KEY);
+                self.values = Some(values.map_err(error)?);
             }
             _ => {}
         }
         for object in &mut self.objects {
-            let (identity, is_sealed) = (Identity::of(object), object["sops"].is_map());
+            let identity = Identity::of(object);
             if identity.is("", "Secret") {
-                *object = secrets::open(object, keyring).map_err(|reason| match is_sealed {
-                    true => anyhow!("cannot decrypt {identity}: {reason}; {SET_KEY}"),
-                    false => anyhow!("in {identity}, {reason}; fix the manifest"),
-                })?;
-            } else if is_sealed {
-                bail!(
-                    "{identity} is encrypted, but only a Secret can be decrypted; decrypt its file"
-                );
+                *object = open(object, keyring)?;
+            } else if object["sops"].is_map() {
+                let cause = format!("{identity} is encrypted, but only a Secret can be decrypted");
+                return Err(Diagnostic::new(Code::INVALID_MANIFEST, cause, "decrypt its file"));
             }
         }
         Ok(())
     }
+
+    fn failure(&self, error: &anyhow::Error, remedy: &str) -> Diagnostic {
+        let reason = format!("{error:#}").replace('\n', " ");
+        let cause = format!("cannot build the step `{}`: {reason}", self.step.name);
+        Diagnostic::new(Code::BROKEN_FOLDER, cause, remedy)
+    }
+}
+
+fn open(secret: &Node, keyring: &Keyring) -> Result<Node, Diagnostic> {
+    secrets::open(secret, keyring).map_err(|reason| {
+        let identity = Identity::of(secret);
+        if secret["sops"].is_map() {
+            let cause = format!("cannot decrypt {identity}: {reason}");
+            return Diagnostic::new(Code::NEEDS_PRIVATE_KEY, cause, SET_KEY);
+        }
+        Diagnostic::new(
+            Code::INVALID_SECRET,
+            format!("in {identity}, {reason}"),
+            "fix the manifest",
+        )
+    })
+}
+
+fn build_artifact(
+    artifact: &Artifact,
+    step: &Step,
+    kubectl: &Kubectl,
+    flux: &Flux,
+) -> Result<Vec<Node>> {
+    let pulled = TempDir::new()?;
+    flux.pull(artifact, pulled.path())?;
+    parse(&kustomize(&pulled.path().join(artifact.folder), step, kubectl)?, None)
 }
 
 /// Substitutes variables in kustomize's raw output, whose quotes decide what a value means.

@@ -6,18 +6,21 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::build::Task;
+use super::job::Job;
 use super::options::Options;
-use crate::api::flux::{CREATE_ONLY, RECREATE, has_marker};
+use crate::api::flux::{RECREATE, has_marker};
 use crate::cli::claim::Claim;
 use crate::cli::colour::Colour;
 use crate::cli::console::Console;
-use crate::cli::live;
+use crate::cli::live::release::{Action, Release};
+use crate::cli::live::{self, label};
 use crate::cli::programs::{Helm, Kubectl, stub};
 use crate::config::rules;
 use crate::diagnostic::abbreviate;
 use crate::krm::Identity;
-use crate::layout::RELEASE_LABEL;
-use crate::plan::{Chart, Cluster, Payload, Step};
+use crate::layout::{RELEASE_LABEL, REVISION_LABEL};
+use crate::plan::values::OpenValues;
+use crate::plan::{Chart, Payload, Step};
 use crate::secrets;
 use crate::yaml::Node;
 
@@ -26,6 +29,7 @@ const POLL_INTERVAL: Duration = Duration::from_secs(1);
 const MIN_TIMEOUT: &str = "5m";
 
 pub struct Runner<'r, 'c> {
+    pub job: &'r Job,
     pub options: &'r Options,
     pub kubectl: Kubectl,
     pub helm: Option<Helm>,
@@ -34,12 +38,16 @@ pub struct Runner<'r, 'c> {
 }
 
 impl Runner<'_, '_> {
-    pub fn run(&mut self, cluster: &Cluster, owner: &str, tasks: &[Task]) -> Result<()> {
+    pub fn run(&mut self) -> Result<()> {
+        let Job { cluster, owner, tasks, .. } = self.job;
         if !self.options.dry_run {
             self.claim.take(&cluster.name, owner, &self.kubectl)?;
         }
         for (number, task) in (1..).zip(tasks) {
             let what = match (&task.step.payload, &task.objects[..]) {
+                (Payload::Chart(chart), _) if chart.uninstall => {
+                    format!("uninstall the release {}/{}", chart.namespace, chart.release)
+                }
                 (Payload::Chart(chart), _) => format!("the chart {} {}", chart.name, chart.version),
                 (_, objects) => {
                     abbreviate(&objects.iter().map(Identity::of).collect::<Vec<_>>(), 3).join(", ")
@@ -50,10 +58,7 @@ impl Runner<'_, '_> {
                 tasks.len(),
                 task.step.name
             ))?;
-            if !self.options.dry_run {
-                self.run_task(task)
-                    .with_context(|| format!("the step `{}` failed", task.step.name))?;
-            }
+            self.run_task(task).with_context(|| format!("the step `{}` failed", task.step.name))?;
         }
         let outcome = match (self.options.dry_run, self.options.no_wait) {
             (true, _) => "Nothing was changed.".to_owned(),
@@ -76,9 +81,12 @@ impl Runner<'_, '_> {
         })
     }
 
-    fn run_task(&mut self, Task { step, objects, digest, .. }: &Task) -> Result<()> {
+    fn run_task(&mut self, Task { step, objects, digest, values, .. }: &Task) -> Result<()> {
         if let Payload::Chart(chart) = &step.payload {
-            self.install(chart, step)?;
+            return self.run_chart(chart, values.as_ref(), step);
+        }
+        if self.options.dry_run {
+            return Ok(());
         }
         let is_first = |object: &&Node| {
             ["CustomResourceDefinition", "Namespace"].contains(&object["kind"].text())
@@ -93,7 +101,7 @@ impl Runner<'_, '_> {
 
     fn apply(&self, objects: &[&Node], step: &Step) -> Result<()> {
         let (created, mut due): (Vec<&Node>, Vec<&Node>) =
-            objects.iter().partition(|object| has_marker(object, CREATE_ONLY));
+            objects.iter().partition(|object| self.job.only_creates(object));
         due.splice(..0, live::missing(&created, &self.kubectl.get(&created)?));
         let (secrets, others): (Vec<&Node>, Vec<&Node>) =
             due.into_iter().partition(|object| Identity::of(object).is("", "Secret"));
@@ -142,20 +150,34 @@ impl Runner<'_, '_> {
         }
     }
 
-    fn install(&self, chart: &Chart, step: &Step) -> Result<()> {
-        if live::is_installed(chart, &self.kubectl)? {
-            return Ok(());
-        }
-        // An interrupted run leaves a pending revision, with which helm refuses to go on. Deleting
-        // its record uninstalls nothing.
-        for (name, status) in live::revisions(chart, RELEASE_LABEL, &self.kubectl)? {
-            if status.starts_with("pending-") {
-                self.kubectl.delete(&[&stub("v1", "Secret", &chart.namespace, &name)])?;
+    fn run_chart(&mut self, chart: &Chart, values: Option<&OpenValues>, step: &Step) -> Result<()> {
+        // It is read again, since an earlier step may have started a Flux that installs it.
+        let Release { mut revisions, action } = Release::read(chart, &self.kubectl)?;
+        let helm = self.helm.as_ref().context("helm is missing")?;
+        let timeout = (chart.wait && !self.options.no_wait).then(|| self.timeout(step));
+        match action {
+            Action::Nothing => Ok(()),
+            Action::Leave { found } => {
+                self.console.print_line(format!("      left alone: {found}"))
+            }
+            Action::Refuse { found, remedy } => bail!("{found}; {remedy}"),
+            Action::Install | Action::Uninstall if self.options.dry_run => Ok(()),
+            Action::Uninstall => helm.uninstall(chart, timeout),
+            Action::Install => {
+                // An interrupted run leaves a pending revision, with which helm refuses to go on.
+                // Deleting its record uninstalls nothing.
+                while let Some(pending) = revisions.pop_if(|last| last.is_pending()) {
+                    let secret = stub("v1", "Secret", &chart.namespace, &pending.secret);
+                    self.kubectl.delete(&[&secret])?;
+                }
+                let number = revisions.last().map_or(1, |last| last.number + 1);
+                let digest = label::digest(chart);
+                let labels = format!("{RELEASE_LABEL}={digest},{REVISION_LABEL}={number}");
+                let OpenValues { values, secret } =
+                    values.context("the chart has not been built")?;
+                helm.install(chart, values, &labels, timeout)
+                    .map_err(|error| anyhow!(secrets::redact(&error.to_string(), [secret])))
             }
         }
-        let timeout = (chart.wait && !self.options.no_wait).then(|| self.timeout(step));
-        self.helm
-            .iter()
-            .try_for_each(|helm| helm.install(chart, &live::release_label(chart), timeout))
     }
 }

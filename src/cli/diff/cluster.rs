@@ -23,9 +23,7 @@ pub fn between(old: Option<&ClusterState>, new: Option<&ClusterState>) -> Change
             return vec![notable("no longer in the config; the generated files stay")];
         }
         (Some(_), Some(new)) if new.plan.cluster.is_absent() => {
-            return vec![notable(
-                "retired; the steps and the key leave Git, and the workloads stay",
-            )];
+            return vec![notable("retired; the hub drops its steps, and the workloads stay")];
         }
         (Some(old), Some(new)) => (old, new),
     };

@@ -6,7 +6,8 @@ use super::change::{Changes, Risk};
 use super::fields;
 use crate::api::flux_operator::FluxInstanceSpec;
 use crate::api::meta::Object;
-use crate::plan::{Payload, Plan};
+use crate::plan::values::ValuesSource;
+use crate::plan::{Chart, Payload, Plan};
 use crate::yaml::Node;
 
 const FLUX: &str = "Flux";
@@ -28,16 +29,17 @@ fn installs(plan: &Plan) -> IndexMap<String, (String, Node)> {
                     (artifact.reference.to_string(), Node::pairs(settings)),
                 );
             }
-            Payload::Chart(chart) => {
+            Payload::Chart(chart) if !chart.uninstall => {
                 let settings = [
                     ("repo", Node::from(&chart.repository)),
                     ("chart", Node::from(&chart.name)),
                     ("values", chart.values.clone().unwrap_or_default()),
+                    (
+                        "valuesFrom",
+                        Node::List(chart.values_from.iter().map(ValuesSource::summary).collect()),
+                    ),
                 ];
-                all.insert(
-                    format!("the release {}/{}", chart.namespace, chart.release),
-                    (chart.version.clone(), Node::pairs(settings)),
-                );
+                all.insert(release_name(chart), (chart.version.clone(), Node::pairs(settings)));
             }
             _ => {}
         }
@@ -53,7 +55,19 @@ fn installs(plan: &Plan) -> IndexMap<String, (String, Node)> {
     all
 }
 
+fn release_name(chart: &Chart) -> String {
+    format!("the release {}/{}", chart.namespace, chart.release)
+}
+
 pub fn between(old: &Plan, new: &Plan) -> Changes {
+    let uninstalled: Vec<String> = new
+        .steps
+        .iter()
+        .filter_map(|step| match &step.payload {
+            Payload::Chart(chart) if chart.uninstall => Some(release_name(chart)),
+            _ => None,
+        })
+        .collect();
     let (old, new, mut changes) = (installs(old), installs(new), Changes::new());
     for (name, (version, settings)) in &new {
         let Some((old_version, old_settings)) = old.get(name) else {
@@ -69,10 +83,12 @@ pub fn between(old: &Plan, new: &Plan) -> Changes {
                 .map(|fields| (Risk::Routine, format!("changes {fields} of {name}"))),
         );
     }
-    let removed = old.keys().filter(|name| !new.contains_key(*name));
-    changes.extend(
-        removed
-            .map(|name| (Risk::Notable, format!("stops upgrading {name}, which stays installed"))),
-    );
+    for name in old.keys().filter(|name| !new.contains_key(*name)) {
+        if uninstalled.contains(name) {
+            changes.push((Risk::Deletes, format!("uninstalls {name}")));
+        } else {
+            changes.push((Risk::Notable, format!("stops upgrading {name}, which stays installed")));
+        }
+    }
     changes
 }

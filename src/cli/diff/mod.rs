@@ -56,7 +56,7 @@ pub fn run(options: &Options, console: &mut Console<'_>) -> Result<Exit> {
             return Ok(Exit::Usage);
         }
     };
-    let (Some(mut old), Some(mut new)) = (read(&old, "old", console)?, read(new, "new", console)?)
+    let (Some(mut old), Some(mut new)) = (read(&old, true, console)?, read(new, false, console)?)
     else {
         return Ok(Exit::Failure);
     };
@@ -92,11 +92,12 @@ fn export(revision: &str, folder: &Path, scratch: &Path) -> Result<PathBuf> {
 }
 
 /// Returns `None` if it has reported errors.
-fn read(folder: &Path, side: &str, console: &mut Console<'_>) -> Result<Option<Snapshot>> {
-    let mut snapshot = Snapshot::default();
+fn read(folder: &Path, is_old: bool, console: &mut Console<'_>) -> Result<Option<Snapshot>> {
+    let mut snapshot = Snapshot { is_old, ..Snapshot::default() };
     let errors =
         planned::each_package(&Workspace::open(folder)?, console, |planned| snapshot.add(planned))?;
     if !errors.is_empty() {
+        let side = if is_old { "old" } else { "new" };
         console.report(&errors);
         console.eprint([format!("These mistakes are in the {side} version.")]);
     }

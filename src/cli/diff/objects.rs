@@ -64,6 +64,9 @@ pub fn between(old: &ClusterState, new: &ClusterState, has_new_install: bool) ->
             Some(earlier)
                 if *earlier == object
                     || (has_new_install && (is_flux(identity) || is_chart(identity))) => {}
+            Some(earlier)
+                if old.public_keys != new.public_keys
+                    && differ_only_in_key_check(earlier, object) => {}
             Some(earlier) => {
                 of_sources.extend(of_source(identity, &earlier["spec"], &object["spec"]));
                 fields::changed(earlier, object).into_iter().for_each(|fields| {
@@ -76,6 +79,13 @@ pub fn between(old: &ClusterState, new: &ClusterState, has_new_install: bool) ->
         (Risk::Routine, format!("changes {fields} of {}", abbreviate(names, 3).join(", ")))
     }));
     [of_sources, changes]
+}
+
+/// A step's health expressions name the cluster's keys.
+fn differ_only_in_key_check(old: &Node, new: &Node) -> bool {
+    let mut updated = old.clone();
+    updated.entry("spec").set("healthCheckExprs", new["spec"]["healthCheckExprs"].clone());
+    updated == *new
 }
 
 /// Neither the other revision nor the files of another repository can be seen.

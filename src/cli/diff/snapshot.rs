@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use indexmap::IndexMap;
 
-use super::syncs::{Finder, Sync};
+use super::syncs::{Finder, SyncState};
 use super::workloads::Workloads;
 use crate::api::meta::Resource;
 use crate::cli::claim;
@@ -14,7 +14,9 @@ use crate::krm::Identity;
 use crate::package::{Package, fingerprint};
 use crate::parallel;
 use crate::pipeline::PlannedCluster;
-use crate::plan::{Cluster, Content, Destination, Origin, Pending, Plan, Secret, Target};
+use crate::plan::{
+    Cluster, Content, Destination, Inventory, Origin, Pending, Plan, Secret, Target,
+};
 use crate::yaml::Node;
 
 type Objects = Vec<(Target, Identity, Node)>;
@@ -25,13 +27,17 @@ pub struct Snapshot {
     pub clusters: IndexMap<String, ClusterState>,
     /// The user's own objects on the hub, by package.
     pub hub: BTreeMap<String, Workloads>,
+    /// Whether it is the version before the change.
+    pub is_old: bool,
 }
 
 pub struct ClusterState {
     pub plan: Plan,
     /// The generated objects. A sealed Secret has a digest in place of its values.
     pub objects: Objects,
-    pub syncs: IndexMap<String, Sync>,
+
+    pub inventory: Inventory,
+    pub syncs: IndexMap<String, SyncState>,
     /// Oldest first.
     pub public_keys: Vec<String>,
     /// Without a hub, the digest of each step.
@@ -40,6 +46,7 @@ pub struct ClusterState {
 
 impl Snapshot {
     pub fn add(&mut self, PlannedPackage { package, path, clusters, .. }: PlannedPackage<'_>) {
+        let is_old = self.is_old;
         let listed = package.listed_files.iter().filter(|file| !package.is_generated_file(file));
         self.hub.insert(
             path.to_owned(),
@@ -63,23 +70,28 @@ impl Snapshot {
                 workloads
             })
         };
-        let states = parallel::map(clusters, |PlannedCluster { plan, pending, .. }| {
-            let (objects, syncs) = objects_and_syncs(
-                &pending,
-                &Finder { plan: &plan, package, workloads_of: &workloads_of },
-            );
-            let public_keys = plan.cluster.public_keys(package, pending.has_generated_key);
-            let steps = plan
-                .steps
-                .iter()
-                .filter(|_| !plan.cluster.layout.has_hub())
-                .map(|step| claim::digest(step, &plan.cluster, package))
-                .collect();
-            (
-                qualified(&plan.cluster.name, path),
-                ClusterState { plan, objects, syncs, public_keys, steps },
-            )
-        });
+        let states = parallel::map(
+            clusters,
+            |PlannedCluster { plan, pending, mut inventory, history, .. }| {
+                if is_old {
+                    prefer_stored(&mut inventory, history.stored);
+                }
+                let objects = objects_of(&pending, &plan.cluster, package);
+                let syncs = Finder { cluster: &plan.cluster, package, workloads_of: &workloads_of }
+                    .find(&inventory.syncs);
+                let public_keys = plan.cluster.public_keys(package, pending.has_generated_key);
+                let steps = plan
+                    .steps
+                    .iter()
+                    .filter(|_| !plan.cluster.layout.has_hub())
+                    .map(|step| claim::digest(step, &plan.cluster, package))
+                    .collect();
+                (
+                    qualified(&plan.cluster.name, path),
+                    ClusterState { plan, objects, inventory, syncs, public_keys, steps },
+                )
+            },
+        );
         self.clusters.extend(states);
     }
 }
@@ -105,21 +117,29 @@ pub fn shorten_names(mut versions: [&mut Snapshot; 2]) {
     }
 }
 
-fn objects_and_syncs(pending: &Pending, finder: &Finder<'_>) -> (Objects, IndexMap<String, Sync>) {
-    let items = pending.items.iter().filter(|item| item.destination != Destination::Profile);
-    let objects = items.filter_map(|item| match &item.content {
-        Content::Object(object) => Some((item, object.to_node())),
-        Content::Secret(secret) if !item.content.is_generated_key() => {
-            Some((item, sealed_summary(secret, &finder.plan.cluster, finder.package)))
+/// The cluster has what was rendered, perhaps by an older release, and not what this one would plan.
+fn prefer_stored(inventory: &mut Inventory, mut stored: Inventory) {
+    inventory.syncs.retain(|sync| stored.sync(&sync.id).is_none());
+    inventory.holders.retain(|holder| stored.holder(&holder.id).is_none());
+    inventory.syncs.splice(..0, stored.syncs);
+    inventory.holders.append(&mut stored.holders);
+}
+
+fn objects_of(pending: &Pending, cluster: &Cluster, package: &Package<'_>) -> Objects {
+    let mut objects = Objects::new();
+    for item in pending.items.iter().filter(|item| item.destination != Destination::Profile) {
+        let object = match &item.content {
+            Content::Object(object) => object.to_node(),
+            Content::Secret(secret) if !item.content.is_generated_key() => {
+                sealed_summary(secret, cluster, package)
+            }
+            _ => continue,
+        };
+        if let Some(target) = item.destination.target() {
+            objects.push((target, Identity::of(&object), object));
         }
-        _ => None,
-    });
-    let objects: Vec<_> = objects.collect();
-    let syncs = finder.find(&objects);
-    let applied = objects.into_iter().filter_map(|(item, object)| {
-        Some((item.destination.target()?, Identity::of(&object), object))
-    });
-    (applied.collect(), syncs)
+    }
+    objects
 }
 
 fn sealed_summary(secret: &Secret, cluster: &Cluster, package: &Package<'_>) -> Node {

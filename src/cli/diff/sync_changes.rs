@@ -6,70 +6,122 @@ use indexmap::IndexSet;
 
 use super::change::{Changes, Risk};
 use super::snapshot::ClusterState;
-use super::syncs::Sync;
+use super::syncs::SyncState;
 use super::workloads::Workloads;
 use crate::diagnostic::abbreviate;
 use crate::krm::Identity;
+use crate::plan::{Holder, Sync, SyncChange};
 
 pub fn between(old: &ClusterState, new: &ClusterState) -> Changes {
     let mut changes = Changes::new();
     // An object that moves to another of the cluster's folders is taken over.
     let remaining: IndexSet<Identity> =
         new.syncs.values().flat_map(|sync| sync.objects(&new.plan.cluster)).collect();
-    let has_owner = old.plan.has_root() == new.plan.has_root() && !new.syncs.is_empty();
-    for (name, before) in &old.syncs {
-        let is_pruned = has_owner
-            && before.is_uninstalled
-            && (!before.is_from_step || new.plan.cluster.layout.has_hub());
-        match new.syncs.get(name).filter(|after| before.is_hidden || !after.is_hidden) {
-            None if is_pruned => {
-                changes.push((Risk::Deletes, format!("deletes the workloads of {name}")))
-            }
-            None => {
-                changes.push((Risk::Notable, format!("stops syncing {name}, whose workloads stay")))
-            }
-            Some(after) if is_pruned && before.is_from_step != after.is_from_step => {
-                changes.push((
-                    Risk::Deletes,
-                    format!("may delete the workloads of {name} while it changes its owner"),
-                ));
-            }
-            Some(after) => changes.extend(of_sync(name, before, after, || {
-                &before.objects(&old.plan.cluster) - &remaining
-            })),
+    for (id, before) in &old.syncs {
+        let (sync, name) = (&before.sync, &before.sync.name);
+        let Some(after) = new.syncs.get(id).filter(|after| before.is_hidden || !after.is_hidden)
+        else {
+            changes.push(of_removed(sync, old, new));
+            continue;
+        };
+        if sync.prunes_on_removal && sync.file.is_some() != after.sync.file.is_some() {
+            changes.push((
+                Risk::Deletes,
+                format!("may delete the workloads of {name} while it changes its owner"),
+            ));
+            continue;
+        }
+        let change = Sync::compare(sync, &after.sync, &new.inventory.urls);
+        changes.extend(of_settings(sync, &after.sync, &change));
+        let gone = || &before.objects(&old.plan.cluster) - &remaining;
+        changes.extend(of_folder(before, after, change.repointed.is_some(), gone));
+    }
+    for state in new.syncs.values().filter(|state| !old.syncs.contains_key(&state.sync.id)) {
+        changes.push((
+            Risk::Routine,
+            format!("adds {}, from {}", state.sync.name, state.sync.place()),
+        ));
+    }
+    // A holder with syncs among its members has a line for each.
+    let has_syncs = |holder: &Holder| {
+        old.inventory.syncs.iter().any(|sync| sync.holder.as_ref() == Some(&holder.id))
+    };
+    for holder in old.inventory.holders.iter().filter(|holder| !has_syncs(holder)) {
+        for (now, member) in new.inventory.lost_members(holder) {
+            changes.push((
+                Risk::Deletes,
+                format!("takes {member} out of {}, so {}", now.id, now.effect),
+            ));
         }
     }
-    let added = new.syncs.iter().filter(|(name, _)| !old.syncs.contains_key(*name));
-    changes.extend(
-        added.map(|(name, sync)| (Risk::Routine, format!("adds {name}, from {}", sync.place))),
-    );
     changes
 }
 
-fn of_sync(name: &str, old: &Sync, new: &Sync, gone: impl Fn() -> IndexSet<Identity>) -> Changes {
-    let moved = || format!("moves {name} from {} to {}", old.place, new.place);
+fn of_removed(sync: &Sync, old: &ClusterState, new: &ClusterState) -> (Risk, String) {
+    let leaves_holder = sync.holder.as_ref().is_some_and(|id| new.inventory.holder(id).is_some());
+    // Whatever applied it has to keep running in order to delete it. `apply` deletes nothing.
+    let has_owner = old.plan.has_root() == new.plan.has_root() && !new.syncs.is_empty();
+    let is_from_apply = sync.file.is_none()
+        && old.inventory.sync(&sync.id).is_some()
+        && !new.plan.cluster.layout.has_hub();
+    if new.inventory.uninstalls(&sync.id) {
+        (Risk::Deletes, format!("uninstalls {}, which deletes its workloads", sync.name))
+    } else if (leaves_holder && sync.prunes)
+        || (sync.prunes_on_removal && has_owner && !is_from_apply)
+    {
+        (Risk::Deletes, format!("deletes the workloads of {}", sync.name))
+    } else {
+        (Risk::Notable, format!("stops syncing {}, whose workloads stay", sync.name))
+    }
+}
+
+fn of_settings(old: &Sync, new: &Sync, change: &SyncChange) -> Changes {
+    let (name, mut changes) = (&new.name, Changes::new());
+    // A Flux source has a line of its own.
+    if change.has_new_address && new.repository.source.is_empty() {
+        let [from, to] =
+            [old, new].map(|sync| format!("{} {}", sync.repository.url, sync.repository.revision));
+        changes.push((
+            Risk::Notable,
+            format!("points {name} at {to} instead of {from}, which prunes whatever is not there"),
+        ));
+    }
+    if change.stops_decrypting {
+        changes.push((Risk::Notable, format!("stops decrypting the Secrets of {name}")));
+    }
+    if change.has_new_order {
+        changes.push((Risk::Routine, format!("changes what {name} waits for")));
+    }
+    changes
+}
+
+fn of_folder(
+    old: &SyncState,
+    new: &SyncState,
+    is_repointed: bool,
+    gone: impl Fn() -> IndexSet<Identity>,
+) -> Changes {
+    let (name, prunes) = (&new.sync.name, new.sync.prunes);
+    let moved = format!("moves {name} from {} to {}", old.sync.place(), new.sync.place());
     match (&old.workloads, &new.workloads) {
         (Some(before), Some(after)) => {
-            let mut changes = of_workloads(
-                name,
-                before,
-                after,
-                &if new.prunes { gone() } else { IndexSet::new() },
-            );
-            changes.extend((old.place != new.place).then(|| (Risk::Notable, moved())));
+            let gone = if prunes { gone() } else { IndexSet::new() };
+            let mut changes = of_workloads(name, before, after, &gone);
+            if is_repointed {
+                changes.push((Risk::Notable, moved));
+            }
             changes
         }
-        (Some(_), None) if old.place == new.place => {
-            vec![(Risk::Notable, format!("makes {name} fail, since {} is gone", new.place))]
+        _ if is_repointed && prunes => {
+            vec![(Risk::Deletes, format!("{moved}, which deletes what only the old one has"))]
         }
-        (None, Some(_)) if old.place == new.place => {
-            vec![(Risk::Routine, format!("adds the first manifests to {name}"))]
+        _ if is_repointed => vec![(Risk::Notable, moved)],
+        _ if old.sync.repository.is_fleet != new.sync.repository.is_fleet => Vec::new(),
+        (Some(_), None) => {
+            vec![(Risk::Notable, format!("makes {name} fail, since {} is gone", new.sync.place()))]
         }
-        _ if old.place == new.place => Vec::new(),
-        _ if new.prunes => {
-            vec![(Risk::Deletes, format!("{}, which deletes what only the old one has", moved()))]
-        }
-        _ => vec![(Risk::Notable, moved())],
+        (None, Some(_)) => vec![(Risk::Routine, format!("adds the first manifests to {name}"))],
+        (None, None) => Vec::new(),
     }
 }
 

@@ -63,6 +63,9 @@ impl Workloads {
         workloads.failure = build
             .first_failure()
             .and_then(|failure| Some(path::join(package_path, failure.file.as_ref()?)));
+        if build.refusal().is_some() {
+            return workloads;
+        }
         let by_folder = build
             .kustomizations
             .iter()

@@ -9,14 +9,13 @@ type Vertex<'p> = (&'p str, Vec<&'p str>);
 
 pub fn draw(clusters: &[PlannedCluster]) -> String {
     let mut lines = vec!["flowchart TB".to_owned()];
-    for (number, PlannedCluster { plan, .. }) in clusters.iter().enumerate() {
+    for (number, cluster @ PlannedCluster { plan, .. }) in clusters.iter().enumerate() {
         let steps = plan
             .steps
             .iter()
             .map(|step| (step.name.as_str(), step.after.iter().map(String::as_str).collect()));
-        let own = self_sync::kustomizations(plan).map(|object| {
-            (object.metadata.name.as_str(), self_sync::dependencies(object).collect())
-        });
+        let own = self_sync::kustomizations(cluster)
+            .map(|(name, sync)| (name, sync.after.iter().map(String::as_str).collect()));
         let own: Vec<Vertex<'_>> = own.collect();
         let (hub_id, own_id) = (format!("hub{number}"), format!("own{number}"));
         lines.extend(subgraph(

@@ -6,7 +6,7 @@ use super::self_sync;
 use crate::api::flux::source_path;
 use crate::cli::fold::fold;
 use crate::delivery::Prerequisite;
-use crate::diagnostic::{Diagnostic, Severity, abbreviate};
+use crate::diagnostic::{Diagnostic, abbreviate};
 use crate::pipeline::PlannedCluster;
 use crate::plan::{Cluster, Folder, Origin, Payload, Plan, Secret};
 
@@ -15,14 +15,14 @@ pub fn describe(
     has_settings: bool,
     diagnostics: &[Diagnostic],
 ) -> String {
-    let notes = diagnostics.iter().filter(|note| note.severity == Severity::Info);
+    let notes = diagnostics.iter().filter(|note| note.is_note());
     let mut lines: Vec<String> = notes.map(ToString::to_string).collect();
     if has_settings {
         lines.extend(clusters.iter().flat_map(|cluster| describe_settings(&cluster.plan.cluster)));
     }
     let descriptions = clusters
         .iter()
-        .map(|each| ((), vec![&*each.plan.cluster.name], describe_cluster(&each.plan).join("\n")));
+        .map(|each| ((), vec![&*each.plan.cluster.name], describe_cluster(each).join("\n")));
     for ((), names, text) in fold(descriptions) {
         lines.extend((names.len() > 1).then(|| {
             format!(
@@ -61,11 +61,12 @@ fn describe_settings(Cluster { groups, variables, .. }: &Cluster) -> Vec<String>
     lines
 }
 
-fn describe_cluster(plan @ Plan { cluster, steps, .. }: &Plan) -> Vec<String> {
+fn describe_cluster(planned: &PlannedCluster) -> Vec<String> {
+    let Plan { cluster, steps, .. } = &planned.plan;
     let name = &cluster.name;
     if cluster.is_absent() {
         return vec![format!(
-            "Cluster {name} is absent: a render removes its files, and everything keeps running."
+            "Cluster {name} is absent: a render removes its steps, and everything keeps running."
         )];
     }
     let state = if cluster.is_suspended() { " (suspended)" } else { "" };
@@ -81,14 +82,17 @@ fn describe_cluster(plan @ Plan { cluster, steps, .. }: &Plan) -> Vec<String> {
             describe_payload(&step.payload, cluster).iter().map(|what| format!("       {what}")),
         );
     }
-    for (position, own) in self_sync::kustomizations(plan).enumerate() {
-        lines.extend((position == 0).then(|| "Then the cluster syncs by itself:".to_owned()));
-        let after = after(self_sync::dependencies(own));
-        let what = match own.metadata.name == cluster.layout.self_managed_flux() {
-            true => "upgrades Flux itself".to_owned(),
-            false => format!("{} from {}", own.spec.path, own.spec.source_ref.name),
+    for (position, (name, sync)) in self_sync::kustomizations(planned).enumerate() {
+        if position == 0 {
+            lines.push("Then the cluster syncs by itself:".to_owned());
+        }
+        let after = after(sync.after.iter().map(String::as_str));
+        let what = if name == cluster.layout.self_managed_flux() {
+            "upgrades Flux itself".to_owned()
+        } else {
+            format!("{} from {}", source_path(&sync.path), sync.repository.source)
         };
-        lines.push(format!("  - {}{after}: {what}", own.metadata.name));
+        lines.push(format!("  - {name}{after}: {what}"));
     }
     lines
 }
@@ -100,6 +104,10 @@ fn after<'n>(names: impl Iterator<Item = &'n str>) -> String {
 
 fn describe_payload(payload: &Payload, cluster: &Cluster) -> Vec<String> {
     vec![match payload {
+        Payload::Objects(objects) if objects.is_empty() => "deletes what it has applied".to_owned(),
+        Payload::Chart(chart) if chart.uninstall => {
+            format!("uninstalls the release {}", chart.release)
+        }
         Payload::Objects(objects) => {
             return objects.iter().map(|object| object.identity().to_string()).collect();
         }

@@ -1,18 +1,12 @@
 //! The Kustomizations that a cluster runs by itself.
 
-use crate::api::flux::Kustomization;
-use crate::plan::{Content, Plan, Step};
+use crate::pipeline::PlannedCluster;
+use crate::plan::Sync;
 
-pub fn kustomizations(plan: &Plan) -> impl Iterator<Item = &Kustomization> {
-    let in_folder = plan.items.iter().filter_map(|item| match &item.content {
-        Content::Object(object) => Some(object),
-        _ => None,
-    });
-    // With a folder of the user's, they come with the root Kustomization.
-    let in_steps = plan.steps.iter().filter(|_| plan.root_folder.is_some()).flat_map(Step::objects);
-    in_folder.chain(in_steps).filter_map(|object| object.downcast())
-}
-
-pub fn dependencies(kustomization: &Kustomization) -> impl Iterator<Item = &str> {
-    kustomization.spec.depends_on.iter().map(|entry| entry.name.as_str())
+/// Each with the name of its object. The root is left out, unless it syncs a folder of the user's.
+pub fn kustomizations(cluster: &PlannedCluster) -> impl Iterator<Item = (&str, &Sync)> {
+    let has_root_folder = cluster.plan.root_folder.is_some();
+    let shown =
+        cluster.inventory.syncs.iter().filter(move |sync| sync.file.is_some() || has_root_folder);
+    shown.filter_map(|sync| Some((sync.kustomization.as_deref()?, sync)))
 }

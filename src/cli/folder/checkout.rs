@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::edits::Edit;
 use super::ignore::{Ignore, IgnoreFiles};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::path;
 use crate::layout;
 use crate::package::WriteOrder;
@@ -35,7 +35,8 @@ impl Checkout {
         Some(Checkout {
             root: root.to_owned(),
             remotes: urls.collect(),
-            gitignore: IgnoreFiles::new(root, ".gitignore", exclude),
+            gitignore: IgnoreFiles::new(root, ".gitignore", exclude)
+                .except_tracked(git.join("index")),
         })
     }
 
@@ -52,6 +53,11 @@ impl Checkout {
         self.gitignore.covers(&self.path_of(file))
     }
 
+    /// Whether no file below the folder can be committed by accident.
+    pub fn ignores_folder(&self, folder: &Path) -> bool {
+        self.gitignore.covers_folder(&self.path_of(folder))
+    }
+
     pub fn path_of(&self, inside: &Path) -> String {
         inside.strip_prefix(&self.root).unwrap_or(inside).to_string_lossy().into_owned()
     }
@@ -65,11 +71,14 @@ impl Checkout {
             && present().all(|cluster| is_ignored(&cluster.layout.hub_file()))
             && edits.iter().all(|edit| is_ignored(&edit.path))
         {
-            return vec![Diagnostic::info(
+            return vec![Diagnostic::note(
                 "The generated files are in .gitignore, so they cannot be committed.",
             )];
         }
-        let created = edits.iter().filter(|edit| edit.old.is_none() && is_ignored(&edit.path));
+        // A key has a rule of its own, which holds in every run.
+        let created =
+            edits.iter().filter(|edit| edit.old.is_none() && edit.order != WriteOrder::Key);
+        let created = created.filter(|edit| is_ignored(&edit.path));
         let mut found: Vec<Diagnostic> = created.map(ignored).collect();
         found.extend(present().filter_map(|cluster| self.misplaced(cluster, &folder)));
         found
@@ -94,14 +103,16 @@ impl Checkout {
         let [declared, folder] =
             [&*declared, folder].map(|path| if path.is_empty() { "." } else { path });
         let found = match has_moved {
-            true => Diagnostic::error(
+            true => Diagnostic::new(
+                Code::TWO_KEYS,
                 format!(
                     "{} is rendered in `{declared}` already, and would get a second key in `{folder}`",
                     cluster.name
                 ),
                 format!("keep the config in `{declared}` or below it, or move the whole package"),
             ),
-            false => Diagnostic::warning(
+            false => Diagnostic::new(
+                Code::UNVERIFIED_PATH,
                 format!(
                     "the package is in `{folder}` of this repository, so Flux will not find its files in `{declared}`"
                 ),
@@ -114,17 +125,8 @@ impl Checkout {
 
 fn ignored(edit: &Edit) -> Diagnostic {
     let remedy = "change the pattern, or add an exception with `!`";
-    let found = match edit.order {
-        WriteOrder::Key => Diagnostic::error(
-            "a .gitignore hides this file, so the cluster's key would never reach Git",
-            remedy,
-        ),
-        _ => Diagnostic::warning(
-            "a .gitignore hides this generated file, so Flux would not get it",
-            remedy,
-        ),
-    };
-    found.in_file(&edit.path)
+    let cause = "a .gitignore hides this generated file, so Flux would not get it";
+    Diagnostic::new(Code::IGNORED_FILE, cause, remedy).in_file(&edit.path)
 }
 
 /// The last two parts of the path, which the SSH and HTTPS URLs of a repository share.

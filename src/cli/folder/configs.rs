@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::scan::Folder;
 use super::walk::File;
 use crate::config::ConfigInput;
-use crate::diagnostic::{Diagnostic, SourceMap};
+use crate::diagnostic::{Code, Diagnostic, SourceMap};
 use crate::krm::{Identity, annotation};
 use crate::package::is_config;
 use crate::parallel;
@@ -22,11 +22,29 @@ pub fn documents_of(file: &str, text: &str) -> Result<Vec<ConfigInput>, ReadErro
 }
 
 pub fn invalid_yaml(error: ReadError, remedy: &str) -> Diagnostic {
-    let diagnostic = Diagnostic::error(format!("invalid YAML: {}", error.cause), remedy);
-    Diagnostic { position: Some(error.position), ..diagnostic }
+    let mut diagnostic =
+        Diagnostic::new(Code::INVALID_YAML, format!("invalid YAML: {}", error.cause), remedy);
+    diagnostic.position = Some(error.position);
+    diagnostic
 }
 
 impl Folder {
+    /// The files with a config, or a patch for one, that has `spec.sealed` or `spec.generated`.
+    pub fn files_with_embedded_secrets(&self) -> Vec<&str> {
+        let has_secrets = |config: &ConfigInput| {
+            let spec = &config.object["spec"];
+            is_config(&Identity::of(&config.object))
+                && !(spec["sealed"].items().is_empty() && spec["generated"].entries().is_empty())
+        };
+        let mut files = Vec::new();
+        for file in self.files.iter().filter(|file| file.may_have_config) {
+            if documents_of(&file.path, &file.text).unwrap_or_default().iter().any(has_secrets) {
+                files.push(file.path.as_str());
+            }
+        }
+        files
+    }
+
     /// The configs for which `keep`, given the file and the object, returns true.
     pub(super) fn configs(&self, mut keep: impl FnMut(&str, &Node) -> bool) -> Vec<ConfigInput> {
         let files: Vec<&File> = self.files.iter().filter(|file| file.may_have_config).collect();

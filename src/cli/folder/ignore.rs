@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use gix_ignore::Search;
 use gix_ignore::glob::pattern::Case;
 
-use crate::cli::text;
+use super::git_index::GitIndex;
 use crate::krm::path;
 
 #[derive(Default)]
@@ -21,6 +21,14 @@ impl Ignore {
     pub fn parse(folder: &str, text: &str) -> Ignore {
         // Unlike Git, kpt trims the start of a line too.
         let patterns = Search::from_overrides(text.lines().map(str::trim), Default::default());
+        Ignore { folder: folder.to_owned(), patterns }
+    }
+
+    /// Git and Flux take the bytes as they are, so a file in UTF-16 ignores nothing for them.
+    fn parse_as_git(folder: &str, bytes: &[u8]) -> Ignore {
+        let mut patterns = Search::default();
+        // It fails only for a path that is not text, and it is given none.
+        _ = patterns.add_patterns_buffer(bytes, "", None, Default::default());
         Ignore { folder: folder.to_owned(), patterns }
     }
 
@@ -42,29 +50,65 @@ pub struct IgnoreFiles {
     root: PathBuf,
     name: &'static str,
     fallback: Ignore,
-    by_folder: Mutex<HashMap<String, Ignore>>,
+    index: Option<GitIndex>,
+    cache: Mutex<Cache>,
+}
+
+#[derive(Default)]
+struct Cache {
+    rules_by_folder: HashMap<String, Ignore>,
+    is_ignored_by_folder: HashMap<String, bool>,
 }
 
 impl IgnoreFiles {
     pub fn new(root: &Path, name: &'static str, fallback: Ignore) -> Self {
-        IgnoreFiles { root: root.to_owned(), name, fallback, by_folder: Mutex::default() }
+        IgnoreFiles { root: root.to_owned(), name, fallback, index: None, cache: Mutex::default() }
+    }
+
+    /// Git commits a file that has been added, whatever the patterns say. `index` lists those.
+    pub fn except_tracked(self, index: PathBuf) -> Self {
+        IgnoreFiles { index: Some(GitIndex::at(index)), ..self }
     }
 
     pub fn covers(&self, file: &str) -> bool {
-        let mut by_folder = self.by_folder.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut covers = |entry: &str, is_folder: bool| {
-            let nearest = path::ancestors(entry).find_map(|folder| {
-                let ignore = by_folder.entry(folder.to_owned()).or_insert_with(|| {
-                    let bytes =
-                        fs::read(self.root.join(folder).join(self.name)).unwrap_or_default();
-                    Ignore::parse(folder, &text::decode(&bytes).unwrap_or_default())
-                });
-                ignore.verdict(entry, is_folder)
+        let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_matched = self.matches_folder(path::folder(file), &mut cache)
+            || self.matches(file, false, &mut cache);
+        is_matched && !self.index.as_ref().is_some_and(|index| index.has(file))
+    }
+
+    /// Whether it covers every file that is in the folder, or could be.
+    pub fn covers_folder(&self, folder: &str) -> bool {
+        let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
+        self.matches_folder(folder, &mut cache)
+            && !self.index.as_ref().is_some_and(|index| index.has_any_below(folder))
+    }
+
+    /// Whether a pattern matches the folder or one above it.
+    fn matches_folder(&self, folder: &str, cache: &mut Cache) -> bool {
+        if folder.is_empty() {
+            return false;
+        }
+        if let Some(&known) = cache.is_ignored_by_folder.get(folder) {
+            return known;
+        }
+        let is_ignored =
+            self.matches_folder(path::folder(folder), cache) || self.matches(folder, true, cache);
+        cache.is_ignored_by_folder.insert(folder.to_owned(), is_ignored);
+        is_ignored
+    }
+
+    fn matches(&self, entry: &str, is_folder: bool, cache: &mut Cache) -> bool {
+        for folder in path::ancestors(entry) {
+            let rules = cache.rules_by_folder.entry(folder.to_owned()).or_insert_with(|| {
+                let bytes = fs::read(self.root.join(folder).join(self.name)).unwrap_or_default();
+                Ignore::parse_as_git(folder, &bytes)
             });
-            nearest.unwrap_or_else(|| self.fallback.covers(entry, is_folder))
-        };
-        covers(file, false)
-            || path::ancestors(file).any(|folder| !folder.is_empty() && covers(folder, true))
+            if let Some(verdict) = rules.verdict(entry, is_folder) {
+                return verdict;
+            }
+        }
+        self.fallback.covers(entry, is_folder)
     }
 }
 

@@ -5,8 +5,8 @@ use super::recognise;
 use super::scan::Folder;
 use super::walk::File;
 use crate::cli::progress::Progress;
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::krm::{Format, Host, path};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::krm::{Format, Host, conflict_in, path};
 use crate::package::{Item, Package};
 use crate::parallel;
 use crate::yaml::{self, Position};
@@ -38,32 +38,38 @@ impl Folder {
 }
 
 enum FileError {
-    Conflict { line: u32 },
+    Conflict(Position),
     Yaml(yaml::ReadError),
     NotKrm { index: usize },
 }
 
 impl FileError {
     fn describe(self, text: &str) -> Option<Diagnostic> {
-        let (severity, remedy) = if recognise::is_config(text) || recognise::is_generated(text) {
-            (Severity::Error, "fix the file")
+        let (is_needed, remedy) = if recognise::is_config(text) || recognise::is_generated(text) {
+            (true, "fix the file")
         } else if recognise::is_manifest(text) {
-            (Severity::Warning, "the file is skipped; fix it, or list it in .krmignore")
+            (false, "the file is skipped; fix it, or list it in .krmignore")
         } else {
             return None;
         };
-        let found = match self {
-            FileError::Conflict { line } => Diagnostic {
-                position: Some(Position { line, column: 1 }),
-                ..Diagnostic::error("this file has a merge conflict", conflict_remedy(text))
-            },
+        let mut found = match self {
+            FileError::Conflict(position) => {
+                let cause = "this file has a merge conflict";
+                let mut error = Diagnostic::new(Code::MERGE_CONFLICT, cause, conflict_remedy(text));
+                error.position = Some(position);
+                error
+            }
             FileError::Yaml(error) => invalid_yaml(error, remedy),
-            FileError::NotKrm { index } => Diagnostic::error(
+            FileError::NotKrm { index } => Diagnostic::new(
+                Code::INVALID_MANIFEST,
                 format!("document {} has no apiVersion or no kind", index + 1),
                 remedy,
             ),
         };
-        Some(Diagnostic { severity, ..found })
+        if !is_needed {
+            found.code = Some(Code::SKIPPED_FILE);
+        }
+        Some(found)
     }
 }
 
@@ -80,8 +86,8 @@ fn conflict_remedy(text: &str) -> &'static str {
 }
 
 fn items_of<'t>(file: &str, text: &'t str) -> Result<Vec<Item<'t>>, FileError> {
-    if let Some(line) = recognise::conflict_line(text) {
-        return Err(FileError::Conflict { line });
+    if let Some(position) = conflict_in(text) {
+        return Err(FileError::Conflict(position));
     }
     let documents = yaml::documents(text).map_err(FileError::Yaml)?;
     // Items are large, and `collect` would make room for four of them for each file.

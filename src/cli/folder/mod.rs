@@ -4,6 +4,7 @@ mod checkout;
 mod configs;
 mod disk;
 mod edits;
+mod git_index;
 mod ignore;
 mod items;
 mod location;

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
+use crate::layout::ItemId;
 use crate::layout::annotation;
 use crate::package::{CONFIG_API_VERSION, CONFIG_KIND};
 
@@ -46,21 +47,14 @@ pub fn is_generated(text: &str) -> bool {
 }
 
 pub fn is_generated_key(text: &str) -> bool {
-    text.contains(&annotation::recipient(1))
+    let id = format!("{}: {}", annotation::ID, ItemId::KEY);
+    text.lines().any(|line| line.trim() == id)
 }
 
 /// A Helm template does not count.
 pub fn is_manifest(text: &str) -> bool {
     let has = |field: &str| text.lines().any(|line| line.starts_with(field));
     has("apiVersion:") && has("kind:") && !text.contains("{{")
-}
-
-/// The line on which Git's first conflict marker is.
-pub fn conflict_line(text: &str) -> Option<u32> {
-    let has_end = text.contains('>') && text.contains("\n>>>>>>> ");
-    has_end
-        .then(|| (1..).zip(text.lines()).find(|(_, line)| line.starts_with("<<<<<<< ")))?
-        .map(|(number, _)| number)
 }
 
 #[cfg(test)]

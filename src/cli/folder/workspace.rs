@@ -83,12 +83,10 @@ impl Workspace {
         }
     }
 
-    /// The path from `start` to a package.
-    pub fn path_to(&self, package: &Path) -> String {
-        match package.strip_prefix(&self.start) {
-            Ok(below) => below.to_string_lossy().into_owned(),
-            Err(_) => "../".repeat(self.start.components().count() - package.components().count()),
-        }
+    /// The path from `start` to a package or a file.
+    pub fn path_to(&self, target: &Path) -> String {
+        let [from, to] = [&*self.start, target].map(|each| path::join("", &each.to_string_lossy()));
+        path::relative(&from, &to)
     }
 }
 

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use super::edits::Edit;
 use super::scan::Folder;
 use super::walk::TEMPORARY_ENDING;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::path;
 use crate::package::WriteOrder;
 use crate::parallel;
@@ -22,7 +22,7 @@ pub fn check_targets(folder: &Folder, edits: &[Edit]) -> Vec<Diagnostic> {
     let kind_of = |entry: &str| fs::symlink_metadata(folder.root.join(entry)).ok();
     for edit in edits {
         let mut refuse = |entry: &str, cause: &str, remedy: &str| {
-            diagnostics.push(Diagnostic::error(cause, remedy).in_file(entry))
+            diagnostics.push(Diagnostic::new(Code::FILE_CONFLICT, cause, remedy).in_file(entry))
         };
         if edit.old.is_none() && folder.would_ignore(&edit.path) {
             refuse(

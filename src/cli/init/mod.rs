@@ -18,7 +18,8 @@ use super::folder::{Locator, Workspace};
 use super::{render, seal};
 use crate::config::rules;
 use crate::diagnostic::Problem;
-use crate::{layout, secrets};
+use crate::layout;
+use crate::plan::key::generate_key;
 
 pub fn run(options: &Options, console: &mut Console<'_>) -> Result<Exit> {
     let invalid =
@@ -170,7 +171,7 @@ fn create_key(
         "a new key would be inside the repository, in {}; set XDG_CONFIG_HOME, or give --recipient",
         folder.display()
     );
-    let (private, public) = secrets::generate_key();
+    let (private, public) = generate_key();
     let path = folder.join(format!("{cluster}-{}.agekey", &public[public.len() - 8..]));
     let mut file = create_private(&folder, &path)
         .with_context(|| format!("cannot create {}", path.display()))?;

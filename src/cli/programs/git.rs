@@ -37,10 +37,55 @@ impl Git {
 
     /// The name and URL of `origin`, or else of the first remote.
     pub fn remote(&self) -> Option<(String, String)> {
-        let with_url = |name: String| {
-            self.first_line(&["config", &format!("remote.{name}.url")]).map(|url| (name, url))
-        };
-        with_url("origin".to_owned()).or_else(|| with_url(self.first_line(&["remote"])?))
+        let remotes = self.remotes();
+        remotes.iter().find(|(name, _)| name == "origin").or(remotes.first()).cloned()
+    }
+
+    /// The name and URL of each remote.
+    pub fn remotes(&self) -> Vec<(String, String)> {
+        let mut remotes = Vec::new();
+        for name in self.0.run(&["remote"]).unwrap_or_default().lines() {
+            if let Some(url) = self.first_line(&["config", &format!("remote.{name}.url")]) {
+                remotes.push((name.to_owned(), url));
+            }
+        }
+        remotes
+    }
+
+    /// The full name of each remote-tracking branch.
+    pub fn remote_branches(&self) -> Result<Vec<String>> {
+        let printed = self.0.run(&["for-each-ref", "--format=%(refname)", "refs/remotes"])?;
+        Ok(printed.lines().map(str::to_owned).collect())
+    }
+
+    /// Runs a command for these files and folders, of which "" is the folder that git runs in.
+    fn run_on(&self, arguments: &[&str], paths: &[impl AsRef<str>]) -> Result<String> {
+        let mut command = self.0.command(&["--literal-pathspecs", "--no-optional-locks"]);
+        command.args(arguments).arg("--");
+        command.args(paths.iter().map(|path| format!("./{}", path.as_ref())));
+        self.0.pipe(command, "")
+    }
+
+    /// The files in `paths` that are untracked, or differ from the last commit.
+    pub fn uncommitted(&self, paths: &[String]) -> Result<Vec<String>> {
+        let status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"];
+        let printed = self.run_on(&status, paths)?;
+        // Each entry starts with two letters of status and a space.
+        Ok(printed.split('\0').filter_map(|entry| entry.get(3..)).map(str::to_owned).collect())
+    }
+
+    /// Whether there is a last commit, and it has `path`.
+    pub fn is_in_head(&self, path: &str) -> bool {
+        self.run_on(&["ls-tree", "HEAD"], &[path]).is_ok_and(|printed| !printed.is_empty())
+    }
+
+    /// Whether a commit that `revisions` lack has changed one of `paths`.
+    pub fn is_ahead_of(&self, revisions: &str, paths: &[String]) -> Result<bool> {
+        Ok(!self.run_on(&["rev-list", "-1", "HEAD", "--not", revisions], paths)?.is_empty())
+    }
+
+    pub fn differs_from(&self, revision: &str, paths: &[String]) -> Result<bool> {
+        Ok(!self.run_on(&["diff-tree", "-r", "--name-only", revision, "HEAD"], paths)?.is_empty())
     }
 
     /// Writes the files of a revision to the empty `folder`, which then looks like a checkout. It

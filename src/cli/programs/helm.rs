@@ -1,6 +1,8 @@
 //! helm.
 
-use anyhow::Result;
+use std::process::Command;
+
+use anyhow::{Result, anyhow};
 
 use super::kubectl::Server;
 use super::program::Program;
@@ -16,30 +18,44 @@ impl Helm {
         Ok(Helm(program.with_arguments(server.flags("--kube-context"))))
     }
 
-    /// Installs or upgrades. `timeout` is `None` in order not to wait.
-    pub fn install(&self, chart: &Chart, label: &str, timeout: Option<&str>) -> Result<()> {
-        let mut command = self.0.command(&[
-            "upgrade",
-            "--install",
-            "--create-namespace",
-            "--reset-values",
-            "--values=-",
-            &chart.release,
-        ]);
-        command.args([
-            format!("--namespace={}", chart.namespace),
-            format!("--version={}", chart.version),
-            format!("--labels={label}"),
-        ]);
-        command.args(
-            timeout
-                .into_iter()
-                .flat_map(|timeout| ["--wait".to_owned(), format!("--timeout={timeout}")]),
-        );
+    /// A command for the release of `chart`. `timeout` is `None` in order not to wait.
+    fn command(&self, arguments: &[&str], chart: &Chart, timeout: Option<&str>) -> Command {
+        let mut command = self.0.command(arguments);
+        // These would lead helm to another cluster than the one that kubectl has checked.
+        command.env_remove("HELM_KUBECONTEXT").env_remove("HELM_KUBEAPISERVER");
+        command.arg(&chart.release).arg(format!("--namespace={}", chart.namespace));
+        if let Some(timeout) = timeout {
+            command.arg("--wait").arg(format!("--timeout={timeout}"));
+        }
+        command
+    }
+
+    /// Installs or upgrades. The values may be secret, so they go on stdin.
+    pub fn install(
+        &self,
+        chart: &Chart,
+        values: &Node,
+        labels: &str,
+        timeout: Option<&str>,
+    ) -> Result<()> {
+        let upgrade =
+            ["upgrade", "--install", "--create-namespace", "--reset-values", "--values=-"];
+        let mut command = self.command(&upgrade, chart, timeout);
+        command.arg(format!("--version={}", chart.version)).arg(format!("--labels={labels}"));
         command.args(self.location(chart));
-        self.0
-            .pipe(command, &yaml::to_yaml(chart.values.as_ref().unwrap_or(&Node::Map(Vec::new()))))
-            .map(drop)
+        self.0.pipe(command, &yaml::to_yaml(values)).map(drop)
+    }
+
+    pub fn uninstall(&self, chart: &Chart, timeout: Option<&str>) -> Result<()> {
+        self.0.pipe(self.command(&["uninstall"], chart, timeout), "").map(drop)
+    }
+
+    /// The `revision`, `chart` and `description` of each revision, oldest first.
+    pub fn history(&self, chart: &Chart) -> Result<Vec<Node>> {
+        let printed = self.0.pipe(self.command(&["history", "--output=json"], chart, None), "")?;
+        let history =
+            yaml::parse(&printed).map_err(|error| anyhow!("cannot read helm's output: {error}"))?;
+        Ok(history.into_items())
     }
 
     /// helm has the login of a repository only under the name that it was added with.

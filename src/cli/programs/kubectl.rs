@@ -9,7 +9,7 @@ use super::program::Program;
 use crate::yaml::{self, Node};
 
 /// Which API server to talk to.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Server {
     /// The kubeconfig context to use
     #[arg(long, value_name = "NAME")]
@@ -28,7 +28,10 @@ impl Server {
     }
 }
 
-pub struct Kubectl(Program);
+pub struct Kubectl {
+    program: Program,
+    server: Server,
+}
 
 /// Enough of an object to ask for it.
 pub fn stub(api_version: &str, kind: &str, namespace: &str, name: &str) -> Node {
@@ -44,8 +47,12 @@ fn stream(objects: impl Iterator<Item = Node>) -> String {
     objects.map(|object| yaml::to_json(&object) + "\n").collect()
 }
 
+fn parse(printed: &str) -> Result<Node> {
+    yaml::parse(printed).map_err(|error| anyhow!("cannot read kubectl's output: {error}"))
+}
+
 fn objects_in(printed: &str) -> Result<Vec<Node>> {
-    match yaml::parse(printed).map_err(|error| anyhow!("cannot read kubectl's output: {error}"))? {
+    match parse(printed)? {
         Node::Null => Ok(Vec::new()),
         mut list if list["kind"].text() == "List" => {
             Ok(list.remove("items").map(Node::into_items).unwrap_or_default())
@@ -58,7 +65,12 @@ impl Kubectl {
     pub fn new(server: &Server) -> Result<Kubectl> {
         // From 1.27 it has kustomize 5, as Flux does.
         let program = Program::find("kubectl", &["version", "--client"], [1, 27])?;
-        Ok(Kubectl(program.with_arguments(server.flags("--context"))))
+        let program = program.with_arguments(server.flags("--context"));
+        Ok(Kubectl { program, server: server.clone() })
+    }
+
+    pub fn server(&self) -> &Server {
+        &self.server
     }
 
     fn with_stubs(&self, arguments: &[&str], objects: &[&Node]) -> Result<String> {
@@ -73,8 +85,9 @@ impl Kubectl {
         });
         match objects {
             [] => Ok(String::new()),
-            _ => self.0.pipe(
-                self.0.command(&[arguments, &["--ignore-not-found", "--filename=-"]].concat()),
+            _ => self.program.pipe(
+                self.program
+                    .command(&[arguments, &["--ignore-not-found", "--filename=-"]].concat()),
                 &stream(stubs),
             ),
         }
@@ -90,7 +103,28 @@ impl Kubectl {
     }
 
     pub fn list(&self, arguments: &[&str]) -> Result<Vec<Node>> {
-        objects_in(&self.0.run(&[&["get", "--output=json"], arguments].concat())?)
+        objects_in(&self.program.run(&[&["get", "--output=json"], arguments].concat())?)
+    }
+
+    /// The objects of a custom kind in all namespaces. There are none if its CRD is missing.
+    pub fn list_custom(&self, crd: &str) -> Result<Vec<Node>> {
+        if self.program.run(&["get", "crd", crd, "--ignore-not-found", "--output=name"])?.is_empty()
+        {
+            return Ok(Vec::new());
+        }
+        self.list(&[crd, "--all-namespaces"])
+    }
+
+    /// The name and the labels of each object, without its content.
+    pub fn all_labels(&self, arguments: &[&str]) -> Result<Vec<(String, Node)>> {
+        let output =
+            r#"--output=jsonpath={range .items[*]}{.metadata.name} {.metadata.labels}{"\n"}{end}"#;
+        let printed = self.program.run(&[&["get", output], arguments].concat())?;
+        let mut objects = Vec::new();
+        for (name, labels) in printed.lines().filter_map(|line| line.split_once(' ')) {
+            objects.push((name.to_owned(), parse(labels)?));
+        }
+        Ok(objects)
     }
 
     /// The name of each object, with the value of one label.
@@ -99,7 +133,8 @@ impl Kubectl {
             "--output=custom-columns=NAME:.metadata.name,LABEL:.metadata.labels.{}",
             label.replace('.', "\\.")
         );
-        let printed = self.0.run(&[&["get", "--no-headers", &columns], arguments].concat())?;
+        let printed =
+            self.program.run(&[&["get", "--no-headers", &columns], arguments].concat())?;
         let pairs = printed.lines().filter_map(|line| line.split_once(' '));
         Ok(pairs.map(|(name, value)| (name.to_owned(), value.trim().to_owned())).collect())
     }
@@ -107,16 +142,17 @@ impl Kubectl {
     /// It uses kubectl's own field manager, whose fields Flux takes over.
     pub fn apply(&self, objects: &[&Node]) -> Result<()> {
         let command =
-            self.0.command(&["apply", "--server-side", "--force-conflicts", "--filename=-"]);
+            self.program.command(&["apply", "--server-side", "--force-conflicts", "--filename=-"]);
         match objects {
             [] => Ok(()),
-            _ => self.0.pipe(command, &stream(objects.iter().copied().cloned())).map(drop),
+            _ => self.program.pipe(command, &stream(objects.iter().copied().cloned())).map(drop),
         }
     }
 
     pub fn kustomize(&self, folder: &Path) -> Result<String> {
-        let mut command = self.0.command(&["kustomize", "--load-restrictor=LoadRestrictionsNone"]);
+        let mut command =
+            self.program.command(&["kustomize", "--load-restrictor=LoadRestrictionsNone"]);
         command.arg(folder);
-        self.0.pipe(command, "")
+        self.program.pipe(command, "")
     }
 }

@@ -5,8 +5,10 @@ mod git;
 mod helm;
 mod kubectl;
 mod program;
+mod sops;
 
 pub use self::flux::Flux;
 pub use self::git::Git;
 pub use self::helm::Helm;
 pub use self::kubectl::{Kubectl, Server, stub};
+pub use self::sops::Sops;

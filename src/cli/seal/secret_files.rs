@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::Result;
 
 use crate::api::names::short_hash;
 use crate::cli::config_file::read_text;
-use crate::cli::folder::{Checkout, invalid_yaml};
-use crate::diagnostic::Diagnostic;
+use crate::cli::folder::invalid_yaml;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::Identity;
 use crate::secrets::SecretFile;
 use crate::yaml;
@@ -31,17 +32,12 @@ pub fn read(paths: &[PathBuf], diagnostics: &mut Vec<Diagnostic>) -> Result<Vec<
         let is_secret = |identity: Identity| identity.is("", "Secret") && !identity.name.is_empty();
         if objects.is_empty() || !objects.iter().all(|(_, object)| is_secret(Identity::of(object)))
         {
-            report(Diagnostic::error(
+            report(Diagnostic::new(
+                Code::INVALID_SECRET,
                 "this file must have only Secrets, each with its kind and name in clear",
                 "write one with `kubectl create secret generic NAME --from-file=KEY=FILE --dry-run=client -o yaml`",
             ));
             continue;
-        }
-        if objects.iter().any(|(_, object)| !object["sops"].is_map()) && may_be_committed(path) {
-            report(Diagnostic::warning(
-                "this file stays in clear, inside a Git checkout",
-                "delete it before you commit",
-            ));
         }
         for (text, object) in objects {
             let secret = SecretFile {
@@ -51,7 +47,8 @@ pub fn read(paths: &[PathBuf], diagnostics: &mut Vec<Diagnostic>) -> Result<Vec<
                 stamp: stamp.clone(),
             };
             if !names.insert(secret.name().to_owned()) {
-                report(Diagnostic::error(
+                report(Diagnostic::new(
+                    Code::DUPLICATE_NAME,
                     format!("the Secret {} is given twice", secret.name()),
                     "keep one",
                 ));
@@ -62,16 +59,43 @@ pub fn read(paths: &[PathBuf], diagnostics: &mut Vec<Diagnostic>) -> Result<Vec<
     Ok(secrets)
 }
 
-/// A pipe has none.
+/// A pipe has no modification time, so its Secret is always sealed again.
 fn stamp(path: &Path) -> Option<String> {
     let metadata = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
-    let state = (metadata.modified().ok()?, metadata.created().ok(), metadata.len());
-    Some(short_hash(&format!("{state:?}")))
+    Some(stamp_of(metadata.modified().ok()?, metadata.created().ok(), metadata.len()))
 }
 
-fn may_be_committed(path: &Path) -> bool {
-    let file = path.canonicalize().ok().filter(|file| file.is_file());
-    file.is_some_and(|file| {
-        Checkout::around(&file).is_some_and(|checkout| !checkout.ignores(&file))
-    })
+/// Configs store it, so a change to the hashed text would seal their Secrets again.
+fn stamp_of(modified: SystemTime, created: Option<SystemTime>, size: u64) -> String {
+    let created = match created {
+        Some(created) => format!("Some({})", time_text(created)),
+        None => "None".to_owned(),
+    };
+    short_hash(&format!("({}, {created}, {size})", time_text(modified)))
+}
+
+fn time_text(time: SystemTime) -> String {
+    const SECOND: i128 = 1_000_000_000;
+    let since_epoch = match time.duration_since(UNIX_EPOCH) {
+        Ok(after) => after.as_nanos().cast_signed(),
+        Err(before) => -before.duration().as_nanos().cast_signed(),
+    };
+    let seconds = since_epoch.div_euclid(SECOND);
+    let nanoseconds = since_epoch.rem_euclid(SECOND);
+    format!("SystemTime {{ tv_sec: {seconds}, tv_nsec: {nanoseconds} }}")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    /// The file that `edge-01-ca` of tests/upgrade/format-2/generator.txtar was sealed from.
+    #[test]
+    fn the_stamp_is_the_one_that_configs_store() {
+        let modified = UNIX_EPOCH + Duration::new(1_798_705_849, 13_428_867);
+        let created = UNIX_EPOCH + Duration::new(1_798_705_847, 877_428_879);
+        assert_eq!(stamp_of(modified, Some(created), 842), "b115ed15");
+    }
 }

@@ -8,10 +8,12 @@ use crate::api::flux::NAMESPACE;
 use crate::api::health;
 use crate::cli::claim::{self, Claim};
 use crate::cli::live;
+use crate::cli::live::key::{self, Mismatch};
+use crate::cli::live::release::{Action, Release};
 use crate::cli::programs::Kubectl;
 use crate::krm::Identity;
 use crate::package::Package;
-use crate::plan::{Cluster, Payload, Plan, Step};
+use crate::plan::{Chart, Cluster, Payload, Plan, Step};
 use crate::yaml::Node;
 
 const APPLY: &str = "run `bootstrap-cluster apply`";
@@ -48,17 +50,18 @@ pub fn check(
     let whole = |message: String, remedy: &str| {
         Ok(Some(Waiting { step: None, fault: Fault::new(message, remedy) }))
     };
-    match claim.cluster() {
-        None => {
-            return whole("nothing has been applied to this context's cluster".to_owned(), APPLY);
-        }
-        Some(other) if other != plan.cluster.name => {
-            return whole(
-                format!("this context is the cluster {other}"),
-                "check it with --cluster and its own context",
-            );
-        }
-        Some(_) => {}
+    if let Some(other) = claim.cluster().filter(|other| *other != plan.cluster.name) {
+        return whole(
+            format!("this context is the cluster {other}"),
+            "check it with --cluster and its own context",
+        );
+    }
+    // It comes first, since `apply` is no remedy for anything while it would refuse the key.
+    if let Some(waiting) = foreign_key(plan, expected, kubectl)? {
+        return Ok(Some(waiting));
+    }
+    if claim.cluster().is_none() {
+        return whole("nothing has been applied to this context's cluster".to_owned(), APPLY);
     }
     for (step, (objects, digest)) in plan.steps.iter().zip(expected) {
         let fault = match digest.as_ref().filter(|digest| !claim.has_applied(step, digest)) {
@@ -72,6 +75,57 @@ pub fn check(
     Ok(None)
 }
 
+/// A key on the cluster that is not in the generated ring. The ring of a provided key is sealed.
+fn foreign_key(plan: &Plan, expected: &[Expected], kubectl: &Kubectl) -> Result<Option<Waiting>> {
+    for (step, (objects, _)) in plan.steps.iter().zip(expected) {
+        let secret = objects.iter().find(|object| key::is_cluster_key(object, &plan.cluster));
+        let Some(secret) = secret else { continue };
+        let ring = key::ring(secret);
+        if ring.is_empty() {
+            continue;
+        }
+        let Some(live) = kubectl.get(&[secret])?.pop() else { continue };
+        if let Some(Mismatch { cause, remedy }) = key::mismatch(&ring, &live) {
+            let fault = Fault::new(cause, remedy);
+            return Ok(Some(Waiting { step: Some(step.name.clone()), fault }));
+        }
+    }
+    Ok(None)
+}
+
+/// A key of the package that is not on the cluster.
+fn missing_key(objects: &[Node], present: &[Node], cluster: &Cluster) -> Option<Fault> {
+    let is_key = |object: &&Node| key::is_cluster_key(object, cluster);
+    let mut wanted = key::ring(objects.iter().find(is_key)?);
+    wanted.extend(cluster.provided_key.clone());
+    let live = present.iter().find(is_key)?;
+    let ring = key::ring(live);
+    let missing = wanted.iter().find(|key| !ring.contains(key))?;
+    let message = format!("{} on the cluster lacks the key {missing}", Identity::of(live));
+    Some(Fault::new(message, APPLY))
+}
+
+fn release_fault(chart: &Chart, kubectl: &Kubectl) -> Result<Option<Fault>> {
+    let Release { revisions, action } = Release::read(chart, kubectl)?;
+    let release = &chart.release;
+    Ok(match action {
+        Action::Nothing => None,
+        Action::Leave { .. } if revisions.last().is_some_and(|last| last.is_deployed()) => None,
+        Action::Leave { found } => {
+            let remedy = format!("look at `helm -n {} history {release}`", chart.namespace);
+            Some(Fault::new(found, remedy))
+        }
+        Action::Refuse { found, remedy } => Some(Fault::new(found, remedy)),
+        Action::Install => {
+            let message = format!("the release {release} is not deployed as the config has it");
+            Some(Fault::new(message, APPLY))
+        }
+        Action::Uninstall => {
+            Some(Fault::new(format!("the release {release} is still installed"), APPLY))
+        }
+    })
+}
+
 fn fault(
     step: &Step,
     objects: &[Node],
@@ -79,13 +133,7 @@ fn fault(
     kubectl: &Kubectl,
 ) -> Result<Option<Fault>> {
     let problems = match &step.payload {
-        Payload::Chart(chart) if live::is_installed(chart, kubectl)? => Vec::new(),
-        Payload::Chart(chart) => {
-            return Ok(Some(Fault::new(
-                format!("the release {} is not deployed as the config has it", chart.release),
-                APPLY,
-            )));
-        }
+        Payload::Chart(chart) => return release_fault(chart, kubectl),
         Payload::Artifact(_) => {
             let deployments = kubectl.list(&["deployments", "--namespace", NAMESPACE])?;
             if deployments.is_empty() {
@@ -110,6 +158,9 @@ fn fault(
                     format!("{} does not exist", Identity::of(object)),
                     APPLY,
                 )));
+            }
+            if let Some(fault) = missing_key(objects, &present, cluster) {
+                return Ok(Some(fault));
             }
             live::problems(&live::awaited(step, objects), kubectl)?
         }

@@ -9,6 +9,7 @@ use crate::api::meta::Spec;
 use crate::pipeline::PlannedCluster;
 use crate::plan::{Cluster, Payload, Step};
 use crate::secrets;
+use crate::yaml::Node;
 
 /// Words of a controller's message, and what to do about it. The first that fits is used.
 const REMEDIES: [(&[&str], &str); 7] = [
@@ -62,19 +63,14 @@ fn fault(step: &Step, cluster: &Cluster, hub: &Hub) -> Option<Fault> {
             "check that source's URL, version and credentials",
         ))
     };
-    let of_release = || {
-        let Payload::Chart(chart) = &step.payload else { return None };
-        health::describe(hub.get(
-            HelmReleaseSpec::KIND,
-            namespace,
-            &cluster.layout.release_object(&chart.namespace, &chart.release),
-        )?)
+    let release = release_of(step, cluster, hub);
+    let Some(own) = health::problem(kustomization) else {
+        return pending_uninstall(step, release?);
     };
-    let own = health::problem(kustomization)?;
     if let Some(fault) = of_source() {
         return Some(fault);
     }
-    let message = of_release().unwrap_or(own);
+    let message = release.and_then(health::describe).unwrap_or(own);
     let known = REMEDIES.iter().find(|(words, _)| words.iter().any(|word| message.contains(word)));
     let remedy = known.map_or(usual_remedy(step, cluster), |(_, remedy)| remedy);
     // A failed substitution may quote what it was filling in.
@@ -83,6 +79,25 @@ fn fault(step: &Step, cluster: &Cluster, hub: &Hub) -> Option<Fault> {
         .iter()
         .filter_map(|secret| hub.get("Secret", namespace, secret.copied_from()?));
     Some(Fault::new(secrets::redact(&message, copied), remedy))
+}
+
+fn release_of<'h>(step: &Step, cluster: &Cluster, hub: &'h Hub) -> Option<&'h Node> {
+    let Payload::Chart(chart) = &step.payload else { return None };
+    let name = cluster.layout.release_object(&chart.namespace, &chart.release);
+    hub.get(HelmReleaseSpec::KIND, &cluster.hub.namespace, &name)
+}
+
+/// A step that uninstalls a chart is ready before helm-controller has done so.
+fn pending_uninstall(step: &Step, release: &Node) -> Option<Fault> {
+    let uninstalls = matches!(&step.payload, Payload::Chart(chart) if chart.uninstall);
+    if !uninstalls || release["status"]["history"].items().is_empty() {
+        return None;
+    }
+    let mut message = "the release is still installed".to_owned();
+    if let Some(problem) = health::describe(release) {
+        message += &format!(" ({problem})");
+    }
+    Some(Fault::new(message, "wait for the hub's helm-controller, and keep the entry until then"))
 }
 
 pub fn usual_remedy(step: &Step, cluster: &Cluster) -> &'static str {

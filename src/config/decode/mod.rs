@@ -15,7 +15,7 @@ use self::context::{Context, Stop};
 pub use self::context::{Environment, Errors};
 pub use self::field_names::{field_names, fields_of};
 use self::value::Value;
-use crate::diagnostic::{Diagnostic, FieldPath};
+use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::yaml::Node;
 
 pub struct Decoded<T> {
@@ -46,7 +46,11 @@ pub fn decode<T: DeserializeOwned>(
                 continue;
             }
             Err(_) => {
-                errors.add(Diagnostic::error("cannot decode the config", "please report this bug"));
+                errors.add(Diagnostic::new(
+                    Code::BUG,
+                    "cannot decode the config",
+                    "please report this bug",
+                ));
                 Err(errors)
             }
         };

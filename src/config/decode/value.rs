@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::context::Context;
 use crate::config::placeholders::{reject_misspelt, reject_unknown};
 use crate::config::rules::{self, Rule};
-use crate::diagnostic::{Diagnostic, FieldPath, HIDDEN, did_you_mean, nearest};
+use crate::diagnostic::{Code, Diagnostic, FieldPath, HIDDEN, did_you_mean, nearest};
 use crate::krm::Host;
 use crate::plan::Variables;
 use crate::yaml::Node;
@@ -25,7 +25,10 @@ impl<'a> Value<'a> {
     }
 
     pub fn reject(&self, cause: &str, remedy: &str) {
-        self.context.errors.borrow_mut().add(Diagnostic::error(cause, remedy).at(&self.field));
+        self.context
+            .errors
+            .borrow_mut()
+            .add(Diagnostic::new(Code::INVALID_FIELD, cause, remedy).at(&self.field));
     }
 
     pub fn reject_shape(&self, expected: &str, remedy: &str) {
@@ -103,11 +106,11 @@ impl<'a> Value<'a> {
         Some(text)
     }
 
-    /// The tree with the variables in its strings filled in.
+    /// Helm values, with their placeholders filled in.
     pub fn filled_tree(&self) -> Node {
         let mut tree = self.node.clone();
         if let Some(variables) = self.context.environment.placeholders.scope.variables {
-            self.accept_expansion(variables.fill_tree(&mut tree), |has_variable| *has_variable);
+            self.accept_expansion(variables.fill_values(&mut tree), |has_variable| *has_variable);
         }
         tree
     }
@@ -159,7 +162,10 @@ impl<'a> Value<'a> {
             key.len() <= 32 && key.bytes().all(|b| b.is_ascii_alphabetic() || b"_-.".contains(&b));
         let shown = if meant.is_some() || (is_wordlike && !value.is_null()) { key } else { HIDDEN };
         let mut errors = self.context.errors.borrow_mut();
-        errors.add(Diagnostic::error("unknown field", remedy).at(self.field.key(shown.to_owned())));
+        errors.add(
+            Diagnostic::new(Code::UNKNOWN_FIELD, "unknown field", remedy)
+                .at(self.field.key(shown.to_owned())),
+        );
         if let Some(similar) = similar.filter(|similar| self.node[similar].is_null()) {
             errors.cover(self.field.key(similar.to_owned()));
         }

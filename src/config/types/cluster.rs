@@ -69,7 +69,7 @@ pub struct ClusterSpec {
     pub key_generation: Option<KeyGeneration>,
     /// `suspended` suspends its hub objects; `absent` removes everything that was generated for it.
     pub state: State,
-    /// Changes to `delivery`, `hub`, `fleet`, `secrets`, `outputPatches` or any section for this cluster. Maps merge, lists replace, and null removes.
+    /// Changes to `delivery`, `hub`, `fleet`, `secrets`, `outputPatches`, `allow` or any section for this cluster. Maps merge, lists replace, and null removes.
     pub overrides: Option<FreeMap>,
 }
 

@@ -18,7 +18,7 @@ impl<'de> Deserialize<'de> for FreeMap {
     }
 }
 
-/// Helm values, in whose strings variables are filled in.
+/// Helm values, in which variables and `{cluster}` are filled in.
 #[derive(Clone, Serialize, JsonSchema)]
 #[schemars(inline)]
 pub struct Values(#[schemars(with = "FreeMap")] pub Node);

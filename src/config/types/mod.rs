@@ -1,5 +1,6 @@
 //! The fields outside the sections. Their doc comments become the schema and the reference.
 
+mod allow;
 mod cluster;
 mod free_form;
 mod patch;
@@ -7,6 +8,7 @@ mod secret_source;
 mod settings;
 mod source;
 
+pub use allow::Allow;
 pub use cluster::{
     ClusterKind, ClusterList, ClusterSpec, Discover, Key, KeyMode, NameFrom, Options, Platform,
     State,

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::allow::Allow;
 use super::patch::Patch;
 use super::secret_source::SecretSource;
 use super::source::with_source_fields;
@@ -25,6 +26,8 @@ pub struct Settings {
     pub secrets: Vec<SecretEntry>,
     /// Patches to the generated objects that are not sealed. They apply last.
     pub output_patches: Vec<Patch>,
+    /// Overrules errors, each for the subject that its message names.
+    pub allow: Allow,
 }
 
 #[derive(Clone, Deserialize, Serialize, JsonSchema)]

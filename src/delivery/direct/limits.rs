@@ -1,12 +1,14 @@
 //! What only a hub can do.
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::plan::{Capability, Folder, Payload, Step, Target};
 
 const USE_HUB: &str = "use `delivery: folders` or `inline`";
 
 pub fn check(step: &Step, steps: &[Step]) -> Vec<Diagnostic> {
-    let error = |cause: &str, remedy: &str| vec![Diagnostic::error(cause, remedy).at(&step.field)];
+    let error = |cause: &str, remedy: &str| {
+        vec![Diagnostic::new(Code::UNSUPPORTED, cause, remedy).at(&step.field)]
+    };
     match &step.payload {
         _ if is_charts_login(step, steps) => Vec::new(),
         _ if step.target == Target::Hub
@@ -31,7 +33,8 @@ pub fn check(step: &Step, steps: &[Step]) -> Vec<Diagnostic> {
             let remedy = "put the Secret in the package, and write `seal: NAME`";
             copies
                 .map(|secret| {
-                    Diagnostic::error("there is no hub to copy from", remedy).at(&secret.field)
+                    Diagnostic::new(Code::UNSUPPORTED, "there is no hub to copy from", remedy)
+                        .at(&secret.field)
                 })
                 .collect()
         }

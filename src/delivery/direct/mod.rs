@@ -32,8 +32,8 @@ impl Delivery for Direct {
         Vec::from_iter(plan.root_folder.clone().map(Prerequisite::RootFolder))
     }
 
-    fn removal_notices(&self, cluster: &Cluster, difference: &Difference) -> Vec<Diagnostic> {
-        let mut notices = removal::notices(cluster, difference);
+    fn removal_notes(&self, cluster: &Cluster, difference: &Difference) -> Vec<Diagnostic> {
+        let mut notices = removal::notes(cluster, difference);
         let stays = |old: &&Stored| {
             matches!(old.id.role(), Role::StepObject { .. })
                 && !difference.current.contains(&old.identity)
@@ -41,9 +41,11 @@ impl Delivery for Direct {
         let left: Vec<_> =
             difference.removed.iter().filter(stays).map(|old| &old.identity).collect();
         if !left.is_empty() && notices.is_empty() {
-            let cause =
-                format!("`apply` deletes nothing, so {} keeps {}", cluster.name, list_of(&left));
-            notices.push(Diagnostic::warning(cause, "delete by hand what you no longer need"));
+            notices.push(Diagnostic::note(format!(
+                "`apply` deletes nothing, so {} keeps {}. Delete by hand what you no longer need.",
+                cluster.name,
+                list_of(&left)
+            )));
         }
         notices
     }

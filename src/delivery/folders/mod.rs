@@ -36,8 +36,8 @@ impl Delivery for Folders {
         list
     }
 
-    fn removal_notices(&self, cluster: &Cluster, difference: &Difference) -> Vec<Diagnostic> {
-        removal::notices(cluster, difference)
+    fn removal_notes(&self, cluster: &Cluster, difference: &Difference) -> Vec<Diagnostic> {
+        removal::notes(cluster, difference)
     }
 }
 

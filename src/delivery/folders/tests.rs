@@ -12,9 +12,8 @@ fn chart_after_empty_step() -> Plan {
         version: text(),
         release: text(),
         namespace: text(),
-        values: None,
-        auth_secret: None,
         wait: true,
+        ..Chart::default()
     };
     Plan::example(vec![
         Step::new("first", "field", &[], Payload::Objects(Vec::new())),

@@ -8,12 +8,13 @@ mod tests;
 use super::method::Delivery;
 use super::prerequisite::Prerequisite;
 use super::{hub, hub_prerequisites, removal, step_objects};
+use crate::api::kustomize::{Patch, Selector};
 use crate::api::meta::Spec;
 use crate::api::source::OciRepositorySpec;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::layout::{ItemId, Layout};
 use crate::package::Difference;
-use crate::plan::{Cluster, Destination, Origin, PendingItem, Plan, SyncedFolder};
+use crate::plan::{Cluster, Destination, Origin, Payload, PendingItem, Plan, Step, SyncedFolder};
 
 pub struct Inline;
 
@@ -21,9 +22,13 @@ impl Delivery for Inline {
     fn adapt(&self, plan: &mut Plan, diagnostics: &mut Vec<Diagnostic>) {
         if !plan.cluster.part.includes_hub() {
             let cause = "with `delivery: inline`, the hub part has everything";
-            diagnostics.push(Diagnostic::error(cause, "remove it").at("part"));
+            diagnostics.push(Diagnostic::new(Code::UNSUPPORTED, cause, "remove it").at("part"));
         }
         secret_steps::split(plan, diagnostics);
+        // With nothing to carry, a step would apply its source as it is.
+        for step in plan.steps.iter_mut().filter(|step| is_empty(step)) {
+            step.patches.push(Patch::delete(Selector::everything()));
+        }
     }
 
     fn items(&self, plan: &Plan, diagnostics: &mut Vec<Diagnostic>) -> Vec<PendingItem> {
@@ -34,7 +39,8 @@ impl Delivery for Inline {
             plan.steps.iter().flat_map(|step| step_objects::items(step, cluster, diagnostics));
         let carried: Vec<PendingItem> = carried.map(|item| carry(item, &cluster.layout)).collect();
         let source_id = ItemId::hub(OciRepositorySpec::KIND, flux_step);
-        if !carried.is_empty() && items.iter().all(|item| item.id != source_id) {
+        let needs_source = !carried.is_empty() || plan.steps.iter().any(is_empty);
+        if needs_source && items.iter().all(|item| item.id != source_id) {
             let field = "delivery".into();
             items.insert(0, hub::artifact_source(&plan.flux_artifact, flux_step, &field, cluster));
         }
@@ -50,9 +56,13 @@ impl Delivery for Inline {
         hub_prerequisites::list(plan)
     }
 
-    fn removal_notices(&self, cluster: &Cluster, difference: &Difference) -> Vec<Diagnostic> {
-        removal::notices(cluster, difference)
+    fn removal_notes(&self, cluster: &Cluster, difference: &Difference) -> Vec<Diagnostic> {
+        removal::notes(cluster, difference)
     }
+}
+
+fn is_empty(step: &Step) -> bool {
+    matches!(&step.payload, Payload::Objects(objects) if objects.is_empty())
 }
 
 fn carry(item: PendingItem, layout: &Layout) -> PendingItem {

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::diagnostic::Diagnostic;
-use crate::layout::HUB_SECRET_STEP;
+use crate::api::kustomize::{Patch, Selector};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::layout::{HUB_SECRET_STEP, KEY_UPDATE_STEP};
 use crate::plan::{Artifact, Capability, Content, Payload, Plan, Secret, Step, Target};
 
 /// Gives each Secret that is not a copy its own step. Its name then depends on no other Secret, so
@@ -16,8 +17,12 @@ pub fn split(plan: &mut Plan, diagnostics: &mut Vec<Diagnostic>) {
         let replaced =
             |name: String| replacements.get(&name).cloned().unwrap_or_else(|| vec![name]);
         step.after = step.after.into_iter().flat_map(replaced).collect();
+        if matches!(&step.payload, Payload::Objects(objects) if objects.is_empty()) {
+            // With nothing to carry, it would apply the manifests of its source.
+            step.patches.push(Patch::delete(Selector::everything()));
+        }
         let is_copy = step.secrets().iter().any(|secret| secret.copied_from().is_some());
-        if is_copy || !matches!(step.payload, Payload::Secrets(_)) {
+        if is_copy || step.name == KEY_UPDATE_STEP || !matches!(step.payload, Payload::Secrets(_)) {
             plan.steps.push(step);
             continue;
         }
@@ -52,7 +57,8 @@ fn move_out_of_hub_part(plan: &mut Plan, diagnostics: &mut Vec<Diagnostic>) {
             let cause =
                 "inline steps need this artifact, so none of them can deliver its credentials";
             diagnostics.push(
-                Diagnostic::error(
+                Diagnostic::new(
+                    Code::UNSUPPORTED,
                     cause,
                     "create a pull secret on the hub, and name it with `copy`",
                 )

@@ -1,6 +1,7 @@
 //! The FluxConfiguration, within Azure's limits.
 
 use super::config::{Aks, AksScope};
+use super::inventory;
 use crate::api::azure::{
     FluxConfigurationSpec, GitRepositoryDefinition, KustomizationDefinition, Owner,
 };
@@ -43,6 +44,19 @@ pub fn spec(
         is_user_ordered: true,
     });
     graph::order(&vertices.collect::<Vec<_>>(), "Kustomization", &mut planner.diagnostics);
+    let (uninstalled, entries): (Vec<_>, Vec<_>) =
+        entries.into_iter().partition(|(_, entry)| entry.uninstall);
+    for (field, entry) in uninstalled {
+        planner.declared.uninstalled.push(inventory::sync_id(&section.name, &entry.name));
+        if !entry.prune {
+            let cause = "Azure deletes the workloads of an entry only if it prunes";
+            planner.error(field.key("uninstall"), cause, "first commit `prune: true` on it");
+        }
+        if entries.iter().any(|(_, other)| other.depends_on.contains(&entry.name)) {
+            let cause = "another entry would wait for this one for ever";
+            planner.error(field.key("uninstall"), cause, "remove it from their `dependsOn`");
+        }
+    }
     let kustomizations = entries.iter().map(|(field, entry)| {
         (
             entry.name.to_string(),

@@ -2,6 +2,7 @@
 
 mod config;
 mod configuration;
+mod inventory;
 mod removal;
 #[cfg(test)]
 mod tests;
@@ -18,7 +19,9 @@ use crate::config::checked::text_of;
 use crate::config::rules::Rule;
 use crate::diagnostic::Diagnostic;
 use crate::layout::aks_source_secret;
-use crate::plan::{Capability, Cluster, Operator, Payload, Planner, Readiness, Step, Target};
+use crate::plan::{
+    Capability, Cluster, Generated, Inventory, Operator, Payload, Planner, Readiness, Step, Target,
+};
 
 const OPERATOR: Operator = Operator {
     description: "Azure Service Operator, with the CRDs of kubernetesconfiguration.azure.com",
@@ -69,8 +72,12 @@ impl Section for Aks {
         ));
     }
 
-    fn removal_notices(section: Option<&Self>, removal: &Removal<'_>) -> Vec<Diagnostic> {
-        removal::notices(section.is_some(), removal)
+    fn take_inventory(objects: &[Generated], cluster: &Cluster, inventory: &mut Inventory) {
+        inventory::take(objects, cluster, inventory);
+    }
+
+    fn removal_notes(section: Option<&Self>, removal: &Removal<'_>) -> Vec<Diagnostic> {
+        removal::notes(section.is_some(), removal)
     }
 }
 
@@ -125,8 +132,8 @@ fn step<S: Spec>(name: &str, after: &[String], suffix: &str, spec: S, cluster: &
         health_expressions: vec![HealthCheckExpression {
             api_version: S::API_VERSION,
             kind: S::KIND,
-            current,
-            failed,
+            current: current.into(),
+            failed: failed.into(),
         }],
         timeout: "30m".into(),
         ..Step::new(name, "aks", after, Payload::object(object))

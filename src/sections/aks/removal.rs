@@ -1,70 +1,47 @@
-//! What Azure does when a Kustomization, a configuration or the whole section is removed.
+//! What stays in Azure and on the hub when a configuration or the whole section is removed.
 
+use super::inventory::is_detached;
 use crate::api::azure::{DETACH_ON_DELETE, ExtensionSpec, FluxConfigurationSpec};
 use crate::api::meta::Spec;
-use crate::diagnostic::{Diagnostic, list_of, shell_word};
-use crate::krm::annotation;
+use crate::diagnostic::{Diagnostic, shell_word};
 use crate::package::Stored;
 use crate::sections::section::Removal;
 use crate::yaml::Node;
 
-pub fn notices(
+pub fn notes(
     is_enabled: bool,
     Removal { cluster, difference, .. }: &Removal<'_>,
 ) -> Vec<Diagnostic> {
-    let is_configuration = |item: &Stored| FluxConfigurationSpec::describes(&item.identity);
-    let replaced = difference.replaced.iter().filter(|(old, _)| is_configuration(old));
-    let mut notices: Vec<Diagnostic> = replaced
-        .filter_map(|(old, new)| {
-            deleted_workloads(&old.object, new, &cluster.name, "first commit `prune: false`")
-        })
-        .collect();
-    let renamed =
-        difference.replaced.iter().filter(|(old, _)| ExtensionSpec::describes(&old.identity));
-    notices.extend(renamed.filter_map(|(old, new)| renamed_extension(&old.object, new)));
-    let removed = difference
-        .removed
-        .iter()
-        .filter(|item| is_configuration(item) || ExtensionSpec::describes(&item.identity));
-    for item in removed {
-        let object = &item.object;
-        // A step that stays in its namespace prunes its old object. Any other is orphaned.
-        notices.extend(match is_enabled && item.identity.namespace == cluster.hub.namespace {
-            true if is_detached(object) => Some(left_in_azure(object)),
-            true => deleted_workloads(
-                object,
-                &Node::Null,
-                &cluster.name,
-                "first commit a render without the rename, which detaches the Azure resource",
-            ),
-            false => Some(left_on_hub(item, object)),
-        });
+    let mut notes = Vec::new();
+    for (old, new) in &difference.replaced {
+        if ExtensionSpec::describes(&old.identity) {
+            notes.extend(renamed_extension(&old.object, new));
+        }
     }
-    notices
-}
-
-fn is_detached(object: &Node) -> bool {
-    annotation::get(object, DETACH_ON_DELETE.0) == Some(DETACH_ON_DELETE.1)
-}
-
-fn deleted_workloads(old: &Node, new: &Node, cluster: &str, remedy: &str) -> Option<Diagnostic> {
-    let removed = old["spec"]["kustomizations"].entries().iter().filter(|(name, entry)| {
-        entry["prune"].text() == "true" && new["spec"]["kustomizations"][name].is_null()
-    });
-    let names: Vec<&str> = removed.map(|(name, _)| name.as_ref()).collect();
-    (!names.is_empty()).then(|| {
-        let cause = format!("the workloads of {} will be deleted from {cluster}", list_of(&names));
-        Diagnostic::warning(cause, format!("to keep them, {remedy}")).at("aks.kustomizations")
-    })
+    for old in &difference.removed {
+        if !FluxConfigurationSpec::describes(&old.identity)
+            && !ExtensionSpec::describes(&old.identity)
+        {
+            continue;
+        }
+        // A step that stays in its namespace prunes its old object. Any other is orphaned.
+        if !is_enabled || old.identity.namespace != cluster.hub.namespace {
+            notes.push(left_on_hub(old));
+        } else if is_detached(&old.object) {
+            notes.push(left_in_azure(&old.object));
+        }
+    }
+    notes
 }
 
 fn renamed_extension(old: &Node, new: &Node) -> Option<Diagnostic> {
     let name = old["spec"]["azureName"].text();
-    (name != new["spec"]["azureName"].text()).then(|| {
-        let cause = "Azure Service Operator refuses to rename an extension that it has created";
-        Diagnostic::warning(cause, format!("if the cluster is up, set this field to `{name}`"))
-            .at("aks.extensionName")
-    })
+    if name == new["spec"]["azureName"].text() {
+        return None;
+    }
+    Some(Diagnostic::note(format!(
+        "The extension is renamed, which Azure Service Operator refuses once it has created it. If the cluster is up, set `aks.extensionName` to `{name}`."
+    )))
 }
 
 fn left_in_azure(configuration: &Node) -> Diagnostic {
@@ -72,30 +49,20 @@ fn left_in_azure(configuration: &Node) -> Diagnostic {
     let delete = format!(
         "az k8s-configuration flux delete --name {name} --cluster-type managedClusters -g GROUP -c CLUSTER"
     );
-    Diagnostic::warning(
-        format!("the configuration {name} stays in Azure, and keeps syncing next to the new one"),
-        format!(
-            "`{delete}` deletes it, together with the workloads of each Kustomization that prunes"
-        ),
-    )
-    .at("aks.name")
+    Diagnostic::note(format!(
+        "The configuration {name} stays in Azure, and keeps syncing next to the new one. `{delete}` deletes it, together with the workloads of each Kustomization that prunes."
+    ))
 }
 
-fn left_on_hub(item: &Stored, object: &Node) -> Diagnostic {
-    let identity = &item.identity;
-    let (kubectl, resource) = (
-        format!("kubectl -n {}", identity.namespace),
-        format!("{}.{} {}", identity.kind.to_lowercase(), identity.group, identity.name),
-    );
-    let (key, value) = DETACH_ON_DELETE;
-    let detach = match is_detached(object) {
-        true => String::new(),
-        false => format!("{kubectl} annotate --overwrite {resource} {key}={value} && "),
-    };
-    Diagnostic::warning(
-        format!("{identity} stays on the hub, and keeps managing its Azure resource"),
-        format!(
-            "to remove it and keep that resource, run `{detach}{kubectl} delete {resource}` once the hub has applied this change"
-        ),
-    )
+fn left_on_hub(Stored { identity, object, .. }: &Stored) -> Diagnostic {
+    let kubectl = format!("kubectl -n {}", identity.namespace);
+    let resource = format!("{}.{} {}", identity.kind.to_lowercase(), identity.group, identity.name);
+    let mut command = format!("{kubectl} delete {resource}");
+    if !is_detached(object) {
+        let (key, value) = DETACH_ON_DELETE;
+        command = format!("{kubectl} annotate --overwrite {resource} {key}={value} && {command}");
+    }
+    Diagnostic::note(format!(
+        "{identity} stays on the hub, and keeps managing its Azure resource. To remove it and keep that resource, run `{command}` once the hub has applied this change."
+    ))
 }

@@ -9,14 +9,19 @@ use crate::api::meta::{Object, ObjectMeta, Spec};
 use crate::config::checked::text_of;
 use crate::diagnostic::FieldPath;
 use crate::krm::path;
-use crate::plan::{Payload, Planner, Readiness, Step};
+use crate::plan::{Cluster, Payload, Planner, Readiness, Step};
+use crate::sections::helm_passwords;
 use crate::yaml::{self, Node};
+
+/// Argo CD takes no values from a Secret.
+const USE_SECRETS: &str = "deliver it with an entry of `secrets` that has `from: {seal: NAME}`, and give the chart that Secret's name";
 
 pub fn step(
     application: &Application,
     repositories: &[ArgoRepository],
     namespace: &'static str,
     after: &[String],
+    cluster: &Cluster,
     planner: &mut Planner,
 ) -> Step {
     let field = FieldPath::from("argocd.application");
@@ -32,17 +37,14 @@ pub fn step(
     }
     let mut helm =
         HelmSource { release_name: text_of(&application.release_name), ..HelmSource::default() };
+    let values_field = field.key("values");
     match &application.values {
-        Some(HelmValues::Map(values)) => helm.values_object = Some(values.0.clone()),
+        Some(HelmValues::Map(values)) => {
+            helm_passwords::check(&values.0, &values_field, USE_SECRETS, cluster, planner);
+            helm.values_object = Some(values.0.clone());
+        }
         Some(HelmValues::Text(text)) => {
-            if !yaml::parse(text).is_ok_and(|values| values.is_map() || values.is_null()) {
-                planner.error(
-                    field.key("values"),
-                    "must be a YAML map",
-                    "write `key: value` pairs",
-                );
-            }
-            helm.values = Some(text.to_string());
+            helm.values = values_text(text, &values_field, cluster, planner);
         }
         None => {}
     }
@@ -63,15 +65,34 @@ pub fn step(
         api_version: ApplicationSpec::API_VERSION,
         kind: ApplicationSpec::KIND,
         // One that cannot reach its repository has no resources, and so counts as healthy.
-        current: "status.health.status == 'Healthy' && status.sync.status != 'Unknown'",
+        current: "status.health.status == 'Healthy' && status.sync.status != 'Unknown'".into(),
         failed: "has(status.conditions) && status.conditions.exists(c, c.type.endsWith('Error')) \
-            || status.health.status == 'Degraded'",
+            || status.health.status == 'Degraded'"
+            .into(),
     };
     Step {
         readiness: Readiness::AllHealthy,
         health_expressions: vec![health],
         ..Step::new("application", field, after, Payload::object(object))
     }
+}
+
+/// The text is written again only if it has a placeholder.
+fn values_text(
+    text: &str,
+    field: &FieldPath,
+    cluster: &Cluster,
+    planner: &mut Planner,
+) -> Option<String> {
+    let Some(mut values) = yaml::parse(text).ok().filter(|node| node.is_map() || node.is_null())
+    else {
+        planner.error(field, "must be a YAML map", "write `key: value` pairs");
+        return None;
+    };
+    let filled = cluster.variables.fill_values(&mut values);
+    let is_filled = planner.accept(filled.map_err(|error| error.at(field)))?;
+    helm_passwords::check(&values, field, USE_SECRETS, cluster, planner);
+    Some(if is_filled { yaml::to_yaml(&values) } else { text.to_owned() })
 }
 
 fn destination(

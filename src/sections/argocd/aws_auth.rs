@@ -10,6 +10,8 @@ use crate::diagnostic::FieldPath;
 use crate::plan::{Payload, Planner, Step};
 use crate::yaml::{self, Node};
 
+pub const NAME: &str = "aws-auth";
+
 #[derive(Default, Serialize)]
 struct Mapping<'a> {
     rolearn: Option<&'a str>,
@@ -42,7 +44,7 @@ pub fn step(section: &AwsAuth, planner: &mut Planner) -> Step {
         [("mapRoles", nodes.chain(roles).collect()), ("mapUsers", users.collect())];
     let lists = lists.into_iter().filter(|(_, list)| !list.is_empty());
     let config_map = ConfigMap {
-        metadata: ObjectMeta::new("aws-auth", "kube-system").annotated(NEVER_PRUNE),
+        metadata: ObjectMeta::new(NAME, "kube-system").annotated(NEVER_PRUNE),
         data: lists.map(|(key, list)| (key.to_owned(), yaml::to_yaml(&Node::of(&list)))).collect(),
     };
     Step::new("aws-auth", field, &[], Payload::object(config_map))

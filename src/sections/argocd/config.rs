@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::checked::{
     ChartsUrl, Duration, LabelKey, LabelValue, Line, Name, RelativePath, RepositoryUrl, ServerUrl,
-    ShortName, YamlText, checked_text,
+    ShortName, checked_text,
 };
 use crate::config::rules::{Checked, Rule, invalid, line, require};
 use crate::config::types::{SecretSource, Values};
 use crate::krm::path;
-use crate::sections::helm::ValuesFrom;
+use crate::sections::helm_values::ValuesFrom;
 
 checked_text! {
     RULES:
@@ -62,7 +62,7 @@ pub struct Argocd {
     pub version: Line,
     /// Helm values, merged over those of `valuesFrom`.
     pub values: Option<Values>,
-    /// ConfigMaps in the package with Helm values, merged in order.
+    /// ConfigMaps and Secrets with Helm values, merged in order.
     pub values_from: Vec<ValuesFrom>,
     /// Repositories for Argo CD to know.
     pub repositories: Vec<ArgoRepository>,
@@ -122,7 +122,7 @@ pub struct Prometheus {
     pub version: Line,
     /// Helm values, merged over those of `valuesFrom`.
     pub values: Option<Values>,
-    /// ConfigMaps in the package with Helm values, merged in order.
+    /// ConfigMaps and Secrets with Helm values, merged in order.
     pub values_from: Vec<ValuesFrom>,
     /// A basic-auth Secret for remote write, for the values to name.
     pub remote_write: Option<RemoteWrite>,
@@ -234,7 +234,7 @@ fn application_name() -> Name {
 #[schemars(untagged)]
 pub enum HelmValues {
     Map(Values),
-    Text(YamlText),
+    Text(String),
 }
 
 #[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]

@@ -3,26 +3,31 @@
 mod application;
 mod aws_auth;
 mod config;
+mod inventory;
 mod secrets;
 #[cfg(test)]
 mod tests;
 
 pub use self::config::Argocd;
 use super::helm;
+use super::helm_values::{VALUES_FROM, ValuesFields};
 use super::section::{Context, Section};
 use crate::config::rules::Rule;
 use crate::diagnostic::FieldPath;
-use crate::plan::{Chart, Planner};
-use crate::yaml::Node;
+use crate::plan::{Chart, Cluster, Generated, Inventory, Planner};
 
 // Each is the name of a chart, of its release and of its namespace.
 const ARGO_CD: &str = "argo-cd";
 const PROMETHEUS: &str = "kube-prometheus-stack";
 
 impl Section for Argocd {
-    const ITEM_FIELDS: &[&str] = &[helm::VALUES_FROM];
+    const ITEM_FIELDS: &[&str] = &[VALUES_FROM];
 
     const RULES: &[(&str, Rule)] = config::RULES;
+
+    fn take_inventory(objects: &[Generated], cluster: &Cluster, inventory: &mut Inventory) {
+        inventory::take(objects, cluster, inventory);
+    }
 
     fn plan(&self, context @ Context { cluster, .. }: Context<'_>, planner: &mut Planner) {
         let mut after = Vec::new();
@@ -38,11 +43,14 @@ impl Section for Argocd {
         });
         after.extend(planner.add_secrets("prometheus-", None, secret));
         if prometheus.enabled {
-            let field = FieldPath::from("argocd.prometheus");
-            let values =
-                helm::values(&prometheus.values_from, &prometheus.values, &field, context, planner);
-            let chart = chart(&prometheus.repo, PROMETHEUS, &prometheus.version, values);
-            let step = helm::step("prometheus", field, &after, chart, planner);
+            let fields = ValuesFields {
+                step: "prometheus",
+                field: &"argocd.prometheus".into(),
+                values_from: &prometheus.values_from,
+                values: prometheus.values.as_ref(),
+            };
+            let chart = chart(&prometheus.repo, PROMETHEUS, &prometheus.version);
+            let step = helm::step(chart, &fields, &after, context, planner);
             after = planner.add(step);
         }
 
@@ -51,10 +59,14 @@ impl Section for Argocd {
             .filter_map(|(field, entry)| secrets::repository(entry, ARGO_CD, field, planner))
             .collect();
         after.extend(planner.add_secrets("argocd-", None, repositories));
-        let field = FieldPath::from("argocd");
-        let values = helm::values(&self.values_from, &self.values, &field, context, planner);
-        let chart = chart(&self.repo, ARGO_CD, &self.version, values);
-        let step = helm::step("argocd", field, &after, chart, planner);
+        let fields = ValuesFields {
+            step: "argocd",
+            field: &"argocd".into(),
+            values_from: &self.values_from,
+            values: self.values.as_ref(),
+        };
+        let chart = chart(&self.repo, ARGO_CD, &self.version);
+        let step = helm::step(chart, &fields, &after, context, planner);
         after = planner.add(step);
 
         let token = self
@@ -63,21 +75,27 @@ impl Section for Argocd {
             .and_then(|section| planner.accept(secrets::cloudflare(section)));
         after.extend(planner.add_secrets("cert-manager-", None, token));
         if let Some(application) = &self.application {
-            let step = application::step(application, &self.repositories, ARGO_CD, &after, planner);
+            let step = application::step(
+                application,
+                &self.repositories,
+                ARGO_CD,
+                &after,
+                cluster,
+                planner,
+            );
             planner.add(step);
         }
     }
 }
 
-fn chart(repository: &str, name: &str, version: &str, values: Option<Node>) -> Chart {
+fn chart(repository: &str, name: &str, version: &str) -> Chart {
     Chart {
         repository: repository.to_owned(),
         name: name.to_owned(),
         version: version.to_owned(),
         release: name.to_owned(),
         namespace: name.to_owned(),
-        values,
-        auth_secret: None,
         wait: true,
+        ..Chart::default()
     }
 }

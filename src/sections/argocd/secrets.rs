@@ -7,6 +7,7 @@ use crate::api::names::{shorten, slug};
 use crate::diagnostic::{Diagnostic, FieldPath};
 use crate::plan::{Origin, Planner, RequiredKeys, Secret};
 use crate::sections::credentials::SecretUsage;
+use crate::sections::plain_http;
 
 const HTTPS_KEYS: RequiredKeys = RequiredKeys(&[
     &["password"],
@@ -65,6 +66,9 @@ pub fn repository(
     if entry.kind != RepositoryKind::Helm && !has_scheme && !is_ssh {
         let remedy = "start it with `https://`, or set `type: helm` for charts in an OCI registry";
         planner.error(field.key("url"), "the URL has no scheme", remedy);
+    }
+    if entry.auth.is_some() {
+        plain_http::check(&entry.url, field.key("url"), planner);
     }
     let name = shorten(format!("repo-{}", slug(&entry.name)));
     let mut metadata = ObjectMeta::new(name.trim_end_matches('-'), namespace);

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::checked::{ChartsUrl, Duration, Line, Name, ShortName};
 use crate::config::types::{SecretSource, Values};
-use crate::sections::helm::ValuesFrom;
+use crate::sections::helm_values::ValuesFrom;
 use crate::sections::kustomization_options::yes;
 
 #[derive(Clone, Deserialize, Serialize, JsonSchema)]
@@ -25,7 +25,7 @@ pub struct ChartEntry {
     pub release_name: Option<ShortName>,
     /// Helm values, merged over those of `valuesFrom`.
     pub values: Option<Values>,
-    /// ConfigMaps in the package with Helm values, merged in order.
+    /// ConfigMaps and Secrets with Helm values, merged in order.
     #[serde(default)]
     pub values_from: Vec<ValuesFrom>,
     /// The repository's credentials. Default keys: `username` and `password`.
@@ -41,4 +41,7 @@ pub struct ChartEntry {
     pub wait: bool,
     /// How long an install or upgrade may take. Default: `10m`.
     pub timeout: Option<Duration>,
+    /// Uninstalls the release. The entry can go once the cluster has done so.
+    #[serde(default)]
+    pub uninstall: bool,
 }

@@ -7,9 +7,12 @@ mod tests;
 use self::config::ChartEntry;
 use super::credentials::SecretUsage;
 use super::helm;
+use super::helm_values::{VALUES_FROM, ValuesFields};
+use super::plain_http;
 use super::section::{Context, Section};
 use crate::api::flux::WATCH;
 use crate::diagnostic::FieldPath;
+use crate::plan::budget::Expense;
 use crate::plan::{Chart, Planner, Step};
 use crate::yaml::Node;
 
@@ -19,7 +22,7 @@ pub type Charts = Vec<ChartEntry>;
 
 impl Section for Charts {
     const REPLACES_DEFAULT: bool = false;
-    const ITEM_FIELDS: &[&str] = &[helm::VALUES_FROM];
+    const ITEM_FIELDS: &[&str] = &[VALUES_FROM];
 
     fn plan(&self, context: Context<'_>, planner: &mut Planner) {
         for (field, entry) in FieldPath::from("charts").entries(self) {
@@ -43,7 +46,15 @@ fn add_step(entry: &ChartEntry, field: FieldPath, context: Context<'_>, planner:
             .any(|secret| secret.is_needed_early && secret.metadata.namespace == *entry.namespace)
     };
     after.extend(planner.steps.iter().filter(has_its_secret).map(|step| step.name.clone()));
+    // Every chart may wait for every Secret.
+    let size = after.iter().map(|name| size_of::<String>() + name.len()).sum();
+    if planner.accept(context.cluster.variables.budget().spend(Expense::Objects, size)).is_none() {
+        return;
+    }
 
+    if entry.auth.is_some() {
+        plain_http::check(&entry.repo, field.key("repo"), planner);
+    }
     let (cluster, auth_step) = (context.cluster, format!("{}-auth", entry.name));
     let auth_secret = entry.auth.as_ref().map(|auth| {
         let name = cluster.layout.hub_object(&auth_step);
@@ -63,12 +74,23 @@ fn add_step(entry: &ChartEntry, field: FieldPath, context: Context<'_>, planner:
         version: entry.version.to_string(),
         release: entry.release_name.as_deref().unwrap_or(&entry.name).to_owned(),
         namespace: entry.namespace.to_string(),
-        values: helm::values(&entry.values_from, &entry.values, &field, context, planner),
         auth_secret,
         wait: entry.wait,
+        uninstall: entry.uninstall,
+        ..Chart::default()
     };
     check(&chart, &field, planner);
-    let step = helm::step(&entry.name, field, &after, chart, planner);
+    // Under its old name, the step could apply this commit with its old spec, and then wait for its
+    // whole timeout for a release that is gone.
+    let step_name =
+        if entry.uninstall { format!("{}-uninstall", entry.name) } else { entry.name.to_string() };
+    let fields = ValuesFields {
+        step: &step_name,
+        field: &field,
+        values_from: &entry.values_from,
+        values: entry.values.as_ref(),
+    };
+    let step = helm::step(chart, &fields, &after, context, planner);
     planner.add(Step {
         before: entry.before.iter().map(ToString::to_string).collect(),
         is_user_ordered: true,

@@ -12,15 +12,17 @@ use crate::api::flux::{
     Decryption, DeletionPolicy, Kustomization, KustomizationSpec, NAMESPACE, PostBuild,
     SourceReference, SubstituteReference, WATCH, source_path,
 };
-use crate::api::meta::{Object, ObjectMeta, Resource, StringMap};
-use crate::api::source::OciRepositorySpec;
+use crate::api::kustomize::{Patch, Selector};
+use crate::api::meta::{Object, ObjectMeta, Resource, Spec, StringMap};
+use crate::api::source::{GitRepositorySpec, OciRepositorySpec};
 use crate::config::checked::text_of;
 use crate::config::types::{Key, KeyMode};
 use crate::diagnostic::FieldPath;
-use crate::layout::{FLEET_SOURCE, ItemId, Layout, ProfileKind};
+use crate::layout::{FLEET_SOURCE, ItemId, Layout, ProfileKind, annotation};
 use crate::plan::{Content, Decryptor, Destination, PendingItem, Planner, Secret, SyncedFolder};
 use crate::sections::credentials::listed_secrets;
 use crate::sections::patches;
+use crate::sections::repository::Repository;
 use crate::sections::section::Context;
 
 const DEFAULT_INTERVAL: &str = "10m";
@@ -87,7 +89,7 @@ impl<'a> ClusterPart<'a> {
         KustomizationSpec { post_build: is_substituted.then_some(post_build), ..spec }
     }
 
-    /// By default, removing a Kustomization leaves its workloads running.
+    /// Removing a Kustomization leaves its workloads running.
     fn spec(&self, source: SourceReference, folder: &str) -> KustomizationSpec {
         let interval = self.section.interval.as_deref().unwrap_or(DEFAULT_INTERVAL);
         KustomizationSpec {
@@ -115,7 +117,25 @@ impl<'a> ClusterPart<'a> {
         members::check(&self.members, &mut planner.diagnostics);
         self.add_variables(planner);
         for member in &self.members {
-            self.add_member(member, planner);
+            let mut metadata =
+                ObjectMeta::new(&self.layout().cluster_kustomization(&member.name), NAMESPACE);
+            let mut spec = if member.options().uninstall {
+                metadata = metadata.annotated((annotation::UNINSTALL, "true"));
+                self.uninstalling_spec(member)
+            } else {
+                self.member_spec(member, planner)
+            };
+            // Otherwise it could build a commit before the root has given it that commit's spec, and
+            // prune the manifests that the commit has moved.
+            if self.user_folder.is_none() {
+                spec.depends_on.insert(0, self.layout().root().to_owned().into());
+            }
+            let object = Arc::new(Kustomization::new(metadata, spec));
+            planner.items.push(item(
+                self.layout().cluster_file(&member.name),
+                &member.field,
+                object,
+            ));
         }
         if self.user_folder.is_none() {
             if self.section.owner(self.layout()) == FluxOwner::Cluster {
@@ -162,7 +182,29 @@ impl<'a> ClusterPart<'a> {
         }
     }
 
-    fn add_member(&self, member: &Member<'a>, planner: &mut Planner) {
+    /// The root's source, which has the root's name.
+    pub fn root_source(&self) -> SourceReference {
+        let kind = self.sources.root().map_or(GitRepositorySpec::KIND, Repository::kind);
+        SourceReference { kind, name: self.layout().root().to_owned(), namespace: None }
+    }
+
+    /// It builds no object, and so prunes all that it has applied. Its own folder may be gone, and
+    /// Flux fails on a missing one, so it takes the root's and deletes everything from that.
+    fn uninstalling_spec(&self, member: &Member<'a>) -> KustomizationSpec {
+        let layout = self.layout();
+        let mut folder = self.user_folder.clone().unwrap_or_else(|| layout.cluster_folder());
+        if layout.root_source() == FLEET_SOURCE {
+            folder = layout.in_repository(&folder);
+        }
+        let mut spec = self.spec(self.root_source(), &folder);
+        spec.decryption = None;
+        spec.patches = vec![Patch::delete(Selector::everything())];
+        spec.service_account_name =
+            text_of(&member.options().service_account_name).or(spec.service_account_name);
+        spec
+    }
+
+    fn member_spec(&self, member: &Member<'a>, planner: &mut Planner) -> KustomizationSpec {
         let (layout, options, field) = (self.layout(), member.options(), &member.field);
         let is_default = matches!(member.kind, MemberKind::DefaultProfile);
         let is_substituted = options.substitute.unwrap_or(self.section.substitute);
@@ -175,8 +217,7 @@ impl<'a> ClusterPart<'a> {
         );
         spec.depends_on =
             member.after.iter().map(|name| layout.cluster_kustomization(name).into()).collect();
-        // Removing an entry from the config is how a user uninstalls it.
-        spec.deletion_policy = spec.deletion_policy.filter(|_| is_default);
+
         spec.timeout = text_of(&options.timeout).map(Into::into).or(spec.timeout);
         spec.retry_interval =
             text_of(&options.retry_interval).map(Into::into).or(spec.retry_interval);
@@ -211,9 +252,7 @@ impl<'a> ClusterPart<'a> {
                     (entry.prune, entry.force, entry.wait.unwrap_or(spec.wait));
             }
         }
-        let metadata = ObjectMeta::new(&layout.cluster_kustomization(&member.name), NAMESPACE);
-        let object = Arc::new(Kustomization::new(metadata, spec));
-        planner.items.push(item(layout.cluster_file(&member.name), field, object));
+        spec
     }
 
     /// Returns the Secrets that its source needs.

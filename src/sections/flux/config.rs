@@ -55,6 +55,8 @@ fn release(text: &str) -> Checked {
 #[derive(Clone, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, default)]
 pub struct Flux {
+    /// Whether the cluster gets this section. Turning it off leaves everything running.
+    pub enabled: bool,
     /// The Flux release, or a range such as `2.8.x`. At least 2.5.
     pub version: FluxVersion,
     /// The OCI artifact with Flux's manifests, for a mirror: a URL, or a map for a private one.
@@ -104,6 +106,7 @@ impl Flux {
 impl Default for Flux {
     fn default() -> Self {
         Flux {
+            enabled: true,
             version: flux::DEFAULT_VERSION.into(),
             artifact: ArtifactLocation::Text(flux::ARTIFACT.into()),
             installer: Installer::default(),

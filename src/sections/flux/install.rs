@@ -136,6 +136,12 @@ impl<'a> Installation<'a> {
             metadata = metadata.annotated(CREATE_ONLY);
         }
         let all = || Component::NAMES[..Component::SourceWatcher as usize].to_vec();
+        // The operator would prune the CRDs of a component that leaves the list, and so all their objects.
+        let mut patches = vec![Patch::annotate(
+            Selector::kind("CustomResourceDefinition"),
+            flux_operator::NEVER_PRUNE,
+        )];
+        patches.extend_from_slice(&self.users_patches);
         let spec = FluxInstanceSpec {
             distribution: Distribution {
                 version: section.version.trim_start_matches('v').to_owned(),
@@ -153,8 +159,7 @@ impl<'a> Installation<'a> {
                 },
                 multitenant: section.multitenant,
             },
-            kustomize: (!self.users_patches.is_empty())
-                .then(|| Kustomize { patches: self.users_patches.clone() }),
+            kustomize: Some(Kustomize { patches }),
         };
         Some(Arc::new(Object::new(metadata, spec)))
     }

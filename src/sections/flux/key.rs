@@ -1,40 +1,81 @@
 //! The cluster's own age key.
 
-use crate::api::flux::{NAMESPACE, NEVER_PRUNE, WATCH};
+use std::sync::Arc;
+
+use crate::api::flux::{CREATE_ONLY, NAMESPACE, NEVER_PRUNE, WATCH};
 use crate::api::meta::ObjectMeta;
 use crate::config::types::{Key, KeyMode, SecretSource};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::layout::{self, Part};
+use crate::package::Purpose;
+use crate::plan::key::{Guard, Ring, StoredKey};
 use crate::plan::{KeyEntries, Origin, Planner, RequiredKeys, Secret};
 use crate::sections::credentials::SecretUsage;
 use crate::sections::section::Context;
 
 pub const FIELD: &str = "cluster.key";
+const UNKNOWN_KEY: Code = Code::warning("unknown-key");
 const USAGE: SecretUsage = SecretUsage {
     default_keys: &[("age.agekey", "agekey")],
     required: RequiredKeys(&[&["*.agekey"]]),
 };
 
-/// The Secret with the key, if the cluster has one. `entries` is for a generated key.
-pub fn secret(entries: KeyEntries, context: Context<'_>, planner: &mut Planner) -> Option<Secret> {
-    match context.config.key() {
-        Key::Text(KeyMode::None | KeyMode::Controller) => None,
-        Key::Text(KeyMode::Generate) => {
-            let origin = Origin::Generate { entries, generations: context.config.key_generation() };
-            Some(Secret::new(metadata(context), origin, FIELD))
-        }
-        Key::Map(key) => {
-            let source = SecretSource {
-                copy: key.copy.clone(),
-                seal: key.seal.clone(),
-                keys: key.keys.clone(),
-                encoding: None,
-            };
-            let mut secret = planner.accept(USAGE.secret(&source, metadata(context), FIELD))?;
-            if let Origin::Seal { public_key, .. } = &mut secret.origin {
-                *public_key = Some(key.recipient.to_string());
-            }
-            Some(secret)
-        }
+/// The cluster's ring, if it has a generated key. `own_part` is the part that has the key's file.
+///
+/// New keys are generated here, since the steps name their public keys.
+pub fn ring(own_part: &Part, context: Context<'_>, planner: &mut Planner) -> Option<Arc<Ring>> {
+    let Context { config, cluster, package } = context;
+    if !matches!(config.key(), Key::Text(KeyMode::Generate)) {
+        return None;
     }
+    let stored =
+        StoredKey::of(cluster, package).or_else(|| StoredKey::of_predecessor(cluster, package));
+    let mut ring = Ring::of(stored, Some(config.key_generation()), cluster, package);
+    let has_key_file =
+        cluster.part == Part::All || cluster.part == *own_part || !cluster.layout.has_folders();
+    if has_key_file && package.invocation.purpose != Purpose::Inspect {
+        ring.fill();
+    }
+    let is_rotated = ring.length > ring.public_keys.len().max(1);
+    if is_rotated && !has_key_file && cluster.part == Part::Hub {
+        let cause = "this run cannot see the newest key, so no step brings it to a running cluster";
+        let remedy = "run `bootstrap-cluster seal CONFIG`, or render the part with the key first, in this package";
+        planner.diagnostics.push(Diagnostic::new(UNKNOWN_KEY, cause, remedy).at("part"));
+    }
+    Some(Arc::new(ring))
+}
+
+/// The step that creates the key's Secret in the standard layout.
+pub fn creating_step() -> String {
+    layout::secrets_step("", None)
+}
+
+/// A Secret with the generated keys.
+pub fn generated(metadata: ObjectMeta, entries: KeyEntries, ring: &Arc<Ring>) -> Secret {
+    Secret::new(metadata, Origin::Generate { entries, ring: Arc::clone(ring) }, FIELD)
+}
+
+/// The same Secret, but it never replaces one that exists, and its step fails if that has other keys.
+pub fn create_only(mut secret: Secret, guard: Guard) -> Secret {
+    secret.metadata = secret.metadata.annotated(CREATE_ONLY);
+    secret.guard = Some(Box::new(guard));
+    secret
+}
+
+/// The Secret with a key of the user's, if the config names one.
+pub fn provided(context: Context<'_>, planner: &mut Planner) -> Option<Secret> {
+    let Key::Map(key) = context.config.key() else { return None };
+    let source = SecretSource {
+        copy: key.copy.clone(),
+        seal: key.seal.clone(),
+        keys: key.keys.clone(),
+        encoding: None,
+    };
+    let mut secret = planner.accept(USAGE.secret(&source, metadata(context), FIELD))?;
+    if let Origin::Seal { public_key, .. } = &mut secret.origin {
+        *public_key = Some(key.recipient.to_string());
+    }
+    Some(secret)
 }
 
 pub fn metadata(context: Context<'_>) -> ObjectMeta {

@@ -3,7 +3,9 @@
 mod cluster_part;
 mod config;
 mod install;
+mod inventory;
 mod key;
+mod key_update;
 mod manifests;
 mod members;
 mod mirror;
@@ -19,6 +21,7 @@ mod version;
 
 use self::cluster_part::ClusterPart;
 pub use self::config::Flux;
+use self::key_update::KeyUpdate;
 use super::repository::Repository;
 use super::repository_access::Connection;
 use super::section::{Context, Convention, Removal, Section};
@@ -26,14 +29,19 @@ use crate::api::flux::NAMESPACE;
 use crate::config::checked::text_of;
 use crate::config::rules::Rule;
 use crate::diagnostic::Diagnostic;
-use crate::layout::{self, Scheme};
-use crate::plan::{KeyEntries, Planner, Step};
+use crate::layout::{self, Part, Scheme};
+use crate::plan::key::Guard;
+use crate::plan::{Cluster, Generated, Inventory, KeyEntries, Planner, Secret, Step};
 use crate::yaml::Node;
 
 impl Section for Flux {
     const RULES: &[(&str, Rule)] = config::RULES;
     const MANAGES_FLUX: bool = true;
     const DELIVERS_LISTED_SECRETS: bool = true;
+
+    fn is_enabled(&self) -> bool {
+        self.enabled
+    }
 
     fn plan(&self, context: Context<'_>, planner: &mut Planner) {
         let first_step = planner.steps.len();
@@ -43,7 +51,9 @@ impl Section for Flux {
             None => plan_standard(&part, planner),
         }
         for step in &mut planner.steps[first_step..] {
-            step.interval = text_of(&self.interval);
+            if step.interval.is_none() {
+                step.interval = text_of(&self.interval);
+            }
         }
         planner.diagnostics.extend(version::check(
             self,
@@ -52,8 +62,12 @@ impl Section for Flux {
         ));
     }
 
-    fn removal_notices(section: Option<&Self>, removal: &Removal<'_>) -> Vec<Diagnostic> {
-        removal::notices(section, removal)
+    fn take_inventory(objects: &[Generated], cluster: &Cluster, inventory: &mut Inventory) {
+        inventory::take(objects, cluster, inventory);
+    }
+
+    fn removal_notes(section: Option<&Self>, removal: &Removal<'_>) -> Vec<Diagnostic> {
+        section.map_or(Vec::new(), |section| removal::notes(section, removal))
     }
 
     fn expand_shorthand(tree: &mut Node) {
@@ -81,7 +95,7 @@ impl Section for Flux {
 fn plan_standard(part: &ClusterPart<'_>, planner: &mut Planner) {
     let (layout, root) = (part.layout(), part.sources.root());
     let installed = part.installation.add_steps(&[], planner);
-    let mut secrets = Vec::from_iter(key::secret(KeyEntries::FLUX, part.context, planner));
+    let mut secrets = Vec::from_iter(plan_key(part.context, planner));
     let connection = root.map(|root| root.connection(layout.root(), NAMESPACE, layout, planner));
     let Connection { access, secrets: of_root } = connection.unwrap_or_default();
     secrets.extend(of_root);
@@ -90,4 +104,21 @@ fn plan_standard(part: &ClusterPart<'_>, planner: &mut Planner) {
     let step = sync::step(&[installed, delivered].concat(), access, part, planner);
     // A cluster that has never fetched holds one of the hub's workers for the whole timeout.
     planner.add(Step { timeout: "1m".into(), ..step });
+}
+
+/// Returns the Secret that gives a new cluster its key.
+fn plan_key(context: Context<'_>, planner: &mut Planner) -> Option<Secret> {
+    let Some(ring) = key::ring(&Part::Step(key::creating_step()), context, planner) else {
+        return key::provided(context, planner);
+    };
+    let secret = || key::generated(key::metadata(context), KeyEntries::FLUX, &ring);
+    let guard = Guard::new(&key::metadata(context), &ring);
+    let update = KeyUpdate {
+        secret: secret(),
+        entries: KeyEntries::FLUX,
+        guard: guard.clone(),
+        after: key::creating_step(),
+    };
+    update.plan(&ring, context.cluster, planner);
+    Some(key::create_only(secret(), guard))
 }

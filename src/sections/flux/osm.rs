@@ -3,18 +3,22 @@
 use std::sync::Arc;
 
 use super::cluster_part::{ClusterPart, item};
+use super::key_update::KeyUpdate;
 use super::osm_config::Osm;
 use super::{key, sync};
 use crate::api::core::is_builtin_namespace;
+use crate::api::flux::WATCH;
 use crate::api::flux::{Dependency, NAMESPACE};
 use crate::api::meta::ObjectMeta;
+use crate::api::names::short_hash;
 use crate::api::source::Access;
 use crate::config::checked::text_of;
 use crate::config::types::SecretSource;
-use crate::diagnostic::{Diagnostic, FieldPath};
-use crate::krm::path;
+use crate::diagnostic::{Code, Diagnostic, FieldPath};
+use crate::krm::{Host, path};
 use crate::layout::osm::{CATALOGS_SOURCE, GIT_SECRETS};
-use crate::layout::{FLEET_SOURCE, ItemId, ProfileKind, Scheme, is_reserved_folder};
+use crate::layout::{FLEET_SOURCE, ItemId, Part, ProfileKind, Scheme, is_reserved_folder};
+use crate::plan::key::{Guard, Ring};
 use crate::plan::{
     Content, Destination, KeyEntries, Origin, Payload, PendingItem, Planner, Secret, Step,
 };
@@ -23,8 +27,7 @@ use crate::sections::repository_access::Connection;
 use crate::sections::section::{Context, Convention};
 
 const FIELD: &str = "flux.osm";
-/// The hub substitutes these entries, and the name of a variable cannot contain a dot.
-const HUB_KEY_ENTRIES: KeyEntries = KeyEntries { stem: "agekey", ending: "" };
+const KEY_STEP: &str = "secret-sops";
 
 pub fn convention(osm: &Osm, cluster: &str) -> Convention {
     let (project, management_cluster) =
@@ -93,8 +96,11 @@ pub fn plan(osm: &Osm, part: &ClusterPart<'_>, planner: &mut Planner) {
             planner,
         );
     }
-    if let Some(secret) = cluster_key(context, planner) {
-        add_secret_step("secret-sops", &namespaces, secret, planner);
+    let ring = key::ring(&Part::Hub, context, planner);
+    if let Some(ring) = &ring {
+        add_generated_key(ring, &namespaces, context, planner);
+    } else if let Some(secret) = key::provided(context, planner) {
+        add_secret_step(KEY_STEP, &namespaces, secret, planner);
     }
     others.extend(part.plan(planner));
     planner.add_secrets("", Some((NAMESPACE, &namespaces)), others);
@@ -103,6 +109,15 @@ pub fn plan(osm: &Osm, part: &ClusterPart<'_>, planner: &mut Planner) {
         planner.steps[first_step..].iter().map(|step| step.name.clone()).collect();
     let step = sync::step(&all, root_access, part, planner);
     planner.add(step);
+    if let Some(ring) = &ring {
+        let update = KeyUpdate {
+            secret: copied_key(ring, context),
+            entries: KeyEntries::FLUX,
+            guard: guard_of_copy(ring, context),
+            after: KEY_STEP.to_owned(),
+        };
+        update.plan(ring, context.cluster, planner);
+    }
 }
 
 fn check_names(osm: &Osm, Context { config, cluster, .. }: Context<'_>, planner: &mut Planner) {
@@ -119,9 +134,10 @@ fn check_names(osm: &Osm, Context { config, cluster, .. }: Context<'_>, planner:
         let cause = format!(
             "the name of the step `{step}` has to be shortened, so OSM will not see that it is done"
         );
-        planner
-            .diagnostics
-            .push(Diagnostic::warning(cause, "use at most 48 characters").at("cluster.name"));
+        planner.diagnostics.push(
+            Diagnostic::new(Code::SHORTENED_NAME, cause, "use at most 48 characters")
+                .at("cluster.name"),
+        );
     }
 }
 
@@ -199,25 +215,65 @@ fn add_secret_step(name: &str, after: &[String], secret: Secret, planner: &mut P
 }
 
 /// OSM keeps a generated key in a Secret on the hub, which the hub copies to the cluster.
-fn cluster_key(context: Context<'_>, planner: &mut Planner) -> Option<Secret> {
-    let mut secret = key::secret(HUB_KEY_ENTRIES, context, planner)?;
-    let Origin::Generate { generations, .. } = secret.origin else {
-        return Some(secret);
+fn add_generated_key(
+    ring: &Arc<Ring>,
+    after: &[String],
+    context: Context<'_>,
+    planner: &mut Planner,
+) {
+    let layout = &context.cluster.layout;
+    let mut add_hub_secret = |id: &str, secret: Secret| {
+        planner.items.push(PendingItem {
+            id: ItemId::hub("Secret", id),
+            path: layout.hub_secret_file(&secret.metadata.name),
+            destination: Destination::HubPart,
+            field: key::FIELD.into(),
+            content: Content::Secret(Arc::new(secret)),
+        });
     };
-    let cluster = context.cluster;
-    let name = cluster.layout.hub_key_secret();
-    (secret.metadata.name, secret.metadata.namespace) =
-        (name.clone(), cluster.hub.namespace.clone());
-    planner.items.push(PendingItem {
-        id: ItemId::hub("Secret", "key"),
-        path: cluster.layout.hub_secret_file(&name),
-        destination: Destination::HubPart,
-        field: key::FIELD.into(),
-        content: Content::Secret(Arc::new(secret)),
-    });
-    let pair =
-        |generation: u32| (KeyEntries::FLUX.name(generation), HUB_KEY_ENTRIES.name(generation));
-    let origin =
-        Origin::Copy { from: name, keys: (1..=generations).map(pair).collect(), is_encoded: false };
-    Some(Secret::new(key::metadata(context), origin, key::FIELD))
+    let mut metadata = key::metadata(context);
+    metadata.name = layout.hub_key_secret();
+    metadata.namespace.clone_from(&context.cluster.hub.namespace);
+    let guard = Guard::new(&metadata, ring);
+    let first = key::generated(metadata.clone(), KeyEntries::OSM_HUB, ring);
+    add_hub_secret("key", key::create_only(first, guard));
+
+    let name = source_of_copy(ring, context);
+    if name != metadata.name {
+        let metadata = ObjectMeta::new(&name, &metadata.namespace).labelled(WATCH);
+        add_hub_secret("keys", key::generated(metadata, KeyEntries::OSM_HUB, ring));
+    }
+    let copy = key::create_only(copied_key(ring, context), guard_of_copy(ring, context));
+    add_secret_step(KEY_STEP, after, copy, planner);
+}
+
+/// OSM's own Secret is only created. So a longer ring gets another, whose name follows from its keys.
+fn source_of_copy(ring: &Ring, context: Context<'_>) -> String {
+    let name = context.cluster.layout.hub_key_secret();
+    if ring.public_keys.len() < 2 {
+        return name;
+    }
+    format!("{name}-{}", short_hash(&ring.public_keys.join(" ")))
+}
+
+fn copied_key(ring: &Ring, context: Context<'_>) -> Secret {
+    let mut metadata = key::metadata(context);
+    metadata.annotations.extend(ring.public_annotations());
+    let names = KeyEntries::FLUX.names(ring.length).into_iter();
+    let origin = Origin::Copy {
+        from: source_of_copy(ring, context),
+        keys: names.zip(KeyEntries::OSM_HUB.names(ring.length)).collect(),
+        is_encoded: false,
+    };
+    Secret::new(metadata, origin, key::FIELD)
+}
+
+fn guard_of_copy(ring: &Ring, context: Context<'_>) -> Guard {
+    let mut guard = Guard::new(&key::metadata(context), ring);
+    // A run for the copy's part alone may be in another package, and know no public key.
+    let is_rendered_apart = context.cluster.part == Part::Hub
+        && context.cluster.layout.has_folders()
+        && context.package.host == Host::Files;
+    guard.accepts_unmarked_copy = ring.has_unmarked_copy || is_rendered_apart;
+    guard
 }

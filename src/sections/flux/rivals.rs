@@ -4,7 +4,7 @@ use super::cluster_part::ClusterPart;
 use super::config::{Component, FluxOwner};
 use crate::api::flux::{KustomizationSpec, NAMESPACE};
 use crate::api::meta::Spec;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::{Identity, path};
 use crate::yaml::Node;
 
@@ -43,8 +43,12 @@ fn disagreement(object: &Node, part: &ClusterPart<'_>) -> Option<Diagnostic> {
             "{identity} logs in with the Secret {secret}, which a new cluster would not get in the form that its URL needs"
         );
         return (!is_delivered).then(|| {
-            Diagnostic::warning(cause, "give `fleet` the same URL, and its credentials")
-                .at("fleet.auth")
+            Diagnostic::new(
+                Code::UNDELIVERED_SECRET,
+                cause,
+                "give `fleet` the same URL, and its credentials",
+            )
+            .at("fleet.auth")
         });
     }
     let secret =
@@ -53,7 +57,7 @@ fn disagreement(object: &Node, part: &ClusterPart<'_>) -> Option<Diagnostic> {
         let cause = format!(
             "{identity} decrypts with the Secret {secret}, which a new cluster would not get"
         );
-        Diagnostic::warning(cause, format!("set this field to `{secret}`"))
+        Diagnostic::new(Code::UNDELIVERED_SECRET, cause, format!("set this field to `{secret}`"))
             .at("cluster.keySecretName")
     })
 }
@@ -74,18 +78,22 @@ fn conflict(object: &Node, folder: &str, part: &ClusterPart<'_>) -> Option<Diagn
     };
     if part.user_folder.is_none() {
         let remedy = "to keep that one, set `flux.sync` and `flux.owner: cluster`; otherwise put the package in a folder of its own, and set this field to that folder";
-        return syncs_folder.then(|| Diagnostic::error(twice(), remedy).at("fleet.path"));
+        return syncs_folder
+            .then(|| Diagnostic::new(Code::TWO_OWNERS, twice(), remedy).at("fleet.path"));
     }
     if syncs_folder && !is_root {
         let remedy = format!("set this field to `{}`", identity.name);
-        return Some(Diagnostic::error(twice(), remedy).at("flux.sync.name"));
+        return Some(Diagnostic::new(Code::TWO_OWNERS, twice(), remedy).at("flux.sync.name"));
     }
     if is_root && !syncs_folder && identity.namespace == NAMESPACE {
         let cause = format!(
             "{identity} would point the root at {}, and prune what {folder} has",
             object["spec"]["path"].text()
         );
-        return Some(Diagnostic::error(cause, "make the two paths the same").at("flux.sync.path"));
+        return Some(
+            Diagnostic::new(Code::TWO_OWNERS, cause, "make the two paths the same")
+                .at("flux.sync.path"),
+        );
     }
     let is_contested =
         (is_root && owner != FluxOwner::Cluster) || (is_flux && owner == FluxOwner::Hub);
@@ -93,6 +101,6 @@ fn conflict(object: &Node, folder: &str, part: &ClusterPart<'_>) -> Option<Diagn
         let cause = format!(
             "both the hub and the cluster would apply {identity}, and overwrite each other"
         );
-        Diagnostic::error(cause, "set this field to `cluster`").at("flux.owner")
+        Diagnostic::new(Code::TWO_OWNERS, cause, "set this field to `cluster`").at("flux.owner")
     })
 }

@@ -7,14 +7,12 @@ use super::config::FluxOwner;
 use super::rivals;
 use crate::api::flux::{
     CREATE_ONLY, HealthCheck, HealthCheckExpression, Kustomization, KustomizationSpec, NAMESPACE,
-    SourceReference,
 };
-use crate::api::meta::{ObjectMeta, Resource, Spec};
+use crate::api::meta::{ObjectMeta, Resource};
 use crate::api::source::{self, Access, GitRepositorySpec};
 use crate::diagnostic::FieldPath;
 use crate::layout::FLEET_SOURCE;
 use crate::plan::{Content, Destination, Payload, Planner, Readiness, RootFolder, Step};
-use crate::sections::repository::Repository;
 
 /// The hub owns the root source and Kustomization, so that it can fix a wrong URL. With a folder of
 /// the user's, it also delivers what would otherwise be in the generated one.
@@ -26,12 +24,20 @@ pub fn step(
 ) -> Step {
     let layout = part.layout();
     let mut metadata = ObjectMeta::new(layout.root(), NAMESPACE);
-    if part.user_folder.is_some() && part.section.owner(layout) == FluxOwner::Cluster {
+    let is_self_managed =
+        part.user_folder.is_some() && part.section.owner(layout) == FluxOwner::Cluster;
+    let is_guarded = !is_self_managed && may_exist_already(part);
+    if is_self_managed || is_guarded {
         metadata = metadata.annotated(CREATE_ONLY);
     }
     let mut objects: Vec<Arc<dyn Resource>> = Vec::new();
     objects.extend(part.sources.root().map(|root| root.flux_source(metadata.clone(), access)));
-    objects.push(Arc::new(Kustomization::new(metadata, root_spec(part, planner))));
+    let spec = root_spec(part, planner);
+    let mut root_health = HealthCheckExpression::ready_condition::<KustomizationSpec>();
+    if is_guarded {
+        root_health = root_health.with_spec("path", &spec.path);
+    }
+    objects.push(Arc::new(Kustomization::new(metadata, spec)));
     let is_moved =
         |destination| destination == Destination::ClusterPart && part.user_folder.is_some();
     for item in planner.items.extract_if(.., |item| is_moved(item.destination)) {
@@ -40,7 +46,7 @@ pub fn step(
         }
     }
     // A Kustomization stays ready on its last artifact when its source can no longer fetch.
-    let kind = part.sources.root().map_or(GitRepositorySpec::KIND, Repository::kind);
+    let kind = part.root_source().kind;
     let checks = vec![
         HealthCheck::new(source::API_VERSION, kind, layout.root()),
         HealthCheck::of::<KustomizationSpec>(layout.root()),
@@ -52,10 +58,18 @@ pub fn step(
                 kind,
                 ..HealthCheckExpression::ready_condition::<GitRepositorySpec>()
             },
-            HealthCheckExpression::ready_condition::<KustomizationSpec>(),
+            root_health,
         ],
         ..Step::new(layout.sync_step(), "flux", after, Payload::Objects(objects))
     }
+}
+
+/// Whether `flux bootstrap` may have given the cluster a root with this name. Pointing that one at
+/// another folder would prune all that it has applied, so it is only created, and the step fails
+/// if it syncs another folder.
+fn may_exist_already(part: &ClusterPart<'_>) -> bool {
+    let is_provisioned = part.section.osm.as_ref().is_some_and(|osm| !osm.imported);
+    part.layout().root() == NAMESPACE && !is_provisioned
 }
 
 fn root_spec(part: &ClusterPart<'_>, planner: &mut Planner) -> KustomizationSpec {
@@ -72,7 +86,7 @@ fn root_spec(part: &ClusterPart<'_>, planner: &mut Planner) -> KustomizationSpec
         && entry.is_some()
         && part.section.owner(layout) != FluxOwner::Cluster;
     let mut spec = part.sync(source, folder, entry, is_substituted, planner);
-    spec.source_ref = SourceReference { name: layout.root().to_owned(), ..spec.source_ref };
+    spec.source_ref = part.root_source();
     spec.wait = false;
     if source == FLEET_SOURCE {
         planner.diagnostics.extend(rivals::check(&layout.in_package(folder), part));

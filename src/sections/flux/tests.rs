@@ -31,7 +31,7 @@ fn a_kind_of_profile_waits_for_all_of_the_kind_before() {
     let Content::Object(object) = &item.content else { panic!("not an object") };
     let after = object.downcast::<Kustomization>().unwrap().spec.depends_on.iter();
     let after: Vec<_> = after.map(|dependency| dependency.name.as_str()).collect();
-    assert_eq!(after, ["fleet-managed-resources", "fleet-managed-resources-db"]);
+    assert_eq!(after, ["fleet", "fleet-managed-resources", "fleet-managed-resources-db"]);
 }
 
 #[test]

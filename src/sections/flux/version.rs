@@ -4,7 +4,7 @@ use super::config::{Component, Flux, FluxOwner, Installer};
 use crate::api::flux::Feature;
 use crate::api::source::OciReference;
 use crate::api::version::{VersionRange, is_exact};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::plan::{Cluster, is_post_quantum};
 
 pub fn reference(version: &str) -> OciReference {
@@ -37,10 +37,13 @@ pub fn check(
     }
     let cause = format!("the cluster needs {feature}");
     let diagnostic = match section.owner(&cluster.layout) {
-        FluxOwner::None => {
-            Diagnostic::warning(cause, "set this field to the version that the cluster runs")
-        }
-        _ => Diagnostic::error(
+        FluxOwner::None => Diagnostic::new(
+            Code::UNVERIFIED_VERSION,
+            cause,
+            "set this field to the version that the cluster runs",
+        ),
+        _ => Diagnostic::new(
+            Code::FLUX_VERSION,
             cause,
             "choose such a version; from 2.5 or earlier, run `flux migrate` before you upgrade",
         ),

@@ -14,7 +14,7 @@ use super::section::{Context, Section};
 use crate::api::flux::{KubeConfigReference, WATCH};
 use crate::api::meta::{ObjectMeta, OwnerReference};
 use crate::config::checked::text_of;
-use crate::diagnostic::{Diagnostic, FieldPath};
+use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::plan::{
     Capability, Cluster, Input, Origin, Payload, Planner, Recipe, Secret, Step, Target,
 };
@@ -113,9 +113,13 @@ fn recipe(
         },
     ];
     let Endpoint { server, cluster, user } = &endpoint;
+    let checksum = match style.checksum_annotation {
+        Some(annotation) => format!("Some(\"{annotation}\")"),
+        None => "None".to_owned(),
+    };
     Recipe {
         // A digest of this text is stored, so changing its form would rebuild every kubeconfig.
-        settings: format!("{key}\n{server}\n{cluster}\n{user}\n{:?}", style.checksum_annotation),
+        settings: format!("{key}\n{server}\n{cluster}\n{user}\n{checksum}"),
         key: key.to_owned(),
         inputs,
         derived_annotation: style.checksum_annotation,
@@ -136,11 +140,15 @@ fn server(
         (Some(server), None) => Ok(server.to_string()),
         (_, Some(_)) => {
             let cause = "only `style: konnectivity` without `server` has a port";
-            Err(Diagnostic::error(cause, "write the port in `server`").at(field.key("port")))
+            Err(Diagnostic::new(Code::INVALID_FIELD, cause, "write the port in `server`")
+                .at(field.key("port")))
         }
         (None, None) => {
-            let error =
-                Diagnostic::error("a value is required", "write it like `https://host:6443`");
+            let error = Diagnostic::new(
+                Code::INVALID_FIELD,
+                "a value is required",
+                "write it like `https://host:6443`",
+            );
             Err(error.at(field.key("server")))
         }
     }

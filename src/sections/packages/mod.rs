@@ -1,6 +1,7 @@
 //! Whole folders of manifests, each applied from where it is.
 
 mod config;
+mod inventory;
 mod root_sync;
 mod staged;
 #[cfg(test)]
@@ -16,12 +17,20 @@ use crate::api::config_sync;
 use crate::api::flux::{NEVER_PRUNE, is_flux_group};
 use crate::api::kustomize::{Patch, Selector};
 use crate::config::checked::text_of;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::Identity;
 use crate::package::{GroupKind, Item};
-use crate::plan::{Capability, Decryptor, Folder, Payload, Planner, Readiness, Step, SyncedFolder};
+use crate::plan::{
+    Capability, Cluster, Decryptor, Folder, Generated, Inventory, Payload, Planner, Readiness,
+    Repository, Step, Sync, SyncedFolder,
+};
 
 impl Section for Packages {
     const ITEM_FIELDS: &[&str] = &["staged"];
+
+    fn take_inventory(objects: &[Generated], cluster: &Cluster, inventory: &mut Inventory) {
+        inventory::take(objects, cluster, inventory);
+    }
 
     fn plan(&self, context: Context<'_>, planner: &mut Planner) {
         let folders = self
@@ -29,10 +38,15 @@ impl Section for Packages {
             .as_ref()
             .map_or(Vec::new(), |staged| staged::folders(staged, context, planner));
         // The content of another repository is unknown, so any such folder may be Config Sync.
-        let unseen = folders.iter().filter(|folder| folder.items.is_empty());
+        let unseen =
+            folders.iter().filter(|folder| folder.items.is_empty() && !folder.options.uninstall);
         let unseen: Vec<String> = unseen.map(|folder| folder.name.clone()).collect();
         for folder in folders {
-            add_step(folder, context, planner);
+            if folder.options.uninstall {
+                add_uninstalling_step(folder, context.cluster, planner);
+            } else {
+                add_step(folder, context, planner);
+            }
         }
         if let Some(root_sync) = &self.root_sync {
             let namespace = Capability::Namespace(config_sync::NAMESPACE.to_owned());
@@ -41,6 +55,21 @@ impl Section for Packages {
             root_sync::plan(root_sync, &after, &context.cluster.name, planner);
         }
     }
+}
+
+/// A step without objects prunes all that it has applied, whatever has become of its folder.
+fn add_uninstalling_step(folder: StagedFolder<'_>, cluster: &Cluster, planner: &mut Planner) {
+    if !cluster.layout.has_hub() {
+        let cause = "`apply` keeps no list of a package's objects, so it cannot delete them";
+        let remedy = "run `kubectl delete` on the folder, and remove the entry";
+        let error = Diagnostic::new(Code::UNSUPPORTED, cause, remedy);
+        planner.diagnostics.push(error.at(folder.field.key("uninstall")));
+    }
+    planner.declared.uninstalled.push(inventory::sync_id(&cluster.name, &folder.name));
+    planner.add(Step {
+        service_account: text_of(&folder.options.service_account_name),
+        ..Step::new(&folder.name, folder.field, &[], Payload::Objects(Vec::new()))
+    });
 }
 
 fn add_step(folder: StagedFolder<'_>, context: Context<'_>, planner: &mut Planner) {
@@ -55,6 +84,18 @@ fn add_step(folder: StagedFolder<'_>, context: Context<'_>, planner: &mut Planne
             decryptor: Decryptor::Hub,
             entry,
             is_substituted,
+        });
+    }
+    // Without a hub there is no Kustomization that shows it, and nothing prunes.
+    if !context.cluster.layout.has_hub() {
+        planner.declared.syncs.push(Sync {
+            id: inventory::sync_id(&context.cluster.name, &name),
+            name: inventory::sync_name(&name),
+            repository: Repository { is_fleet: true, ..Repository::default() },
+            path: context.cluster.layout.in_repository(&path),
+            substitutes: is_substituted,
+            field: field.clone(),
+            ..Sync::default()
         });
     }
     let has_sealed_secrets = items.iter().any(|item| item.marks.is_sealed);

@@ -9,6 +9,7 @@ use crate::diagnostic::FieldPath;
 use crate::layout::root_sync_secret;
 use crate::plan::{Payload, Planner, RequiredKeys, Step};
 use crate::sections::credentials::SecretUsage;
+use crate::sections::plain_http;
 
 const SSH: SecretUsage = SecretUsage::multi_line(RequiredKeys(&[&["ssh"]]));
 const TOKEN: SecretUsage = SecretUsage {
@@ -26,6 +27,9 @@ pub fn plan(section: &RootSync, after: &[String], cluster: &str, planner: &mut P
             "an SSH URL needs a key",
             "add `auth: {seal: NAME}`, for a Secret with `ssh`",
         );
+    }
+    if section.auth.is_some() {
+        plain_http::check(&section.repo, field.key("repo"), planner);
     }
     let secret_name = root_sync_secret(cluster);
     let secret = section.auth.as_ref().and_then(|auth| {

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::config::{Staged, StagedPackage};
 use crate::api::flux::SourceReference;
 use crate::api::names::{shorten, slug};
-use crate::diagnostic::{Diagnostic, FieldPath};
+use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::krm::{Host, path};
 use crate::package::Item;
 use crate::plan::Planner;
@@ -39,7 +39,9 @@ pub fn folders<'p>(
         Staged::List(entries) => FieldPath::from(FIELD).entries(entries).map(listed).collect(),
         Staged::Text(_) => annotated(context, planner),
     };
-    for folder in folders.iter_mut().filter(|folder| folder.source.is_none()) {
+    for folder in
+        folders.iter_mut().filter(|folder| folder.source.is_none() && !folder.options.uninstall)
+    {
         folder.path = context.cluster.layout.in_package(&folder.path);
         let is_applied = |item: &&Item<'_>| !item.is_local_config && is_manifest(item);
         let (package, inside) = (context.package, || context.package.below(&folder.path));
@@ -90,7 +92,8 @@ fn annotated<'p>(
         .filter_map(|(_, item)| package.subpackages_of(item).next());
     let paths: BTreeSet<&str> = staged.collect();
     if paths.is_empty() && package.host == Host::Files {
-        let warning = Diagnostic::warning(
+        let warning = Diagnostic::new(
+            Code::NO_MATCH,
             format!("no subpackage has resources with `nephio.org/cluster-name: {}`", cluster.name),
             "check that name, and that each folder has a Kptfile",
         );
@@ -125,11 +128,11 @@ fn annotated<'p>(
 }
 
 fn check(folder: &str, Context { cluster, package, .. }: Context<'_>) -> Option<Diagnostic> {
-    let all = || package.below(folder);
     let named: BTreeSet<&str> =
-        all().filter_map(|item| item.marks.nephio_cluster.as_deref()).collect();
+        package.below(folder).filter_map(|item| item.marks.nephio_cluster.as_deref()).collect();
     if named.len() > 1 {
-        return Some(Diagnostic::error(
+        return Some(Diagnostic::new(
+            Code::TWO_OWNERS,
             format!(
                 "the package `{folder}` names more than one cluster: {}",
                 Vec::from_iter(named).join(", ")
@@ -137,21 +140,7 @@ fn check(folder: &str, Context { cluster, package, .. }: Context<'_>) -> Option<
             "give all its resources the same `nephio.org/cluster-name`",
         ));
     }
-    if let Some(other) = named.first().filter(|name| ***name != cluster.name) {
-        let cause = format!("the package `{folder}` says that it is for the cluster `{other}`");
-        return Some(Diagnostic::warning(cause, "check its `nephio.org/cluster-name`"));
-    }
-    // kustomize looks for duplicates before it drops local config.
-    let mut files = HashMap::new();
-    let is_built_whole = !all().any(|item| path::is_kustomization(&item.path));
-    all().filter(|item| is_built_whole && is_manifest(item)).find_map(|item| {
-        let first = files.insert(&item.identity, &item.path)?;
-        Some(Diagnostic::error(
-            format!(
-                "{} is in both {first} and {}, so Flux cannot build the folder",
-                item.identity, item.path
-            ),
-            "remove one, stage the folders separately, or add a kustomization.yaml",
-        ))
-    })
+    let other = named.first().filter(|name| ***name != cluster.name)?;
+    let cause = format!("the package `{folder}` says that it is for the cluster `{other}`");
+    Some(Diagnostic::new(Code::OTHER_CLUSTER, cause, "check its `nephio.org/cluster-name`"))
 }

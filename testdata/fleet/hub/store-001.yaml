@@ -68,6 +68,16 @@ spec:
     secretRef:
       name: store-001-kubeconfig
       key: value
+  healthChecks:
+  - apiVersion: v1
+    kind: Secret
+    name: fleet-age
+    namespace: flux-system
+  healthCheckExprs:
+  - apiVersion: v1
+    kind: Secret
+    current: "true"
+    failed: "!(metadata.?annotations[?'bootstrap.fn.kpt.dev/recipient'].orValue('') != '' && metadata.?annotations[?'bootstrap.fn.kpt.dev/recipient'].orValue('age1c5e83fl72s020uw8uq2pq3y0km8pq6llkguk5k5g9uq2qvs4dens620ym6') == 'age1c5e83fl72s020uw8uq2pq3y0km8pq6llkguk5k5g9uq2qvs4dens620ym6' && metadata.?annotations[?'bootstrap.fn.kpt.dev/recipient2'].orValue('') == '')"
   decryption:
     provider: sops
     secretRef:

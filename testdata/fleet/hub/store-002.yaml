@@ -68,6 +68,16 @@ spec:
     secretRef:
       name: store-002-kubeconfig
       key: value
+  healthChecks:
+  - apiVersion: v1
+    kind: Secret
+    name: fleet-age
+    namespace: flux-system
+  healthCheckExprs:
+  - apiVersion: v1
+    kind: Secret
+    current: "true"
+    failed: "!(metadata.?annotations[?'bootstrap.fn.kpt.dev/recipient'].orValue('') != '' && metadata.?annotations[?'bootstrap.fn.kpt.dev/recipient'].orValue('age1dkr5d6qkw6kk462fvzaska0e3aunezan6jn800k74n4qwktyavgqfctlx9') == 'age1dkr5d6qkw6kk462fvzaska0e3aunezan6jn800k74n4qwktyavgqfctlx9' && metadata.?annotations[?'bootstrap.fn.kpt.dev/recipient2'].orValue('') == '')"
   decryption:
     provider: sops
     secretRef:

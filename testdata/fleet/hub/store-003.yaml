@@ -62,6 +62,16 @@ spec:
     secretRef:
       name: store-003-kubeconfig
       key: value
+  healthChecks:
+  - apiVersion: v1
+    kind: Secret
+    name: fleet-age
+    namespace: flux-system
+  healthCheckExprs:
+  - apiVersion: v1
+    kind: Secret
+    current: "true"
+    failed: "!(metadata.?annotations[?'bootstrap.fn.kpt.dev/recipient'].orValue('') != '' && metadata.?annotations[?'bootstrap.fn.kpt.dev/recipient'].orValue('age18yf0wljglrc5wkdsg45ur8ve096qan0kqgasdkn8ztvtk3zqsf9s6eh0mx') == 'age18yf0wljglrc5wkdsg45ur8ve096qan0kqgasdkn8ztvtk3zqsf9s6eh0mx' && metadata.?annotations[?'bootstrap.fn.kpt.dev/recipient2'].orValue('') == '')"
   decryption:
     provider: sops
     secretRef:

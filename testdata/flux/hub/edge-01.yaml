@@ -70,6 +70,16 @@ spec:
     secretRef:
       name: edge-01-kubeconfig
       key: value
+  healthChecks:
+  - apiVersion: v1
+    kind: Secret
+    name: fleet-age
+    namespace: flux-system
+  healthCheckExprs:
+  - apiVersion: v1
+    kind: Secret
+    current: "true"
+    failed: "!(metadata.?annotations[?'bootstrap.fn.kpt.dev/recipient'].orValue('') != '' && metadata.?annotations[?'bootstrap.fn.kpt.dev/recipient'].orValue('age13gljram4vpkk6fhyph5qz66mer0jgqk6tk582vk57medf9utj3gs9s7qpv') == 'age13gljram4vpkk6fhyph5qz66mer0jgqk6tk582vk57medf9utj3gs9s7qpv' && metadata.?annotations[?'bootstrap.fn.kpt.dev/recipient2'].orValue('') == '')"
   decryption:
     provider: sops
     secretRef:

@@ -57,6 +57,7 @@ spec:
           bootstrap.fn.kpt.dev/recipient: age1jcdj9374yhs5v4xc6h90v98edu4u9q6f2vgq96q4sgw7wmyqy5nseds9j0
           bootstrap.fn.kpt.dev/owner: b158623d
           bootstrap.fn.kpt.dev/id: key
+          bootstrap.fn.kpt.dev/readers: "1"
       stringData:
         age.agekey: "ENC[AES256_GCM,data:5svj8o8Ffr0GAzxIlhfhDtnEyC81cUFRvpX4NGeuACBFduzbpLvkOsr9WNHg3RplgeQVl5E+TZVllR+wXHnMcxUo4BQQRLGpWd0=,iv:AXhLPq98hL6GhiLQ2rtLVGOB0Y0E7YhQY8BXbvQLATc=,tag:YPHeJlRj8+hLY8SkJtGlmA==,type:str]"
       sops:

@@ -12,7 +12,7 @@ use crate::support::yaml;
 const PLATFORM: &str = "https://git.example.com/acme/platform.git";
 
 #[test]
-fn attached_folders_run_in_order_and_detaching_deletes_their_workloads() {
+fn attached_folders_run_in_order_and_only_uninstall_deletes_their_workloads() {
     let (servers, fleet, platform) = (Servers::start(), Fleet::at_root(json!({})), Repo::empty());
     let cluster = &servers.cluster;
     let mut driver = fleet.connect(&servers).with_git(PLATFORM, platform.root());
@@ -42,17 +42,15 @@ fn attached_folders_run_in_order_and_detaching_deletes_their_workloads() {
     assert_eq!(["own", "shop", "data"].map(|name| runs(cluster, name)), [true; 3]);
     assert!(cluster.has("configmap", "tools", "jobs"));
 
-    // The warning about detaching recommends this way to keep the workloads.
-    let kept = json!({"name": "apps-data", "path": "shared/data", "prune": false});
-    let detached = json!({"flux": {"profiles": {"apps": null}, "kustomizations": [kept]}});
-    roll_out(&mut driver, &fleet, detached);
-    assert!(!runs(cluster, "shop") && !cluster.has("configmap", "tools", "jobs"));
+    let shop = json!({"name": "shop", "path": "shared/shop", "uninstall": true});
+    roll_out(&mut driver, &fleet, json!({"flux": {"profiles": {"apps": [shop]}}}));
+    assert!(!runs(cluster, "shop") && !cluster.has("kustomization", FLUX, "fleet-apps-data"));
 
     roll_out(&mut driver, &fleet, json!({"flux": null}));
-    assert!(!cluster.has("kustomization", FLUX, "fleet-apps-data"));
     assert!(!cluster.has("gitrepository", FLUX, "fleet-platform"));
-    assert!(!cluster.has("namespace", "", "tools"));
-    assert!(runs(cluster, "own") && runs(cluster, "data"));
+    assert!(
+        cluster.has("configmap", "tools", "jobs") && runs(cluster, "own") && runs(cluster, "data")
+    );
 }
 
 #[test]

@@ -28,14 +28,14 @@ fn old_secrets_still_open_after_both_keys_were_rotated() {
     fleet.set(json!({"cluster": {"keyGeneration": 2}})).render_with(&fleet.hub_key);
     let new = put_token(&fleet, "new");
     let next = AgeKey::generate();
-    fleet.set(json!({"hub": {"recipients": [next.recipient]}})).render_with(&fleet.hub_key);
+    fleet.set(json!({"hub": {"recipients": [next.recipient]}})).rekey().succeeds();
     let report = driver.reconcile_hub();
     assert!(report.failures.contains_key("hub:flux-system/edge-secrets"), "{report:#?}");
 
     hub.put_secret(FLUX, "sops-age", &[("age.agekey", &next.identity)]);
     cluster.kubectl(&["delete", "secret", "old", "--namespace=default"]).succeeds();
     driver.let_interval_pass().reconcile().assert_ok();
-    assert_eq!(cluster.secret(FLUX, "fleet-age").len(), 2);
+    assert_eq!(cluster.secret(FLUX, "fleet-age").len(), 3);
     assert_eq!(
         ["old", "new"].map(|name| cluster.secret_text("default", name, "token")),
         [old, new]
@@ -60,6 +60,10 @@ fn every_kind_of_key_opens_the_clusters_secrets_and_none_is_pruned() {
         json!({"copy": null, "seal": "own", "recipient": sealed.recipient}),
         json!("generate"),
     ] {
+        if key == "generate" {
+            // A generated key never replaces another.
+            cluster.kubectl(&["delete", "secret", "fleet-age", "--namespace", FLUX]).succeeds();
+        }
         fleet.set(json!({"cluster": {"key": key}})).render();
         let token = put_token(&fleet, "token");
         driver.reconcile().assert_ok();

@@ -7,6 +7,7 @@ use crate::support::driver::Driver;
 use crate::support::fleet::{Fleet, URL};
 use crate::support::flux_manifests::bootstrap_sync;
 use crate::support::objects::{namespace, password, workload};
+use crate::support::repo::Repo;
 use crate::support::servers::{ApiServer, Servers};
 use crate::support::tools::tool;
 use crate::support::yaml;
@@ -125,8 +126,9 @@ fn a_locked_down_hub_works_once_the_cluster_grants_what_explain_prints() {
         fleet.bash(&fleet.hub_key, "bootstrap-cluster explain bootstrap.yaml").succeeds().stdout;
     let grant =
         explanation.lines().find(|line| line.contains("create clusterrolebinding")).unwrap();
-    fleet.write("edge.kubeconfig", &cluster.kubeconfig);
-    fleet.bash(&fleet.hub_key, grant).succeeds();
+    let home = Repo::empty();
+    home.write(".kube/edge.kubeconfig", &cluster.kubeconfig);
+    fleet.bash(&fleet.hub_key, grant).env("HOME", home.root()).succeeds();
     driver.reconcile().assert_ok();
     assert!(runs(cluster, "app"));
 }

@@ -14,7 +14,6 @@ fn a_suspended_cluster_is_not_changed_and_an_absent_one_keeps_running() {
     let (hub, cluster) = (&servers.hub, &servers.cluster);
     let mut driver = fleet.connect(&servers);
     hub.put_secret(FLUX, "fleet-git", &[("username", "git"), ("password", &password())]);
-    // With a manifest in each, the profiles go on syncing after their markers have gone.
     for kind in ["infra-controllers", "infra-configs", "managed-resources", "apps"] {
         put_workload(&fleet, &format!("profiles/edge/{kind}"), kind);
     }
@@ -35,12 +34,12 @@ fn a_suspended_cluster_is_not_changed_and_an_absent_one_keeps_running() {
     let before = versions(cluster);
     fleet.set(json!({"cluster": {"state": "absent"}})).render();
     let report = driver.reconcile();
-    assert_eq!(Vec::from_iter(report.failures.keys()), ["cluster:flux-system/fleet"]);
+    assert_eq!(report.assert_ok().suspended.len(), 5);
     assert_eq!(hub.admin.list("kustomizations,ocirepositories").unwrap().len(), 1);
     let after = versions(cluster);
-    let is_marker = |object: &str| object.contains(r#""ConfigMap","flux-system","fleet-"#);
+    let is_suspended = |object: &str| object.contains(r#""Kustomization","flux-system","fleet-"#);
     let lost: Vec<_> =
-        before.iter().filter(|one| !after.contains(one) && !is_marker(one)).collect();
+        before.iter().filter(|one| !after.contains(one) && !is_suspended(one)).collect();
     assert_eq!(lost, [""; 0]);
 
     cluster.admin.connect("flux").args(["uninstall", "--silent", "--namespace", FLUX]).succeeds();
@@ -62,12 +61,12 @@ fn a_cluster_renamed_as_the_manual_says_keeps_its_workloads_and_secrets() {
         {"name": "edge", "state": "absent"},
         {"name": "core", "kubeconfigSecret": {"name": "edge-kubeconfig"}},
     ]);
-    fleet.set(json!({"clusters": renamed})).render();
-    assert!(!fleet.exists(KEY_FILE));
     fleet
-        .bash(&fleet.hub_key, "cp -R profiles/edge/. profiles/core && rm -r profiles/edge")
+        .set(json!({"clusters": renamed}))
+        .bash(&fleet.hub_key, "mv profiles/edge profiles/core")
         .succeeds();
-    assert_eq!(fleet.run_sops_commands(&fleet.render(), &fleet.hub_key), 1);
+    assert_eq!(fleet.render().stderr, "");
+    assert!(!fleet.exists(KEY_FILE));
 
     let report = driver.reconcile();
     report.assert_ok();

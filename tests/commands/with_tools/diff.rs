@@ -1,6 +1,6 @@
 //! `diff --base`.
 
-use crate::diff::fleet;
+use crate::commands::diff::fleet;
 use crate::support::fleet::{Fleet, URL};
 use crate::support::objects::workload;
 use crate::support::tools::BINARY;
@@ -17,12 +17,13 @@ fn a_folder_is_compared_with_a_revision_and_the_checkout_is_left_alone() {
         ])
     };
     fleet.commit();
-    fleet.set("groups: {prod: {flux: null}}").render();
+    fleet.write("fleet/shop/base/kustomization.yaml", "resources: [web.yaml]\n").render();
     let index = std::fs::read(fleet.path(".git/index")).unwrap();
     for folder in ["", "fleet"] {
-        assert_eq!(
-            diff(folder, "HEAD").fails().stdout,
-            "2 clusters (prod): deletes the workloads of apps-shop\n"
+        let printed = diff(folder, "HEAD").fails().stdout;
+        assert!(
+            printed.starts_with("2 clusters (prod): deletes ConfigMap default/db from apps-shop\n"),
+            "{printed}"
         );
     }
     assert_eq!(std::fs::read(fleet.path(".git/index")).unwrap(), index);

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::expected::{comparable, expected_in, names};
+use crate::hosts::expected::{comparable, expected_in, names};
 use crate::support::command::Cmd;
 use crate::support::fleet::{CONFIG, Fleet, KEY_FILE, example_config, sealed_auth};
 use crate::support::keys::AgeKey;
@@ -57,7 +57,13 @@ fn the_step_secrets_comes_from_a_key_that_arrives_sealed() {
     inline["sealed"] = json!([input]);
     for role in ROLES {
         let built = build(&fleet, role, inline.clone(), &[]).succeeds().stdout;
-        assert_eq!(comparable(&built), expected_in("bootstrap/edge-01/secrets/"));
+        let mut expected = expected_in("bootstrap/edge-01/secrets/");
+        // Only a generated key is kept from replacing another.
+        merge(
+            &mut expected[0],
+            json!({"metadata": {"annotations": {"kustomize.toolkit.fluxcd.io/ssa": null}}}),
+        );
+        assert_eq!(comparable(&built), expected);
         assert_eq!(fleet.hub_key.decrypt(&built)["stringData"]["age.agekey"], key.identity);
         assert_eq!(fleet.kustomize_build("overlay").succeeds().stdout, built);
     }

@@ -32,7 +32,12 @@ fn whatever_is_missing_or_outdated_names_seal() {
     fleet.set("cluster: {keyGeneration: 2}");
     assert_eq!(fails(), [true]);
     fleet.set(json!({"cluster": null, "hub": {"recipients": [AgeKey::generate().recipient]}}));
-    assert_eq!(fails(), [true]);
+    let errors = fleet.kustomize_build(".").fails().errors();
+    assert!(
+        errors.len() == 2
+            && errors.iter().all(|error| error.remedy().contains("bootstrap-cluster rekey")),
+        "{errors:#?}"
+    );
 }
 
 #[test]
@@ -131,7 +136,8 @@ fn an_overlays_key_is_never_mixed_with_the_bases() {
     seal("base/b.yaml");
     seal("own/p.yaml");
     let key = other.decrypt(&carried(&fleet.built(), "edge-secrets-fleet-age").to_string());
-    assert_eq!(key["stringData"].as_object().unwrap().len(), 2);
+    // One more than the base has, since the overlay has withdrawn the base's hub key.
+    assert_eq!(key["stringData"].as_object().unwrap().len(), 3);
 }
 
 #[test]

@@ -1,7 +1,10 @@
-//! Random edits, rendered from random folders and under both hosts, keep the five promises.
+//! Random edits, rendered from random folders and under both hosts, keep the promises.
+//! `workloads` has a machine of its own for the promise that no edit deletes one.
 
+mod flux;
 mod model;
 mod promises;
+mod workloads;
 
 use std::thread;
 

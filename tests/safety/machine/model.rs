@@ -113,7 +113,7 @@ impl Model {
                     (cluster["keyGeneration"].as_u64().unwrap_or(1) + 1).into();
                 cluster["key"] = "generate".into();
             }
-            6 => toggle(&mut cluster["overrides"], json!({"argocd": {}, "flux": null}), json!({})),
+            6 => toggle(&mut cluster["overrides"], json!({"argocd": {}, "flux": false}), json!({})),
             7 => toggle(
                 &mut spec["flux"],
                 json!({"kustomizations": [{"name": "x", "path": "shared"}]}),
@@ -172,7 +172,8 @@ impl Model {
         let written: Vec<String> = after
             .changed_since(&before)
             .into_iter()
-            .filter(|file| after.0.contains_key(file))
+            // The name of that step follows from a new key, and so differs between runs.
+            .filter(|file| after.0.contains_key(file) && !file.contains("/key-check-"))
             .collect();
         self.repo.remove("fleet");
         before.write_to(self.repo.root());

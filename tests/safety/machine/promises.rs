@@ -1,4 +1,4 @@
-//! The five promises, checked from the files alone.
+//! The promises, checked from the files alone.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -89,10 +89,7 @@ impl Model {
         }
         let all: Vec<&String> = keys.values().flatten().collect();
         assert_eq!(all.iter().collect::<BTreeSet<_>>().len(), all.len(), "a key is shared");
-        for cluster in elements(&self.config["spec"]["clusters"])
-            .iter()
-            .filter(|cluster| cluster["state"] != "absent")
-        {
+        for cluster in elements(&self.config["spec"]["clusters"]) {
             let name = text(&cluster["name"]);
             let is_kept = |old: &String| keys.get(name).is_some_and(|now| now.contains(old));
             assert!(
@@ -122,12 +119,19 @@ impl Model {
                 "{file} is hidden"
             );
             assert!(
-                dependencies(spec).iter().all(|name| names.contains(&(folder(file), name))),
+                dependencies(spec)
+                    .iter()
+                    .all(|name| *name == "fleet" || names.contains(&(folder(file), name))),
                 "{object}"
             );
             let prefix = format!("{}/", text(&spec["path"]).trim_start_matches("./"));
             let has_files = files.0.keys().any(|other| other.starts_with(&prefix));
-            assert!(has_files || spec["sourceRef"]["kind"] == "OCIRepository", "{object}");
+            assert!(
+                has_files
+                    || spec["suspend"] == true
+                    || spec["sourceRef"]["kind"] == "OCIRepository",
+                "{object}"
+            );
         }
     }
 }

@@ -33,10 +33,9 @@ fn a_colleagues_key_is_left_alone_also_when_the_hubs_key_is_rotated() {
         "",
     );
     assert_eq!(fleet.render().stderr, "");
-    let output =
-        fleet.set(json!({"hub": {"recipients": [new.recipient]}})).render_with(&fleet.hub_key);
-    assert_eq!(fleet.run_sops_commands(&output, &fleet.hub_key), 1);
-    fleet.render();
+    fleet.set(json!({"hub": {"recipients": [new.recipient]}}));
+    fleet.refusal_of(fleet.command_with_key()).only_error().assert_remedy_has("rekey");
+    fleet.rekey().succeeds();
     assert_eq!(
         [&colleague, &new, &fleet.hub_key].map(|key| fleet.can_open(COPY, key)),
         [true, true, false]
@@ -55,7 +54,9 @@ fn a_partly_encrypted_source_is_delivered_and_sops_opens_the_copy() {
         assert_eq!(fleet.open(COPY)["stringData"], values());
     }
     let fleet = sealed_with(|hub| json!({"encrypted_regex": "^username$", "age": hub}), "");
-    fleet.render().assert_stderr_has("db.yaml").assert_stderr_has("leave `password` in clear");
+    let error = fleet.refusal().only_error();
+    assert_eq!([&error.code, &error.file], ["clear-secret", "db.yaml"]);
+    assert!(error.message.contains("`password` is in clear"), "{error:?}");
 }
 
 #[test]
@@ -67,7 +68,7 @@ fn key_groups_work_if_the_hub_has_a_key_in_enough_of_them() {
         |hub| json!({"encrypted_regex": ALL_VALUES, "shamir_threshold": 2, "key_groups": groups(hub)}),
         "",
     );
-    fleet.render().assert_stderr_has("db.yaml").assert_stderr_has("each of 2 key groups");
+    fleet.refusal().assert_stderr_has("db.yaml").assert_stderr_has("each of 2 key groups");
 
     fleet.set(json!({"hub": {"recipients": [fleet.hub_key.recipient, second.recipient]}}));
     assert_eq!(fleet.render_with(&fleet.hub_key).stderr, "");
@@ -77,10 +78,10 @@ fn key_groups_work_if_the_hub_has_a_key_in_enough_of_them() {
 }
 
 #[test]
-fn a_source_among_several_documents_is_delivered_with_a_warning() {
+fn a_source_among_several_documents_is_delivered() {
     let other = format!("---\n{}", to_yaml(&secret("", "other", json!({"a": "b"}))));
     let fleet = sealed_with(|hub| json!({"encrypted_regex": ALL_VALUES, "age": hub}), &other);
-    fleet.render().assert_stderr_has("the other documents in db.yaml");
+    assert_eq!(fleet.set("hub: {resources: []}").render().stderr, "");
     let opened = fleet.hub_key.sops().args(["decrypt", "--ignore-mac"]).arg(fleet.path(COPY));
     assert!(opened.succeeds().stdout.contains("hunter2"));
 }
@@ -91,6 +92,23 @@ fn a_wholly_encrypted_source_is_named_and_the_remedy_works() {
     fleet.assert_refused(&[("from.seal", "in db.yaml even the kind")]);
     fleet.bash(&fleet.hub_key, "sops decrypt -i db.yaml").succeeds();
     assert_eq!(fleet.after_render().open(COPY)["stringData"], values());
+}
+
+#[test]
+fn an_encrypted_type_has_to_be_repeated_in_the_config_unless_it_is_the_default() {
+    let with_type = |kind: &str| {
+        let rule =
+            |hub: &str| json!({"unencrypted_regex": "^(apiVersion|kind|metadata)$", "age": hub});
+        sealed_with(rule, &format!("type: {kind}\n"))
+    };
+    assert_eq!(with_type("Opaque").render().stderr, "");
+
+    let fleet = with_type("kubernetes.io/basic-auth");
+    fleet.assert_refused(&[("from.seal", "set `type`")]);
+    fleet.set(
+        "secrets: [{name: db, namespace: shop, type: kubernetes.io/basic-auth, from: {seal: db}}]",
+    );
+    assert_eq!(fleet.after_render().document(COPY)["type"], "kubernetes.io/basic-auth");
 }
 
 #[test]

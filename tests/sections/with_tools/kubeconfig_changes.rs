@@ -112,7 +112,10 @@ fn new_recipients_are_applied_with_the_key() {
     let (mut fleet, ca, client) = rendered();
     let next = AgeKey::generate();
     fleet.replace(CONFIG, &fleet.hub_key.recipient, &next.recipient);
-    assert_eq!(fleet.changes_by(fleet.command_with_key()), [BUILT_FILE, CA_FILE, CLIENT_FILE]);
+    assert_eq!(
+        fleet.changes_by(fleet.command_with_key()),
+        [BUILT_FILE, CA_FILE, CLIENT_FILE, "fleet/keys/edge-01_readers.yaml"]
+    );
     assert!(!fleet.hub_key.can_decrypt(&fleet.read(BUILT_FILE)));
     fleet.hub_key = next;
     assert_eq!(kubeconfig(&fleet), expected(&ca, &client));

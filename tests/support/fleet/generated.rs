@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Fleet;
+use super::carried_by;
 use crate::support::objects::{dependencies, object};
 use crate::support::repo::Repo;
 use crate::support::yaml::{self, elements, text};
@@ -71,10 +72,12 @@ impl Fleet {
         files[0].to_owned()
     }
 
-    /// The one object of this kind and name that a step applies.
+    /// The one object of this kind and name that a step applies, from its folder or inline.
     #[track_caller]
     pub fn generated(&self, kind: &str, name: &str) -> Value {
-        yaml::find(&self.documents(&self.file_of(kind, name)), kind, name).clone()
+        let mut objects = self.objects(&self.in_package("bootstrap"));
+        objects.extend(self.objects(&self.in_package("hub")).iter().flat_map(carried_by));
+        yaml::find(&objects, kind, name).clone()
     }
 
     /// What Flux builds for a step, with `variables` in place of the hub Secret that it copies.

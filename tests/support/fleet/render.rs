@@ -4,6 +4,7 @@ use super::{Fleet, Host, URL};
 use crate::support::command::{Cmd, Output};
 use crate::support::files::Snapshot;
 use crate::support::keys::AgeKey;
+use crate::support::tools::BINARY;
 
 impl Fleet {
     /// `bootstrap-cluster render`, without any key.
@@ -14,6 +15,11 @@ impl Fleet {
     /// `bootstrap-cluster render`, with the hub's key.
     pub fn command_with_key(&self) -> Cmd {
         self.command().env("SOPS_AGE_KEY", &self.hub_key.identity)
+    }
+
+    /// `bootstrap-cluster rekey`, with the hub's key.
+    pub fn rekey(&self) -> Cmd {
+        self.tool(BINARY).args(["rekey", self.folder()]).env("SOPS_AGE_KEY", &self.hub_key.identity)
     }
 
     #[track_caller]

@@ -54,6 +54,8 @@ impl ApiServer {
                 "--service-account-signing-key-file=tls.key",
                 "--authorization-mode=RBAC",
                 "--allow-privileged",
+                // No controller would remove its finalizer from a deleted claim.
+                "--disable-admission-plugins=StorageObjectInUseProtection",
                 // These only cost time on a server with one client.
                 "--enable-priority-and-fairness=false",
                 "--profiling=false",

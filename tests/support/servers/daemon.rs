@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use crate::support::command::Cmd;
 use crate::support::files;
 use crate::support::tools::{locate, tool};
 
@@ -25,9 +26,14 @@ pub struct Daemon {
 
 impl Daemon {
     pub fn start(program: &str, folder: &Path, args: &[String]) -> Self {
-        let log = folder.join(format!("{program}.log"));
+        Self::start_from(tool("sh"), program, folder, args)
+    }
+
+    /// The program, which may be a path, gets the environment of `shell`.
+    pub fn start_from(shell: Cmd, program: &str, folder: &Path, args: &[String]) -> Self {
+        let log = folder.join(Path::new(program).file_name().unwrap()).with_extension("log");
         let log_file = File::create(&log).unwrap();
-        let child = tool("sh")
+        let child = shell
             .args(["-c", WATCHDOG, "sh"])
             .arg(locate(program))
             .args(args)
@@ -44,6 +50,10 @@ impl Daemon {
         Self { child, log }
     }
 
+    pub fn log(&self) -> String {
+        files::read(&self.log)
+    }
+
     pub fn wait_until(&mut self, is_ready: impl Fn() -> bool) {
         let started = Instant::now();
         while !is_ready() {
@@ -53,7 +63,7 @@ impl Daemon {
                 !is_hopeless,
                 "{} shows why it did not start:\n{}",
                 self.log.display(),
-                files::read(&self.log)
+                self.log()
             );
             thread::sleep(Duration::from_millis(200));
         }

@@ -3,7 +3,7 @@
 
 mod api_server;
 pub mod certificates;
-mod daemon;
+pub mod daemon;
 mod etcd;
 pub mod forge;
 pub mod kubectl;

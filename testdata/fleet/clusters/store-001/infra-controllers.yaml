@@ -8,6 +8,8 @@ metadata:
     bootstrap.fn.kpt.dev/cluster: store-001
     bootstrap.fn.kpt.dev/id: cluster/Kustomization/fleet-infra-controllers
 spec:
+  dependsOn:
+  - name: fleet
   interval: 10m
   retryInterval: 1m
   timeout: 5m

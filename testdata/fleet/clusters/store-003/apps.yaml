@@ -9,6 +9,7 @@ metadata:
     bootstrap.fn.kpt.dev/id: cluster/Kustomization/fleet-apps
 spec:
   dependsOn:
+  - name: fleet
   - name: fleet-managed-resources
   interval: 10m
   retryInterval: 1m

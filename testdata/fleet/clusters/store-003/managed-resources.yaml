@@ -9,6 +9,7 @@ metadata:
     bootstrap.fn.kpt.dev/id: cluster/Kustomization/fleet-managed-resources
 spec:
   dependsOn:
+  - name: fleet
   - name: fleet-infra-configs
   interval: 10m
   retryInterval: 1m

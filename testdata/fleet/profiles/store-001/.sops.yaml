@@ -10,4 +10,4 @@ metadata:
 creation_rules:
 - encrypted_regex: "^(data|stringData)$"
   mac_only_encrypted: true
-  age: "age1c5e83fl72s020uw8uq2pq3y0km8pq6llkguk5k5g9uq2qvs4dens620ym6,age1m9vsyzswh5fd2n8yl2yucrtryl9qa866ej8t5ccqkr00p59sq59qkx0ryn"
+  age: replace-the-example-in-hub.recipients-and-render

@@ -10,4 +10,4 @@ metadata:
 creation_rules:
 - encrypted_regex: "^(data|stringData)$"
   mac_only_encrypted: true
-  age: "age1dkr5d6qkw6kk462fvzaska0e3aunezan6jn800k74n4qwktyavgqfctlx9,age1m9vsyzswh5fd2n8yl2yucrtryl9qa866ej8t5ccqkr00p59sq59qkx0ryn"
+  age: replace-the-example-in-hub.recipients-and-render

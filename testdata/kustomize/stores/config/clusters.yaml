@@ -18,6 +18,7 @@ spec:
           bootstrap.fn.kpt.dev/recipient: age1s0w02w35zdrgmuun2ta5rul0ck0yqwzjlyqn9k3q9t2td3hpdpdsvz2jl4
           bootstrap.fn.kpt.dev/owner: "67647c31"
           bootstrap.fn.kpt.dev/id: key
+          bootstrap.fn.kpt.dev/readers: "1"
       stringData:
         age.agekey: "ENC[AES256_GCM,data:9QwIjaEnjxd19r5g6RcS9bXYV1tJnalVeu+/cmqc6o+vIAMe3U+3LMmjs2EbtR70YSGjAtFmidlO7Xvda7syHCaodwZiY5bai2Q=,iv:pg9UXgCqal2xYHrhZ+3LRo7Jm0FWu7Wu97AnHjXeMJE=,tag:5OX62DUv1jXqAGpYIVdzlg==,type:str]"
       sops:
@@ -48,6 +49,7 @@ spec:
           bootstrap.fn.kpt.dev/recipient: age1ha9za92j4gq9q0jzv4l220l7ssfqy5wyn6spj5frv2r456x5senqezejlt
           bootstrap.fn.kpt.dev/owner: "8adb8c37"
           bootstrap.fn.kpt.dev/id: key
+          bootstrap.fn.kpt.dev/readers: "1"
       stringData:
         age.agekey: "ENC[AES256_GCM,data:sPuTuRjmhOTmW1KdAVKlsVKoGjFNrNbH11+IyKBvMyvxgk2RDgB0IU1tq176QgRGJ+rzotar85gR+xcDQ2SLo5edFaXMS6j8kjc=,iv:OGJXEON430f25+81ecZNBjX3DaCwpoKLLlnyK7C9UWo=,tag:B/adZV9FwpTUgbUvMResZw==,type:str]"
       sops:
@@ -78,6 +80,7 @@ spec:
           bootstrap.fn.kpt.dev/recipient: age1lydq479ar6ycvtw6xuw3qw7s9rf8d5pgw6ld0dsk2z0grrja6ydq92uf3d
           bootstrap.fn.kpt.dev/owner: "0faf6b88"
           bootstrap.fn.kpt.dev/id: key
+          bootstrap.fn.kpt.dev/readers: "1"
       stringData:
         age.agekey: "ENC[AES256_GCM,data:ZIX7PQOFUHE6h6XameHqs52dKJwUsxvnNcJEsxiHOKVpsBSAQgAiaC0erTSVnWEbqrGbWyB42TZc4D504iBFVJomLB1QbWc4zsU=,iv:JHgRQdGQl11rzF2pJDOtItQn8N07D5sW07euzXaOQVU=,tag:UcTcfbpCQcPevTZ0SqOu2Q==,type:str]"
       sops:

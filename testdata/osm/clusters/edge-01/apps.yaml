@@ -9,6 +9,7 @@ metadata:
     bootstrap.fn.kpt.dev/id: cluster/Kustomization/apps
 spec:
   dependsOn:
+  - name: flux-system
   - name: managed-resources
   interval: 10m
   retryInterval: 1m

@@ -9,6 +9,7 @@ metadata:
     bootstrap.fn.kpt.dev/id: cluster/Kustomization/infra-configs
 spec:
   dependsOn:
+  - name: flux-system
   - name: infra-controllers
   interval: 10m
   retryInterval: 1m

@@ -9,6 +9,7 @@ metadata:
     bootstrap.fn.kpt.dev/id: cluster/Kustomization/managed-resources
 spec:
   dependsOn:
+  - name: flux-system
   - name: infra-configs
   interval: 10m
   retryInterval: 1m

@@ -10,4 +10,4 @@ metadata:
 creation_rules:
 - encrypted_regex: "^(data|stringData)$"
   mac_only_encrypted: true
-  age: "age1r7upfxsm74vel6uxsgs6z79pe26r42jwg50xv9twu73l8tseqaesum06ff,age1xrhwgmfpvnu7e3dnf7d5m08rnsck6xhn7fy0dsudctvr6ylnwstqg6vfa7"
+  age: replace-the-example-in-hub.recipients-and-render

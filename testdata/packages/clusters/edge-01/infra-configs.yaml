@@ -8,6 +8,7 @@ metadata:
     bootstrap.fn.kpt.dev/id: cluster/Kustomization/fleet-infra-configs
 spec:
   dependsOn:
+  - name: fleet
   - name: fleet-infra-controllers
   interval: 10m
   retryInterval: 1m

@@ -9,11 +9,13 @@ metadata:
     bootstrap.fn.kpt.dev/id: cluster/Kustomization/fleet-apps-shop
 spec:
   dependsOn:
+  - name: fleet
   - name: fleet-managed-resources
   interval: 10m
   retryInterval: 1m
   timeout: 5m
   prune: true
+  deletionPolicy: Orphan
   sourceRef:
     kind: GitRepository
     name: fleet

@@ -9,6 +9,7 @@ metadata:
     bootstrap.fn.kpt.dev/id: cluster/Kustomization/fleet-infra-configs
 spec:
   dependsOn:
+  - name: fleet
   - name: fleet-infra-controllers
   - name: fleet-infra-controllers-ingress
   interval: 10m

@@ -8,10 +8,13 @@ metadata:
     bootstrap.fn.kpt.dev/cluster: edge-01
     bootstrap.fn.kpt.dev/id: cluster/Kustomization/fleet-infra-controllers-ingress
 spec:
+  dependsOn:
+  - name: fleet
   interval: 10m
   retryInterval: 1m
   timeout: 5m
   prune: true
+  deletionPolicy: Orphan
   sourceRef:
     kind: GitRepository
     name: fleet-platform

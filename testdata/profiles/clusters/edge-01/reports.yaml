@@ -9,11 +9,13 @@ metadata:
     bootstrap.fn.kpt.dev/id: cluster/Kustomization/fleet-reports
 spec:
   dependsOn:
+  - name: fleet
   - name: fleet-apps-shop
   interval: 1h
   retryInterval: 1m
   timeout: 5m
   prune: true
+  deletionPolicy: Orphan
   sourceRef:
     kind: GitRepository
     name: fleet-platform

@@ -10,4 +10,4 @@ metadata:
 creation_rules:
 - encrypted_regex: "^(data|stringData)$"
   mac_only_encrypted: true
-  age: "age17lnv525vfuajmtalaymmkumjayqahr4h5r8hc6t58xtxd0gmwadq9g7vz0,age1xrhwgmfpvnu7e3dnf7d5m08rnsck6xhn7fy0dsudctvr6ylnwstqg6vfa7"
+  age: replace-the-example-in-hub.recipients-and-render

@@ -9,7 +9,7 @@ use crate::support::flux_manifests;
 use crate::support::repo::Repo;
 use crate::support::tools::tool;
 
-/// Shows which version and values a release has.
+/// Shows which version and values a release has. With the value `claim`, it also has a volume.
 const TEMPLATE: &str = "\
 apiVersion: v1
 kind: ConfigMap
@@ -18,6 +18,14 @@ metadata:
 data:
   version: {{ .Chart.Version | quote }}
   values: {{ toJson .Values | quote }}
+{{- if .Values.claim }}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: {{ .Values.claim }}
+spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+{{- end }}
 ";
 
 /// Also keeps two uploads apart, which Gitea's SQLite does not like.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::{FORGE, ssh_key, unique_name};
+use crate::support::repo::Repo;
 use crate::support::tools::tool;
 
 pub struct Repository {
@@ -41,6 +42,19 @@ impl Repository {
         git().args(["add", "--all"]).succeeds();
         git().args(["commit", "--allow-empty", "--message=Update"]).succeeds();
         self
+    }
+
+    /// Commits everything in a checkout, and pushes it to `main` with this repository as `origin`.
+    /// It goes through the file system and skips Gitea's hooks, which is faster. Returns the commit.
+    pub fn push(&self, checkout: &Repo) -> String {
+        checkout.commit();
+        let git = |args: &[&str]| checkout.tool("git").args(args);
+        git(&["config", "remote.origin.url", &self.url]).succeeds();
+        git(&["config", "remote.origin.fetch", "+refs/heads/*:refs/remotes/origin/*"]).succeeds();
+        git(&["config", "remote.origin.pushurl"]).arg(&self.git_folder).succeeds();
+        let without_hooks = "--receive-pack=git -c core.hooksPath=/dev/null receive-pack";
+        git(&["push", without_hooks, "--set-upstream", "origin", "main"]).succeeds();
+        git(&["rev-parse", "HEAD"]).succeeds().stdout.trim().to_owned()
     }
 
     /// Returns the private key.

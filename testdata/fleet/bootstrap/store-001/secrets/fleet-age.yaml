@@ -7,8 +7,10 @@ metadata:
     reconcile.fluxcd.io/watch: Enabled
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
-    bootstrap.fn.kpt.dev/recipient: age1c5e83fl72s020uw8uq2pq3y0km8pq6llkguk5k5g9uq2qvs4dens620ym6
+    kustomize.toolkit.fluxcd.io/ssa: IfNotPresent
     bootstrap.fn.kpt.dev/owner: "67647c31"
+    bootstrap.fn.kpt.dev/recipient: age1c5e83fl72s020uw8uq2pq3y0km8pq6llkguk5k5g9uq2qvs4dens620ym6
+    bootstrap.fn.kpt.dev/readers: "1"
     bootstrap.fn.kpt.dev/cluster: store-001
     bootstrap.fn.kpt.dev/id: key
 stringData:

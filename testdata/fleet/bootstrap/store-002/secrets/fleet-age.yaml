@@ -7,8 +7,10 @@ metadata:
     reconcile.fluxcd.io/watch: Enabled
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
-    bootstrap.fn.kpt.dev/recipient: age1dkr5d6qkw6kk462fvzaska0e3aunezan6jn800k74n4qwktyavgqfctlx9
+    kustomize.toolkit.fluxcd.io/ssa: IfNotPresent
     bootstrap.fn.kpt.dev/owner: "8adb8c37"
+    bootstrap.fn.kpt.dev/recipient: age1dkr5d6qkw6kk462fvzaska0e3aunezan6jn800k74n4qwktyavgqfctlx9
+    bootstrap.fn.kpt.dev/readers: "1"
     bootstrap.fn.kpt.dev/cluster: store-002
     bootstrap.fn.kpt.dev/id: key
 stringData:

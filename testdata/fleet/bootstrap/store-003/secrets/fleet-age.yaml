@@ -7,8 +7,10 @@ metadata:
     reconcile.fluxcd.io/watch: Enabled
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
-    bootstrap.fn.kpt.dev/recipient: age18yf0wljglrc5wkdsg45ur8ve096qan0kqgasdkn8ztvtk3zqsf9s6eh0mx
+    kustomize.toolkit.fluxcd.io/ssa: IfNotPresent
     bootstrap.fn.kpt.dev/owner: "0faf6b88"
+    bootstrap.fn.kpt.dev/recipient: age18yf0wljglrc5wkdsg45ur8ve096qan0kqgasdkn8ztvtk3zqsf9s6eh0mx
+    bootstrap.fn.kpt.dev/readers: "1"
     bootstrap.fn.kpt.dev/cluster: store-003
     bootstrap.fn.kpt.dev/id: key
 stringData:

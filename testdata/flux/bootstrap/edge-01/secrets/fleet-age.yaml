@@ -7,8 +7,10 @@ metadata:
     reconcile.fluxcd.io/watch: Enabled
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
-    bootstrap.fn.kpt.dev/recipient: age13gljram4vpkk6fhyph5qz66mer0jgqk6tk582vk57medf9utj3gs9s7qpv
+    kustomize.toolkit.fluxcd.io/ssa: IfNotPresent
     bootstrap.fn.kpt.dev/owner: b158623d
+    bootstrap.fn.kpt.dev/recipient: age13gljram4vpkk6fhyph5qz66mer0jgqk6tk582vk57medf9utj3gs9s7qpv
+    bootstrap.fn.kpt.dev/readers: "1"
     bootstrap.fn.kpt.dev/cluster: edge-01
     bootstrap.fn.kpt.dev/id: key
 stringData:

@@ -7,8 +7,10 @@ metadata:
     reconcile.fluxcd.io/watch: Enabled
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
-    bootstrap.fn.kpt.dev/recipient: age17lnv525vfuajmtalaymmkumjayqahr4h5r8hc6t58xtxd0gmwadq9g7vz0
+    kustomize.toolkit.fluxcd.io/ssa: IfNotPresent
     bootstrap.fn.kpt.dev/owner: b158623d
+    bootstrap.fn.kpt.dev/recipient: age17lnv525vfuajmtalaymmkumjayqahr4h5r8hc6t58xtxd0gmwadq9g7vz0
+    bootstrap.fn.kpt.dev/readers: "1"
     bootstrap.fn.kpt.dev/cluster: edge-01
     bootstrap.fn.kpt.dev/id: key
 stringData:

@@ -271,6 +271,16 @@ spec:
     secretRef:
       name: kubeconfig-edge-01
       key: kubeconfig
+  healthChecks:
+  - apiVersion: v1
+    kind: Secret
+    name: sops-age
+    namespace: flux-system
+  healthCheckExprs:
+  - apiVersion: v1
+    kind: Secret
+    current: "true"
+    failed: "!(metadata.?annotations[?'bootstrap.fn.kpt.dev/source'].orValue('') != '' && metadata.?annotations[?'bootstrap.fn.kpt.dev/recipient'].orValue('age1r7upfxsm74vel6uxsgs6z79pe26r42jwg50xv9twu73l8tseqaesum06ff') == 'age1r7upfxsm74vel6uxsgs6z79pe26r42jwg50xv9twu73l8tseqaesum06ff' && metadata.?annotations[?'bootstrap.fn.kpt.dev/recipient2'].orValue('') == '')"
   postBuild:
     substitute:
       sq: "'"

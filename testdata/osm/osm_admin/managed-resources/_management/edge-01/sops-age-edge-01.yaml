@@ -7,8 +7,11 @@ metadata:
     reconcile.fluxcd.io/watch: Enabled
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
-    bootstrap.fn.kpt.dev/recipient: age1r7upfxsm74vel6uxsgs6z79pe26r42jwg50xv9twu73l8tseqaesum06ff
+    kustomize.toolkit.fluxcd.io/ssa: IfNotPresent
     bootstrap.fn.kpt.dev/owner: b158623d
+    bootstrap.fn.kpt.dev/recipient: age1r7upfxsm74vel6uxsgs6z79pe26r42jwg50xv9twu73l8tseqaesum06ff
+    bootstrap.fn.kpt.dev/readers: "1"
+    bootstrap.fn.kpt.dev/unmarked-copy: "true"
     bootstrap.fn.kpt.dev/cluster: edge-01
     bootstrap.fn.kpt.dev/id: key
 stringData:

@@ -4,6 +4,8 @@ metadata:
   name: fleet-age
   namespace: flux-system
   labels: {reconcile.fluxcd.io/watch: Enabled}
-  annotations: {kustomize.toolkit.fluxcd.io/prune: disabled}
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    kustomize.toolkit.fluxcd.io/ssa: IfNotPresent
 stringData:
   age.agekey: CIPHERTEXT

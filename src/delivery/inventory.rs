@@ -1,0 +1,23 @@
+//! Which chart each of the hub's releases has.
+
+use crate::api::helm::HelmReleaseSpec;
+use crate::api::meta::Spec;
+use crate::plan::{Generated, Holder, Inventory};
+
+pub fn take(objects: &[Generated], inventory: &mut Inventory) {
+    for release in objects.iter().filter(|each| HelmReleaseSpec::describes(&each.identity)) {
+        let id = release.identity.to_string();
+        if release.is_uninstalling() {
+            inventory.uninstalled.push(id);
+            continue;
+        }
+        inventory.holders.push(Holder {
+            id,
+            members: vec![release.object["spec"]["chart"]["spec"]["chart"].text().to_owned()],
+            is_protected: false,
+            effect: "Flux would uninstall the release before it installs the other chart",
+            remedy: "give the new chart another `releaseName`",
+            field: release.field.clone(),
+        });
+    }
+}

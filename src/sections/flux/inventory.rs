@@ -1,0 +1,96 @@
+//! What the cluster's own Kustomizations sync, and what Flux Operator installs.
+
+use crate::api::flux::{CREATE_ONLY, KustomizationSpec, has_marker};
+use crate::api::flux_operator::{self, FluxInstanceSpec};
+use crate::api::meta::Spec;
+use crate::api::source;
+use crate::layout::{FLEET_SOURCE, Role};
+use crate::plan::{Cluster, Generated, Holder, Inventory, Repository, Sync, Update};
+
+pub fn take(objects: &[Generated], cluster: &Cluster, inventory: &mut Inventory) {
+    let is_on_cluster =
+        |each: &&Generated| each.id.role() == Role::ClusterObject || each.id.is_in_sync_step();
+    let own: Vec<&Generated> = objects.iter().filter(is_on_cluster).collect();
+    let sources: Vec<&Generated> = own
+        .iter()
+        .copied()
+        .filter(|each| each.object["apiVersion"].text() == source::API_VERSION)
+        .collect();
+    inventory
+        .urls
+        .extend(sources.iter().map(|source| source.object["spec"]["url"].text().to_owned()));
+
+    let kustomizations = own.iter().filter(|each| KustomizationSpec::describes(&each.identity));
+    // The sync step has the root first.
+    let root = kustomizations.clone().find(|each| each.id.is_in_sync_step());
+    for each in kustomizations {
+        if each.is_uninstalling() {
+            inventory.uninstalled.push(each.identity.to_string());
+            continue;
+        }
+        let name = each.identity.name.as_str();
+        let is_in_folder = each.id.role() == Role::ClusterObject;
+        let mut sync = Sync::of_kustomization(&each.object, repository_of(each, &sources, cluster));
+        sync.name =
+            name.strip_prefix(&cluster.layout.cluster_kustomization("")).unwrap_or(name).to_owned();
+        sync.kustomization = Some(name.to_owned());
+        sync.file = is_in_folder.then(|| each.file.clone());
+        sync.field = each.field.clone();
+        if root.is_some_and(|root| root.identity == each.identity) {
+            sync.field = "flux.sync".into();
+        }
+        // Flux compares the revisions of a Kustomization and its dependency only if they have one source.
+        let root_name = root.map_or(cluster.layout.root(), |root| &root.identity.name);
+        let waits_for_root =
+            sync.after.iter().any(|name| name == root_name) && sync.repository.source == root_name;
+        if has_marker(&each.object, CREATE_ONLY) {
+            sync.update = Update::Never;
+        } else if is_in_folder && waits_for_root {
+            sync.update = Update::BeforeManifests;
+        }
+        inventory.syncs.push(sync);
+    }
+    inventory.holders.extend(
+        objects.iter().find(|each| FluxInstanceSpec::describes(&each.identity)).map(components),
+    );
+}
+
+fn repository_of(
+    kustomization: &Generated,
+    sources: &[&Generated],
+    cluster: &Cluster,
+) -> Repository {
+    let reference = &kustomization.object["spec"]["sourceRef"];
+    let name = reference["name"].text();
+    let source = sources.iter().find(|source| {
+        source.identity.name == name && source.identity.kind == reference["kind"].text()
+    });
+    let Some(source) = source else {
+        // A run that generates only the cluster's folder does not see the root's source.
+        let is_fleet = name == cluster.layout.source(FLEET_SOURCE);
+        return Repository { source: name.to_owned(), is_fleet, ..Repository::default() };
+    };
+    let spec = &source.object["spec"];
+    let revision = Repository::revision_of(&spec["ref"]);
+    let defaults = source::ignore_rules([].into_iter());
+    let ignore = spec["ignore"].text().strip_prefix(&defaults).unwrap_or_default();
+    Repository {
+        source: name.to_owned(),
+        ignore: ignore.lines().map(str::to_owned).collect(),
+        ..Repository::at(spec["url"].text(), &revision, cluster.fleet_url.as_deref())
+    }
+}
+
+fn components(instance: &Generated) -> Holder {
+    let spec = &instance.object["spec"];
+    let mut patches = spec["kustomize"]["patches"].items().iter();
+    Holder {
+        id: instance.identity.to_string(),
+        members: spec["components"].items().iter().map(|each| each.text().to_owned()).collect(),
+        is_protected: patches
+            .any(|patch| patch["patch"].text().contains(flux_operator::NEVER_PRUNE.0)),
+        effect: "Flux Operator would delete its CRDs, and so all their objects",
+        remedy: "first render, commit and roll out the upgrade by itself, which protects the CRDs",
+        field: "flux.components".into(),
+    }
+}

@@ -1,0 +1,54 @@
+//! The rule that a chart's values have no password or token in clear.
+
+use crate::api::helm_passwords::find;
+use crate::diagnostic::{Code, Diagnostic, FieldPath};
+use crate::plan::{Cluster, Planner};
+use crate::yaml::Node;
+
+/// The way out for the values of a chart that we install.
+pub const USE_VALUES_FROM: &str = "put it in a Secret, and name that in `valuesFrom`, as in `{seal: NAME, key: KEY, targetPath: PATH}`";
+
+/// Values of the config, at `field`.
+pub fn check(
+    values: &Node,
+    field: &FieldPath,
+    remedy: &str,
+    cluster: &Cluster,
+    planner: &mut Planner,
+) {
+    for path in find(values) {
+        let cause = "this looks like a password or token, and would be in Git in clear";
+        let error = Diagnostic::new(Code::CLEAR_SECRET, cause, remedy).at(field.join(&path));
+        if !report(error, &FieldPath::default(), cluster, planner) {
+            return;
+        }
+    }
+}
+
+/// Values of the ConfigMap in `file`, which the entry at `field` names.
+pub fn check_file(
+    values: &Node,
+    field: &FieldPath,
+    file: &str,
+    cluster: &Cluster,
+    planner: &mut Planner,
+) {
+    for path in find(values) {
+        let cause =
+            format!("`{path}` looks like a password or token, and would be in Git in clear");
+        let error = Diagnostic::new(Code::CLEAR_SECRET, cause, USE_VALUES_FROM);
+        if !report(error.at(field).in_file(file), &path, cluster, planner) {
+            return;
+        }
+    }
+}
+
+/// `allow` names the field as the message does, and then `inner`. Returns whether to go on.
+fn report(error: Diagnostic, inner: &FieldPath, cluster: &Cluster, planner: &mut Planner) -> bool {
+    if planner.accept(cluster.variables.budget().spend_on_message(&error)).is_none() {
+        return false;
+    }
+    let subject = cluster.location.locate(error.clone()).field.join(inner);
+    planner.diagnostics.push(error.unless_allowed(subject.to_string()));
+    true
+}

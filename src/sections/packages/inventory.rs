@@ -1,0 +1,74 @@
+//! What the staged packages and the RootSync sync.
+
+use crate::api::config_sync::RootSyncSpec;
+use crate::api::meta::Spec;
+use crate::api::source::OciRepositorySpec;
+use crate::krm::{self, path};
+use crate::layout::{Layout, Role, annotation};
+use crate::plan::{Cluster, Generated, Inventory, Repository, Sync};
+use crate::yaml::Node;
+
+/// The steps of two clusters are different objects, even if one cluster takes over from the other.
+pub fn sync_id(cluster: &str, step: &str) -> String {
+    format!("the step {step} of {cluster}")
+}
+
+pub fn sync_name(step: &str) -> String {
+    format!("the step {step}")
+}
+
+pub fn take(objects: &[Generated], cluster: &Cluster, inventory: &mut Inventory) {
+    let mut staged = Vec::new();
+    let mut fleet_sources = vec![Node::of(&cluster.hub.source)];
+    for each in objects {
+        if RootSyncSpec::describes(&each.identity) {
+            inventory.syncs.push(root_sync(each, cluster));
+        }
+        let Role::StepKustomization { step } = each.id.role() else { continue };
+        let spec = &each.object["spec"];
+        let owner =
+            krm::annotation::get(&each.object, annotation::CLUSTER).unwrap_or(&cluster.name);
+        let is_its_source = |source: &Generated| {
+            OciRepositorySpec::describes(&source.identity)
+                && source.id.role() == Role::OtherHubObject
+                && source.identity.name == spec["sourceRef"]["name"].text()
+        };
+        // Any other step applies a generated folder, or an artifact with a generated source.
+        if spec["path"].text().ends_with(&Layout::standard(owner).step_folder(step)) {
+            fleet_sources.push(spec["sourceRef"].clone());
+        } else if !objects.iter().any(is_its_source) {
+            staged.push((owner, step, each));
+        }
+    }
+    for (owner, step, Generated { object, field, .. }) in staged {
+        let reference = &object["spec"]["sourceRef"];
+        let repository = Repository {
+            source: reference["name"].text().to_owned(),
+            is_fleet: fleet_sources.contains(reference),
+            ..Repository::default()
+        };
+        inventory.syncs.push(Sync {
+            id: sync_id(owner, step),
+            name: sync_name(step),
+            field: field.clone(),
+            ..Sync::of_kustomization(object, repository)
+        });
+    }
+}
+
+fn root_sync(Generated { identity, object, field, .. }: &Generated, cluster: &Cluster) -> Sync {
+    let git = &object["spec"]["git"];
+    Sync {
+        id: identity.to_string(),
+        name: identity.to_string(),
+        repository: Repository::at(
+            git["repo"].text(),
+            git["branch"].text(),
+            cluster.fleet_url.as_deref(),
+        ),
+        path: path::join("", git["dir"].text()),
+        prunes: true,
+        field: field.clone(),
+        ..Sync::default()
+    }
+}

@@ -1,8 +1,0 @@
-//! The product as it reaches its users: the image, a Porch blueprint, a crate and a kpt package.
-
-#[path = "../support/mod.rs"]
-mod support;
-
-mod image;
-mod install;
-mod porch;

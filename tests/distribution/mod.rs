@@ -1,0 +1,5 @@
+//! The product as it reaches its users: the image, a Porch blueprint, a crate and a kpt package.
+
+mod image;
+mod install;
+mod porch;

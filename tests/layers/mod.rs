@@ -1,0 +1,84 @@
+//! Holds the source to docs/architecture.md, and shows that each check can fail.
+
+mod rules;
+mod source;
+
+use source::Source;
+
+const NONE: [&str; 0] = [];
+
+#[test]
+fn a_folder_imports_only_what_it_may_know() {
+    assert_eq!(rules::imports(&Source::of_product()), NONE);
+}
+
+#[test]
+fn a_folder_does_not_spell_out_what_another_owns() {
+    assert_eq!(rules::words(&Source::of_product()), NONE);
+}
+
+#[test]
+fn only_the_command_line_does_io() {
+    assert_eq!(rules::io(&Source::of_product()), NONE);
+}
+
+#[test]
+fn no_files_import_each_other() {
+    assert_eq!(rules::cycles(&Source::of_product()), NONE);
+}
+
+/// A small crate in which `module` has `text`.
+fn sample(module: &str, text: &str) -> Source {
+    let files = [
+        ("", ""),
+        ("config", "pub use self::load::load;"),
+        ("config::load", ""),
+        ("merge", ""),
+        ("sections", ""),
+        ("sections::aks", ""),
+        ("sections::aks::config", ""),
+        ("sections::flux", ""),
+        ("sections::flux::key", "use super::sync::Root;"),
+        ("sections::flux::sync", ""),
+    ];
+    Source::parse(files.into_iter().chain([(module, text)]))
+}
+
+#[test]
+fn a_forbidden_import_is_found_however_it_is_written() {
+    for text in [
+        "use crate::config::load;",
+        "use super::config::{load as read};",
+        "use crate::{config::{self, load::Fleet}};",
+        "fn f() { crate::config::load(); }",
+        "fn f() { vec![super::config::load()]; }",
+    ] {
+        let violations = rules::imports(&sample("merge", text));
+        assert!(violations.contains(&"merge imports config::load".to_owned()), "{text}");
+    }
+    let neighbour = sample("sections::aks::config", "use super::super::flux::key::Key;");
+    assert_eq!(rules::imports(&neighbour), ["sections::aks::config imports sections::flux::key"]);
+}
+
+#[test]
+fn io_is_found_however_it_is_written() {
+    for text in [
+        "use std::{env, fs};",
+        "use std::time::SystemTime as T; fn f() { T::now(); }",
+        "fn f() { eprintln!(); }",
+    ] {
+        assert_ne!(rules::io(&sample("merge", text)), NONE, "{text}");
+    }
+}
+
+#[test]
+fn a_stored_path_in_a_string_is_found() {
+    let text = r#"fn f() { format!("bootstrap/{}", 1); }"#;
+    assert_ne!(rules::words(&sample("merge", text)), NONE);
+}
+
+#[test]
+fn a_cycle_is_found() {
+    let source = sample("sections::flux::sync", "use super::key::Key;");
+    assert_eq!(rules::cycles(&source), ["sections::flux::key", "sections::flux::sync"]);
+}
