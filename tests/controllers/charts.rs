@@ -3,8 +3,10 @@
 use serde_json::json;
 
 use crate::lab::{FLUX, Lab, chart, names};
+use crate::support::objects::password;
 use crate::support::objects::{merge, workload};
 use crate::support::servers::forge::{FORGE, PUBLIC};
+use crate::support::yaml::{self, text};
 
 fn remove_and_list_again(lab: &Lab) {
     let mut entry = chart("db");
@@ -52,4 +54,27 @@ fn a_removed_chart_keeps_its_release_and_comes_back_under_inline() {
     let lab = Lab::new("delivery: inline");
     lab.fleet.put("fleet/clusters/edge-01/own.yaml", &workload("own"));
     remove_and_list_again(&lab);
+}
+
+#[test]
+fn values_from_secrets_and_typed_variables_reach_helm_unchanged() {
+    let (sealed, copied) = (format!("{},a\\b ${{x}}", password()), "007, {a: b}");
+    let mut entry = chart("db");
+    entry["values"]["ingress"] = "{vars.ingress}".into();
+    entry["valuesFrom"] = json!([
+        {"seal": "db", "key": "file"},
+        {"seal": "db", "key": "password", "targetPath": "auth.password"},
+        {"copy": "shared", "key": "pin", "targetPath": "auth.pin"},
+    ]);
+    let lab = Lab::new(json!({"vars": {"ingress": false}, "charts": [entry]}));
+    lab.fleet.put_secret("db", json!({"password": sealed, "file": "auth: {user: shop}\n"}));
+    lab.hub().put_secret(FLUX, "shared", &[("pin", copied)]);
+    lab.bring_up();
+
+    let values = lab.cluster().get("configmap", "db", "db")["data"]["values"].take();
+    let auth = json!({"user": "shop", "password": sealed, "pin": copied});
+    assert_eq!(
+        yaml::document(text(&values)),
+        json!({"claim": "db", "ingress": false, "auth": auth})
+    );
 }

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::lab::put_git_login;
 use crate::lab::{FLUX, Lab, Order, ready_condition};
 use crate::support::keys::AgeKey;
 use crate::support::objects::{namespace, secret, workload};
@@ -71,4 +72,31 @@ fn a_clusters_own_key_survives_and_a_rotation_arrives_under_inline() {
     let lab = Lab::new("delivery: inline");
     lab.fleet.put("fleet/clusters/edge-01/own.yaml", &workload("own"));
     keep_own_key_and_rotate(&lab, "edge-01-secrets-sops-age", "fleet/clusters/edge-01");
+}
+
+#[test]
+fn a_rotation_arrives_through_the_hubs_secret_under_osm() {
+    let lab = Lab::new("cluster: {kubeconfigSecret: {name: edge-01-kubeconfig, key: value}}");
+    let osm = json!({"imported": true, "bootstrapNamespace": FLUX, "catalogs": {"url": lab.repository.url}});
+    lab.fleet.set(json!({"fleet": {"auth": null}, "flux": {"osm": osm}}));
+    for name in [FLUX, "fleet-repo", "sw-catalogs"] {
+        put_git_login(lab.hub(), name);
+    }
+    lab.render();
+    lab.connect_hub();
+    let decryption =
+        json!({"spec": {"decryption": {"provider": "sops", "secretRef": {"name": "sops-age"}}}});
+    let patch = ["patch", "kustomization", FLUX, "--namespace", FLUX, "--type=merge", "--patch"];
+    lab.hub().kubectl(&patch).arg(decryption.to_string()).succeeds();
+    lab.wait_until_synced();
+
+    let mut ring = lab.cluster().secret(FLUX, "sops-age");
+    for (length, order) in [(2, Order::BottomUp), (3, Order::HubFirst)] {
+        lab.command("rekey").arg("--all").succeeds();
+        lab.deliver_in(order);
+        let longer = lab.cluster().secret(FLUX, "sops-age");
+        assert_eq!(longer.len(), length);
+        assert!(ring.iter().all(|(name, key)| longer[name] == *key), "a key was replaced");
+        ring = longer;
+    }
 }

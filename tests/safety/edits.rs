@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use crate::support::command::Output;
 use crate::support::fleet::{CONFIG, Fleet, Host, URL, carried_by};
 use crate::support::objects::{dependencies, workload};
+use crate::support::tools::product;
 use crate::support::yaml::{self, text};
 use crate::test_under_each_host;
 
@@ -238,6 +239,21 @@ fn one_edit_of_many_clusters_is_one_error_and_allow_holds_for_a_group_alone() {
     assert!(error.message.contains("(for c1,"), "{error:?}");
     fleet.set("allow: {prune: [shop]}").render();
     fleet.command().arg("--check").succeeds().assert_says("`allow.prune` no longer needs `shop`");
+}
+
+#[test]
+fn an_entry_of_an_older_release_is_not_removed_until_the_upgrade_is_rendered() {
+    let (fleet, removal) = (with_entries(Host::Folder), "flux: {profiles: null}");
+    fleet.replace("fleet/clusters/edge-01/apps-shop.yaml", "  deletionPolicy: Orphan\n", "");
+    let config = fleet.copy_folder(fleet.path("fleet"), "old/fleet").read(CONFIG);
+    fleet.set(removal).refusal().only_error().assert_remedy_has("render the upgrade");
+
+    // Two renders in one commit get past that, and the cluster still has the old object.
+    fleet.write(CONFIG, config).after_render().set(removal).render();
+    let diff = product(&["diff", "--fail-on-delete"])
+        .arg(fleet.path("old/fleet"))
+        .arg(fleet.path("fleet"));
+    diff.fails().assert_says("deletes the workloads of apps-shop");
 }
 
 mod with_tools {

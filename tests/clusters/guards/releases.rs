@@ -7,8 +7,11 @@ use crate::support::command::Cmd;
 use crate::support::fleet::{Fleet, URL};
 use crate::support::keys::AgeKey;
 use crate::support::objects::object;
+use crate::support::objects::password;
 use crate::support::servers::forge::{FORGE, PUBLIC};
 use crate::support::servers::{ApiServer, Servers};
+use crate::support::spy::Spy;
+use crate::support::yaml::{self, text};
 
 fn entry(version: &str) -> Value {
     let repo = FORGE.push_chart("oci", PUBLIC, "addon", version);
@@ -123,4 +126,21 @@ fn one_run_reports_every_mistake_and_so_does_a_dry_run() {
     assert_eq!(without_key.remove(2), "needs-private-key");
     assert_eq!(without_key, codes);
     assert_eq!(versions(server), before);
+}
+
+#[test]
+fn sealed_values_reach_helm_on_stdin_and_a_new_one_upgrades_the_release() {
+    let (servers, spy) = (Servers::start(), Spy::on(&["helm", "kubectl"]));
+    let mut entry = entry("1.0.0");
+    entry["valuesFrom"] = json!([{"seal": "db", "targetPath": "auth.password"}]);
+    let fleet = Fleet::new(json!({"delivery": "direct", "flux": false, "charts": [entry]}));
+    for _ in 0..2 {
+        let password = password();
+        fleet.put_secret("db", json!({"password": password})).render();
+        let output = spy.watch(apply(&fleet, &servers.hub)).succeeds();
+        let values = servers.hub.get("configmap", "default", "addon")["data"]["values"].take();
+        assert_eq!(yaml::document(text(&values)), json!({"auth": {"password": password}}));
+        fleet.assert_not_leaked(&password, &output);
+        assert!(!spy.log().contains(&password));
+    }
 }
