@@ -21,7 +21,8 @@ fn applications_and_helm_releases_pass_their_upstream_crds() {
     hub.apply(&files::read(&data("crds/flux/kustomize.toolkit.fluxcd.io_kustomizations.yaml")));
     let with = |application: Value| {
         let repositories = json!([{"name": "apps", "url": "https://example.com/a"}]);
-        json!({"argocd": {"repositories": repositories, "application": application}}).to_string()
+        let argocd = json!({"repositories": repositories, "application": application});
+        json!({"argocd": argocd, "allow": {"prune": ["/platform"]}}).to_string()
     };
     let values = json!({"rule": "${x}", "nested": {"list": [1, "2"]}});
     let fleet = Fleet::new(&with(json!({
