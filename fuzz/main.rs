@@ -3,10 +3,6 @@
 #![cfg_attr(fuzzing, no_main)]
 
 #[cfg(fuzzing)]
-#[allow(dead_code)]
-#[path = "../src/parallel.rs"]
-mod parallel;
-#[cfg(fuzzing)]
 #[allow(dead_code, unused_imports, unused_macros)]
 #[path = "../src/yaml/mod.rs"]
 mod yaml;

@@ -12,7 +12,6 @@ mod krm;
 mod layout;
 mod merge;
 mod package;
-mod parallel;
 mod pipeline;
 mod plan;
 mod secrets;

@@ -9,16 +9,19 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use rayon::prelude::*;
+
 use crate::check::{self, Claims, ClusterView, Holdings, Reseal, Run, Surroundings};
 use crate::config::{self, ClusterConfig, ConfigInput, Fleet, neighbours, schema};
 use crate::delivery::{self, Prerequisite, Summary, delivery_of};
-use crate::diagnostic::{Diagnostic, Severity, consolidate, has_error};
+use crate::diagnostic::consolidate;
+use crate::diagnostic::{Diagnostic, Severity, has_error};
 use crate::merge::shared_rules::{self, Reader};
 use crate::merge::{self, Contents, Update};
 use crate::package::{Changes, Package};
-use crate::parallel;
-use crate::plan::budget;
-use crate::plan::{Cluster, Generated, History, Inventory, Pending, PendingItem, Plan, Secret};
+use crate::plan::{
+    Cluster, Generated, History, Inventory, Pending, PendingItem, Plan, Secret, budget,
+};
 use crate::secrets::{self, Embedding, Keyring, Sealer, SecretFile, SecretSources};
 use crate::sections::{self, Sections};
 
@@ -73,16 +76,24 @@ pub fn plan<T: Send>(
     let Fleet { clusters, secret_sources, mut allowances } =
         config::load::<Sections>(configs, package, diagnostics)?;
     let total = clusters.len();
-    let planned = parallel::map_reporting(clusters, diagnostics, |config| {
-        let mut found = Vec::new();
-        let mut cluster = plan_cluster(config, package, &mut found);
-        let patch_usage = std::mem::take(&mut cluster.pending.patch_usage);
-        let claims = Claims::of(&cluster.plan, &cluster.pending, package.host);
-        let found = cluster.plan.cluster.locate_all(found);
-        (((claims, patch_usage), then(cluster, total)), found)
-    });
-    let ((claims, patch_usage), clusters): ((Vec<Claims>, Vec<_>), Vec<T>) =
-        planned.into_iter().collect();
+    let planned: Vec<_> = clusters
+        .into_par_iter()
+        .map(|config| {
+            let mut found = Vec::new();
+            let mut cluster = plan_cluster(config, package, &mut found);
+            let patch_usage = std::mem::take(&mut cluster.pending.patch_usage);
+            let claims = Claims::of(&cluster.plan, &cluster.pending, package.host);
+            let found = cluster.plan.cluster.locate_all(found);
+            (((claims, patch_usage), then(cluster, total)), found)
+        })
+        .collect();
+    let ((claims, patch_usage), clusters): ((Vec<Claims>, Vec<_>), Vec<T>) = planned
+        .into_iter()
+        .map(|(each, found)| {
+            diagnostics.extend(found);
+            each
+        })
+        .collect();
     diagnostics.extend(delivery::unused_patches(patch_usage.iter().flatten()));
     diagnostics.extend(check::collisions(&claims, package));
     allowances.apply(diagnostics);
@@ -206,10 +217,14 @@ fn try_render(
     let other_recipients = |own: &HashSet<&str>| neighbours::recipients::<Sections>(package, own);
     sources.prepare(fleet.clusters.iter().map(Stage::pending), other_recipients, diagnostics);
     let total = fleet.clusters.len();
-    let mut finished = parallel::map(fleet.clusters, |stage| match stage {
-        Stage::Waiting(cluster) => finish(*cluster, &sources, total),
-        Stage::Finished(finished) => *finished,
-    });
+    let mut finished: Vec<_> = fleet
+        .clusters
+        .into_par_iter()
+        .map(|stage| match stage {
+            Stage::Waiting(cluster) => finish(*cluster, &sources, total),
+            Stage::Finished(finished) => *finished,
+        })
+        .collect();
 
     let summary = Summary::of(
         finished.iter_mut().map(|each| (&each.cluster, std::mem::take(&mut each.prerequisites))),

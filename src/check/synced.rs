@@ -4,13 +4,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use indexmap::IndexSet;
+use rayon::prelude::*;
 
 use super::run::Run;
 use crate::diagnostic::Diagnostic;
 use crate::krm::{Header, path};
 use crate::layout::LISTING;
 use crate::package::{Build, Package};
-use crate::parallel;
 use crate::plan::{Cluster, SyncedFolder};
 use crate::yaml::{self, Node};
 
@@ -64,9 +64,10 @@ impl<'r> Synced<'r> {
         }
 
         let added: HashSet<&str> = run.changes.added.iter().map(|item| &*item.path).collect();
-        let outlines = parallel::map(folders, |folder| {
-            (folder, Outline::of(package.build(folder), &added, package))
-        });
+        let outlines = folders
+            .into_par_iter()
+            .map(|folder| (folder, Outline::of(package.build(folder), &added, package)))
+            .collect::<Vec<_>>();
         for (folder, outline) in outlines {
             for file in &outline.files {
                 synced.folders_by_file.entry(file.clone()).or_default().push(folder);

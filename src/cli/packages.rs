@@ -6,19 +6,19 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::Result;
+use rayon::prelude::*;
 
 use super::discard::Discard;
 use super::folder::{self, Edit, Folder, PackageDisk, Workspace, Writer};
 use super::progress::Progress;
 use super::text;
-use crate::check::Reseal;
-use crate::check::{self, Holdings};
+use crate::check::{self, Holdings, Reseal};
 use crate::delivery::Summary;
-use crate::diagnostic::{Code, Diagnostic, consolidate, has_error, shell_word};
+use crate::diagnostic::consolidate;
+use crate::diagnostic::{Code, Diagnostic, has_error, shell_word};
 use crate::krm::path;
 use crate::layout::LISTING;
 use crate::package::Invocation;
-use crate::parallel;
 use crate::pipeline::{self, Environment};
 use crate::secrets::Keyring;
 
@@ -54,8 +54,10 @@ pub fn render_all(
     roots.sort_by_cached_key(|root| Reverse(root.components().count()));
     let mut found_by_root = BTreeMap::new();
     for level in roots.chunk_by(|a, b| a.components().count() == b.components().count()) {
-        let results =
-            parallel::map(level.to_vec(), |root| -> Result<_> {
+        let results = level
+            .to_vec()
+            .into_par_iter()
+            .map(|root| -> Result<_> {
                 let (mut folder, mut found) = (workspace.read(root)?, Vec::new());
                 let inside = rendered.range(root.clone()..).map_while(|(inner, package)| {
                     Some((inner.strip_prefix(root).ok()?.to_str()?, package))
@@ -75,7 +77,8 @@ pub fn render_all(
                 discard.leak(folder);
                 workspace.rebase(root, &mut found);
                 Ok((package, found))
-            });
+            })
+            .collect::<Vec<_>>();
         for (root, result) in level.iter().zip(results) {
             let (package, found) = result?;
             rendered.extend(package.map(|package| (PathBuf::clone(root), package)));

@@ -22,11 +22,9 @@ pub const FUNCTION: &str = "config.kubernetes.io/function";
 pub fn is_internal(key: &str) -> bool {
     const OTHERS: [&str; 5] =
         [LEGACY_PATH, LEGACY_INDEX, HOST_IDS[1], SELECTED[0], "kustomize.config.k8s.io/id"];
-    // Every key of every generated object comes here, and most are shorter than the shortest.
-    key.len() >= HOST_IDS[1].len()
-        && (key.starts_with("internal.config.kubernetes.io/")
-            || key.starts_with("internal.kpt.dev/")
-            || OTHERS.contains(&key))
+    key.starts_with("internal.config.kubernetes.io/")
+        || key.starts_with("internal.kpt.dev/")
+        || OTHERS.contains(&key)
 }
 
 pub fn get<'n>(object: &'n Node, key: &str) -> Option<&'n str> {

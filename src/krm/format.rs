@@ -30,7 +30,7 @@ impl Format {
     pub fn emit(self, object: &Node, file: &str) -> String {
         match self {
             Format::Entry(ListStyle::Block(indent)) => {
-                let mut text = String::with_capacity(1024);
+                let mut text = String::new();
                 yaml::write_entry(&mut text, object, indent);
                 text
             }

@@ -39,10 +39,9 @@ impl Header {
     }
 }
 
-/// Items are read on all cores and then gathered by one, so their large parts are boxed.
 pub struct Item<'a, S> {
-    pub header: Box<Header>,
-    pub marks: Box<S>,
+    pub header: Header,
+    pub marks: S,
     pub text: &'a str,
     /// Kept only if `text` cannot be parsed on its own.
     tree: Option<Node>,
@@ -59,13 +58,13 @@ impl<'a, S: Summary> Item<'a, S> {
     }
 }
 
-pub(super) fn summarize<S: Summary>(object: &Node, header: Header) -> (Box<Header>, Box<S>) {
-    let marks = Box::new(S::of(object, &header));
-    (Box::new(header), marks)
+pub(super) fn summarize<S: Summary>(object: &Node, header: Header) -> (Header, S) {
+    let marks = S::of(object, &header);
+    (header, marks)
 }
 
 impl<'a, S> Item<'a, S> {
-    pub(super) fn in_list(entry: Entry<'a, (Box<Header>, Box<S>)>) -> Self {
+    pub(super) fn in_list(entry: Entry<'a, (Header, S)>) -> Self {
         let Entry { text, value: (header, marks), tree, anchor_owners } = entry;
         Item { header, marks, text, tree, anchor_owners }
     }

@@ -4,12 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 /// Joins two paths and resolves `.` and `..`. A result above the package starts with `..`.
 pub fn join(base: &str, path: &str) -> String {
-    match base {
-        "" if is_normal(path) => return path.to_owned(),
-        _ if is_normal(base) && is_normal(path) => return [base, "/", path].concat(),
-        _ => {}
-    }
-    let mut joined = String::with_capacity(base.len() + path.len() + 1);
+    let mut joined = String::new();
     for part in base.split('/').chain(path.split('/')) {
         match part {
             "" | "." => {}
@@ -20,15 +15,6 @@ pub fn join(base: &str, path: &str) -> String {
         }
     }
     joined
-}
-
-/// It may say no to a path that is normal.
-fn is_normal(path: &str) -> bool {
-    let is_suspect =
-        |any, (byte, next): (u8, &u8)| any | ((byte == b'/') & matches!(next, b'/' | b'.'));
-    // Without an early exit, the loop is vectorised.
-    let has_suspect = || path.bytes().zip(&path.as_bytes()[1..]).fold(false, is_suspect);
-    !path.is_empty() && !path.starts_with(['/', '.']) && !path.ends_with('/') && !has_suspect()
 }
 
 /// The path that leads from the folder `from` to `to`. Neither starts with `..`.
@@ -43,16 +29,11 @@ pub fn is_outside(path: &str) -> bool {
 }
 
 pub fn folder(path: &str) -> &str {
-    &path[..last_slash(path).unwrap_or(0)]
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 pub fn file_name(path: &str) -> &str {
-    &path[last_slash(path).map_or(0, |at| at + 1)..]
-}
-
-/// For paths this short, a loop is faster than `rfind`.
-fn last_slash(path: &str) -> Option<usize> {
-    path.bytes().rposition(|b| b == b'/')
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
 /// The rest of `path`, if it is below `folder`.

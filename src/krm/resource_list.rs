@@ -52,7 +52,7 @@ impl Default for Envelope {
 }
 
 impl Envelope {
-    pub fn read<S: Summary + Send>(text: &str) -> Result<(Envelope, Vec<Item<'_, S>>), InputError> {
+    pub fn read<S: Summary>(text: &str) -> Result<(Envelope, Vec<Item<'_, S>>), InputError> {
         let summarize = |object: &Node| summarize(object, Header::of(object));
         let mut split = yaml::split(text, "items", summarize).map_err(|error| {
             Diagnostic::new(

@@ -1,5 +1,4 @@
-//! The paths of generated files, relative to the package. Those that every cluster needs are
-//! joined, since `format!` reallocates for each part.
+//! The paths of generated files, relative to the package.
 
 use super::names::{ProfileKind, osm};
 use super::scheme::{Layout, Scheme};

@@ -12,10 +12,10 @@ use crate::api::meta::{ObjectMeta, Resource};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::{self, Change, path};
 use crate::layout::{self, ItemId, LISTING, RESOURCE_COMMENT, SUBPACKAGE_COMMENT, annotation};
-use crate::package::{Changes, Found, NewItem, Package, WriteOrder};
+use crate::package::{Changes, Found, Item, NewItem, Package, WriteOrder};
 use crate::plan::Cluster;
 use crate::secrets;
-use crate::yaml::{BlockList, Node};
+use crate::yaml::{self, Comments, Node};
 
 const KEY: &str = "resources";
 
@@ -65,10 +65,9 @@ pub fn update(
     }
 
     // Any other line stays. The user may have added it, and the hub would prune its objects.
-    let block = existing.and_then(|(_, item)| BlockList::find(item.text, KEY));
-    let withdrawn = block
-        .as_ref()
-        .map_or(Vec::new(), |block| withdrawn(block, &wanted, contents, other_patterns));
+    let comments = existing.map_or(Vec::new(), |(_, item)| yaml::entry_comments(item.text, KEY));
+    let marked = comments.into_iter().filter_map(|(at, comment)| Some((*listed.get(at)?, comment)));
+    let withdrawn = withdrawn(marked.collect(), &wanted, contents, other_patterns);
     let mut removed: HashSet<&str> = withdrawn.iter().copied().chain(vacated).collect();
     let missing =
         listed.iter().copied().filter(|file| !package.has_file(file) && !wanted.contains_key(file));
@@ -107,7 +106,7 @@ pub fn update(
         Diagnostic::note(format!("The subpackage {folder} is now listed in {LISTING}, so a hub that syncs this package applies it too."))
     }));
 
-    let all: Vec<&str> = kept.iter().chain(wanted.keys()).copied().collect();
+    let all = insert_in_order(&kept, wanted.keys().copied());
     let owned = |entries: &[&str]| entries.iter().map(ToString::to_string).collect();
     let listing =
         Listing { entries: owned(&all), withdrawn: owned(&withdrawn), is_new: existing.is_none() };
@@ -115,10 +114,9 @@ pub fn update(
         return Some(listing);
     }
     let file = existing.map_or(LISTING, |(_, item)| &item.path);
-    let text = match &block {
-        Some(block) => block.edit(|file| !removed.contains(file), &wanted),
-        None => rewrite(object.clone(), &kept, &wanted, file, package),
-    };
+    let comments =
+        wanted.iter().filter_map(|(entry, comment)| Some((*entry, (*comment)?))).collect();
+    let text = text_with(&all, &comments, existing.map(|(_, item)| item), package);
     let item = NewItem {
         path: file.to_owned(),
         index: 0,
@@ -183,7 +181,7 @@ fn subpackages_of_hub<'p>(package: &'p Package<'p>, clusters: &[Cluster]) -> BTr
 /// The lines that an earlier run added for `hub.resources` or a subpackage, and that no config
 /// asks for any more.
 fn withdrawn<'b>(
-    block: &'b BlockList<'_>,
+    marked: Vec<(&'b str, &str)>,
     wanted: &BTreeMap<&str, Option<&str>>,
     contents: &Contents<'_>,
     other_patterns: impl FnOnce() -> BTreeSet<String>,
@@ -193,8 +191,10 @@ fn withdrawn<'b>(
     if package.is_filtered {
         return Vec::new();
     }
-    let unwanted =
-        |comment| block.entries_with_comment(comment).filter(|entry| !wanted.contains_key(entry));
+    let unwanted = |mark: &'static str| {
+        let entries = marked.iter().filter(move |(_, comment)| *comment == mark);
+        entries.map(|(entry, _)| *entry).filter(|entry| !wanted.contains_key(entry))
+    };
     let mut lines: Vec<&str> = unwanted(RESOURCE_COMMENT).collect();
     if !lines.is_empty() {
         let others: HashSet<&str> =
@@ -207,23 +207,44 @@ fn withdrawn<'b>(
     lines
 }
 
-/// For a new listing, and for one whose list is not in block style.
-fn rewrite(
-    mut object: Node,
-    kept: &[&str],
-    added: &BTreeMap<&str, Option<&str>>,
-    file: &str,
+/// Puts each of `added`, which are sorted, before the first of `kept` that sorts after it.
+fn insert_in_order<'e>(kept: &[&'e str], added: impl Iterator<Item = &'e str>) -> Vec<&'e str> {
+    let mut added = added.peekable();
+    let mut all = Vec::new();
+    for entry in kept {
+        while let Some(earlier) = added.next_if(|next| next < entry) {
+            all.push(earlier);
+        }
+        all.push(entry);
+    }
+    all.extend(added);
+    all
+}
+
+/// The listing's text with these entries. The user's lines stay, unless the list is in flow style.
+fn text_with(
+    entries: &[&str],
+    comments: &Comments<'_>,
+    existing: Option<&Item<'_>>,
     package: &Package<'_>,
 ) -> String {
-    krm::annotation::all_mut(&mut object).retain(|key, _| !krm::annotation::is_internal(key));
-    let mut emit = |files: Vec<&str>| {
-        object.set(KEY, Node::List(files.into_iter().map(Node::from).collect()));
-        package.emit_at(&mut object, file, 0)
+    let edit = |text: &str, mut object: Node| {
+        object.set(KEY, Node::List(entries.iter().copied().map(Node::from).collect()));
+        yaml::edit_with_comments(text, 0, &package.format.document(object), comments)
     };
-    match BlockList::find(&emit(kept.to_vec()), KEY) {
-        Some(block) => block.edit(|_| true, added),
-        None => emit(kept.iter().chain(added.keys()).copied().collect()),
+    if let Some(text) = existing.and_then(|item| edit(item.text, item.object())) {
+        return text;
     }
+    let file = existing.map_or(LISTING, |item| &item.path);
+    let mut object = existing.map_or_else(empty, Item::object);
+    krm::annotation::all_mut(&mut object).retain(|key, _| !krm::annotation::is_internal(key));
+    object.set(KEY, Node::List(Vec::new()));
+    let text = package.emit_at(&mut object, file, 0);
+    edit(&text, object.clone()).unwrap_or_else(|| {
+        // JSON has no comments.
+        object.set(KEY, Node::List(entries.iter().copied().map(Node::from).collect()));
+        package.emit_at(&mut object, file, 0)
+    })
 }
 
 fn missing_from_users_listing(

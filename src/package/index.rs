@@ -8,7 +8,6 @@ use super::invocation::Invocation;
 use super::marks::Item;
 use super::tables::{Categories, Places};
 use crate::krm::{Format, Host, annotation, path};
-use crate::parallel;
 use crate::yaml::{Node, Text};
 
 /// An item and its position in the package.
@@ -41,8 +40,8 @@ fn prefix_of(folder: &str) -> String {
 
 impl<'a> Package<'a> {
     pub fn new(items: Vec<Item<'a>>, host: Host, format: Format) -> Self {
-        let (places, categories) =
-            parallel::join(items.len(), || Places::of(&items), || Categories::of(&items));
+        let places = Places::of(&items);
+        let categories = Categories::of(&items);
         let listing = items.iter().find(|item| item.marks.is_listing && !item.path.contains('/'));
         let listing = listing.map(Item::object).unwrap_or_default();
         let listed = listing["resources"].items().iter().map(|file| file.text().to_owned());

@@ -158,7 +158,7 @@ impl Variables {
                         self.add_growth(document, "", package, growth);
                     }
                 }
-                Err(error) => *growth += error.bytes_expanded(),
+                Err(error) => *growth += error.bytes_expanded,
             }
         }
         *growth += self.inserted_length(text, package);

@@ -155,7 +155,7 @@ fn read_config_map(
         Some(Ok(Node::Null)) => Node::Map(Vec::new()),
         Some(Ok(values @ Node::Map(_))) => values,
         Some(Err(cause)) => {
-            budget.spend(Expense::ValuesFrom, cause.bytes_expanded())?;
+            budget.spend(Expense::ValuesFrom, cause.bytes_expanded)?;
             let cause = format!("invalid YAML in `{key}`: {cause}");
             return error(Code::INVALID_YAML, cause, "fix the values");
         }

@@ -8,16 +8,53 @@ use super::node::Node;
 use super::outline::{Outline, outlines};
 use super::split::documents;
 
+/// By the text of a list's entry, the comment at the end of its line.
+pub type Comments<'c> = HashMap<&'c str, &'c str>;
+
 /// `text` with `new` as its document number `index`. `None` if that would take rewriting a
 /// top-level value that is not empty, such as one in flow style.
 pub fn edit(text: &str, index: usize, new: &Node) -> Option<String> {
-    // The blank lines after a `|+` block are part of its value.
-    [false, true]
-        .into_iter()
-        .find_map(|has_blank_lines| try_edit(text, index, new, has_blank_lines))
+    edit_with_comments(text, index, new, &Comments::new())
 }
 
-fn try_edit(text: &str, index: usize, new: &Node, has_blank_lines: bool) -> Option<String> {
+/// Like [`edit`], with `comments` for the entries that it adds to a list.
+pub fn edit_with_comments(
+    text: &str,
+    index: usize,
+    new: &Node,
+    comments: &Comments<'_>,
+) -> Option<String> {
+    // The blank lines after a `|+` block are part of its value.
+    try_edit(text, index, new, comments, false)
+        .or_else(|| try_edit(text, index, new, comments, true))
+}
+
+/// The position and the comment of each entry of the list under `key` whose line ends in one.
+/// `text` is a map, or the entry of a list that is one.
+pub fn entry_comments<'t>(text: &'t str, key: &str) -> Vec<(usize, &'t str)> {
+    let documents = outlines(text).unwrap_or_default();
+    let map = documents.first().map(|top| top.items.first().unwrap_or(top));
+    let Some(list) = map.and_then(|map| map.entries.get(key)).filter(|list| list.is_block) else {
+        return Vec::new();
+    };
+    let lines: Vec<&str> = text.lines().collect();
+    let mut comments = Vec::new();
+    for (position, entry) in list.items.iter().enumerate() {
+        let line = lines.get(entry.position.line as usize - 1);
+        if let Some((_, comment)) = line.and_then(|line| line.rsplit_once("# ")) {
+            comments.push((position, comment.trim_end()));
+        }
+    }
+    comments
+}
+
+fn try_edit(
+    text: &str,
+    index: usize,
+    new: &Node,
+    comments: &Comments<'_>,
+    has_blank_lines: bool,
+) -> Option<String> {
     let mut expected = documents(text).ok()?;
     let (own_text, old) = expected.get_mut(index)?;
     let end = own_text.as_ptr().addr() - text.as_ptr().addr() + own_text.len();
@@ -25,6 +62,7 @@ fn try_edit(text: &str, index: usize, new: &Node, has_blank_lines: bool) -> Opti
         lines: text.split_inclusive('\n').collect(),
         edits: Vec::new(),
         depth: 0,
+        comments,
         has_blank_lines,
     };
     let outline = outlines(text).ok()?.into_iter().nth(index)?;
@@ -43,6 +81,7 @@ struct Editor<'t> {
     /// In order, each range of lines with the text that replaces it.
     edits: Vec<(Range<usize>, String)>,
     depth: usize,
+    comments: &'t Comments<'t>,
     /// Whether the blank lines after an entry are its own.
     has_blank_lines: bool,
 }
@@ -60,6 +99,10 @@ impl Editor<'_> {
     fn update(&mut self, outline: &Outline, old: &Node, new: &Node, end: usize) -> Option<()> {
         let entries = self.entries(outline, end);
         let last = entries.last().filter(|_| outline.is_block && old.is_map() == new.is_map())?;
+        if is_list_of_scalars(old) && is_list_of_scalars(new) {
+            self.update_scalars(&entries, old.items(), new.items());
+            return Some(());
+        }
         let (old_values, new_values) = (by_key(old), by_key(new));
         for (position, entry) in entries.iter().enumerate() {
             let (old, new) = match entry.key {
@@ -76,7 +119,7 @@ impl Editor<'_> {
         let pairs = new.entries().iter().filter(|(key, _)| !known.contains(&**key));
         let added = pairs.map(|(key, value)| (Some(&**key), value));
         let added = added.chain(new.items().iter().skip(entries.len()).map(|item| (None, item)));
-        let text = added.map(|(key, value)| written(key, value, last.column)).collect();
+        let text = added.map(|(key, value)| self.written(key, value, last.column)).collect();
         self.edits.push((last.lines.end..last.lines.end, text));
         Some(())
     }
@@ -87,23 +130,71 @@ impl Editor<'_> {
             self.depth += 1;
             self.update(entry.outline, old, new, entry.lines.end)?;
             self.depth -= 1;
-        } else if self.depth == 0 && is_filled(old) && is_filled(new) {
-            return None;
-        } else {
-            // The line may start with the dash of a list that the entry's map is in.
-            let start = self.lines[entry.lines.start].get(..entry.column)?;
-            let mut text =
-                start.to_owned() + &written(entry.key, new, entry.column)[entry.column..];
-            // After a value that is empty, `#` can only start a comment.
-            let line = self.lines[entry.lines.start].trim_end();
-            if let Some(comment) =
-                line.find(" #").filter(|_| !is_filled(old) && old.as_str().is_none())
-            {
-                text = text.replacen('\n', &format!("{}\n", &line[comment..]), 1);
-            }
-            self.edits.push((entry.lines.clone(), text));
+            return Some(());
         }
+        if self.depth == 0 && is_filled(old) && is_filled(new) {
+            return None;
+        }
+        // The line may start with the dash of a list that the entry's map is in.
+        let line = self.lines[entry.lines.start].trim_end();
+        let mut text = line.get(..entry.column)?.to_owned();
+        text += &self.written(entry.key, new, entry.column)[entry.column..];
+
+        // Where the line has no scalar, `#` can only start a comment.
+        let has_scalar = old.as_str().is_some()
+            || (is_filled(old) && (!entry.outline.is_block || entry.key.is_none()));
+        if !has_scalar && let Some(comment) = line.find(" #") {
+            text = text.replacen('\n', &format!("{}\n", &line[comment..]), 1);
+        }
+        if is_list_of_scalars(old) && entry.outline.is_block && entry.key.is_some() {
+            let inside = &self.lines[entry.lines.start + 1..entry.lines.end];
+            for comment in inside.iter().filter(|line| line.trim_start().starts_with('#')) {
+                text += &format!("{}\n", comment.trim_end());
+            }
+        }
+        self.edits.push((entry.lines.clone(), text));
         Some(())
+    }
+
+    /// Matches the entries by their values, so that each keeps its own comments.
+    fn update_scalars(&mut self, entries: &[Entry<'_>], old: &[Node], new: &[Node]) {
+        let known: HashSet<&str> = old.iter().map(Node::text).collect();
+        let mut remaining = new.iter().peekable();
+        let mut next_line = entries[0].lines.start;
+        for (entry, value) in entries.iter().zip(old) {
+            while let Some(added) = remaining.next_if(|next| !known.contains(next.text())) {
+                self.edits.push((next_line..next_line, self.written(None, added, entry.column)));
+            }
+            if remaining.next_if_eq(&value).is_none() {
+                self.edits.push((entry.lines.clone(), String::new()));
+            }
+            next_line = entry.lines.end;
+        }
+        for added in remaining {
+            self.edits.push((next_line..next_line, self.written(None, added, entries[0].column)));
+        }
+    }
+
+    /// An entry of a map, or of a list if it has no key.
+    fn written(&self, key: Option<&str>, value: &Node, column: usize) -> String {
+        let text = match key {
+            Some(key) if is_list_of_scalars(value) => {
+                let mut text = to_yaml(&key.into()).trim_end().to_owned() + ":\n";
+                text.extend(value.items().iter().map(|item| self.written(None, item, 0)));
+                text
+            }
+            Some(key) => to_yaml(&Node::pairs([(key, value.clone())])),
+            None => {
+                let line = to_yaml(&Node::List(vec![value.clone()]));
+                match self.comments.get(value.text()) {
+                    Some(comment) => line.replacen('\n', &format!(" # {comment}\n"), 1),
+                    None => line,
+                }
+            }
+        };
+        let indent =
+            |line: &str| format!("{:1$}{line}\n", "", if line.is_empty() { 0 } else { column });
+        text.lines().map(indent).collect()
     }
 
     fn entries<'o>(&self, outline: &'o Outline, end: usize) -> Vec<Entry<'o>> {
@@ -155,13 +246,8 @@ fn indent_of(line: &str) -> usize {
     line.len() - line.trim_start_matches(' ').len()
 }
 
-/// An entry of a map, or of a list if it has no key.
-fn written(key: Option<&str>, value: &Node, column: usize) -> String {
-    let entry = key
-        .map_or_else(|| Node::List(vec![value.clone()]), |key| Node::pairs([(key, value.clone())]));
-    let indent =
-        |line: &str| format!("{:1$}{line}\n", "", if line.is_empty() { 0 } else { column });
-    to_yaml(&entry).lines().map(indent).collect()
+fn is_list_of_scalars(node: &Node) -> bool {
+    !node.items().is_empty() && node.items().iter().all(|item| item.as_str().is_some())
 }
 
 #[cfg(test)]
@@ -197,6 +283,26 @@ mod tests {
             edited(text, "spec: {a: [x], b: \"text\\n\\n\", c: d}").as_deref(),
             Some(expected)
         );
+    }
+
+    #[test]
+    fn the_entries_of_a_list_keep_their_comments() {
+        let text = "list: # why\r\n  - a\r\n  # about z\r\n  - 'z' # ticket\r\n  - c\r\n# - off\r\nnext: 1\r\n";
+        assert_eq!(edited(text, "{list: [b, z, c], next: 1}"), Some(text.replace("- a", "- b")));
+        assert_eq!(edited(text, "{list: [z, c], next: 1}"), Some(text.replace("  - a\r\n", "")));
+        assert_eq!(entry_comments(text, "list"), [(1, "ticket")]);
+    }
+
+    #[test]
+    fn a_list_can_start_and_end_empty() {
+        let (empty, full) = ("- list: []\n  x: 1\n", "- list:\n  - a # ours\n  x: 1\n");
+        let comments = Comments::from([("a", "ours")]);
+        let filled = edit_with_comments(empty, 0, &parse(full).unwrap(), &comments);
+        assert_eq!(filled.as_deref(), Some(full));
+        assert_eq!(entry_comments(full, "list"), [(0, "ours")]);
+        assert_eq!(edited(full, empty).as_deref(), Some(empty));
+        let emptied = edited("list: # why\n# note\n- a\n", "list: []");
+        assert_eq!(emptied.as_deref(), Some("list: [] # why\n# note\n"));
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use serde_yaml::Value;
 
 use super::node::{Node, Text};
+use super::scalar::is_json_number;
 use super::scalar::{fits_literal_block, is_safe_unquoted, write_quoted};
 
 /// YAML allows a key 1,024 characters unless `?` leads it, and an escape takes up to six.
@@ -22,13 +23,7 @@ pub fn write_entry(out: &mut String, node: &Node, indent: usize) {
 }
 
 fn pad(out: &mut String, indent: usize) {
-    // A copy of a fixed length needs no call.
-    const SPACES: &str = "                ";
-    let end = out.len() + indent;
-    while out.len() < end {
-        out.push_str(SPACES);
-    }
-    out.truncate(end);
+    out.extend(std::iter::repeat_n(' ', indent));
 }
 
 /// Writes `node` and a line end. Its first line goes at the cursor, the others in column `indent`.
@@ -112,9 +107,7 @@ fn write_json(out: &mut String, node: &Node) {
     match node {
         Node::Null => out.push_str("null"),
         Node::Str(text) => write_quoted(out, text),
-        Node::Plain(text) if serde_json::from_str::<serde_json::Value>(text).is_ok() => {
-            out.push_str(text);
-        }
+        Node::Plain(text) if is_json_number(text) => out.push_str(text),
         Node::Plain(text) => match serde_yaml::from_str(text) {
             Ok(Value::Bool(value)) => out.push_str(&value.to_string()),
             Ok(Value::Number(number)) if number.is_finite() => out.push_str(&number.to_string()),

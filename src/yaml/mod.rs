@@ -3,26 +3,22 @@
 mod edit;
 mod emit;
 mod entry;
-mod list_edit;
 mod node;
 #[cfg(any(test, fuzzing))]
 #[cfg_attr(fuzzing, allow(dead_code))]
 pub mod oracle;
 mod outline;
-mod pieces;
 mod read;
 mod scalar;
-mod simple;
 mod split;
 #[cfg(test)]
 mod tests;
 
-pub use edit::edit;
+pub use edit::{Comments, edit, edit_with_comments, entry_comments};
 pub use emit::{to_json, to_yaml, write_entry};
 pub use entry::{Entry, ListStyle};
-pub use list_edit::BlockList;
 pub use node::{Node, Text};
 pub use outline::{Outline, outlines};
-pub use read::{Position, ReadError, has_local_tag};
+pub use read::{Position, ReadError, has_local_tag, parse};
 pub use scalar::{boolean, is_exact_number, is_number};
-pub use split::{documents, parse, split};
+pub use split::{documents, split};

@@ -263,8 +263,7 @@ impl From<Value> for Node {
 
 fn into_text(value: Value) -> Text {
     match value {
-        // Taking over the buffer is faster than copying a short text out of it.
-        Value::String(text) => Text::from_string_buffer(text),
+        Value::String(text) => text.into(),
         other => Node::from(other).text().into(),
     }
 }

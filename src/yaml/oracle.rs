@@ -4,11 +4,7 @@
 use serde_yaml::Value;
 
 use super::node::Text;
-use super::read::parse_fully;
-use super::split::{documents_of_whole, split_whole};
-use super::{
-    Entry, ListStyle, Node, documents, parse, pieces, simple, split, to_json, to_yaml, write_entry,
-};
+use super::{ListStyle, Node, documents, parse, split, to_json, to_yaml, write_entry};
 
 fn second_opinion(text: &str) -> Option<Value> {
     serde_yaml::from_str(text).ok()
@@ -37,7 +33,6 @@ pub fn check_emitter(node: &Node) {
     let mut entry = String::new();
     write_entry(&mut entry, node, 2);
     for (text, expected) in [(to_yaml(node), node), (entry, &Node::List(vec![node.clone()]))] {
-        check_shortcuts(&text);
         assert!(parse(&text).is_ok_and(|read| read == *expected), "we misread:\n{text}");
         // serde_yaml refuses integers that do not fit its types.
         match serde_yaml::from_str::<Value>(&text) {
@@ -51,7 +46,6 @@ pub fn check_emitter(node: &Node) {
 
 /// The pieces of a list mean, alone and put together again, what they meant in place.
 pub fn check_splitter(text: &str) {
-    check_shortcuts(text);
     let Ok(list) = split(text, "items", Node::clone) else {
         return;
     };
@@ -87,33 +81,6 @@ pub fn check_splitter(text: &str) {
         assert!(
             after.is_some_and(|items| agree(&again["items"], &items)),
             "serde_yaml differs:\n{joined}"
-        );
-    }
-}
-
-/// Whatever the simple reader and the cuts by line accept, the full parser reads the same.
-pub fn check_shortcuts(text: &str) {
-    if let Some(node) = simple::read(text) {
-        assert!(parse_fully(text).is_ok_and(|full| full == node), "read differently:\n{text}");
-    }
-    if let Some(found) = pieces::documents(text) {
-        assert!(
-            documents_of_whole(text).is_ok_and(|full| full == found),
-            "other documents:\n{text}"
-        );
-    }
-    if let Some(cut) = pieces::split(text, "items", Node::clone) {
-        let mut whole = split_whole(text, "items", Node::clone)
-            .unwrap_or_else(|error| panic!("{error}:\n{text}"));
-        whole.rest.remove("items");
-        let values = |entries: &[Entry<'_, Node>]| {
-            Vec::from_iter(entries.iter().map(|entry| entry.value.clone()))
-        };
-        assert!(
-            whole.rest == cut.rest
-                && whole.style == cut.style
-                && values(&whole.entries) == values(&cut.entries),
-            "cut differently:\n{text}"
         );
     }
 }

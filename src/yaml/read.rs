@@ -12,7 +12,6 @@ use super::node::{Node, Text};
 const MAX_NESTING: usize = 128;
 /// How much memory the copies behind anchors and aliases may take.
 const MAX_ALIAS_MIB: usize = 64;
-const TOO_MANY_ALIASES: &str = "aliases expand past the limit";
 
 /// Both count from 1, and the column counts characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,13 +31,8 @@ impl From<&Marker> for Position {
 pub struct ReadError {
     pub position: Position,
     pub cause: String,
-}
-
-impl ReadError {
-    /// How much the reader had copied for aliases, if that is why it gave up.
-    pub fn bytes_expanded(&self) -> usize {
-        if self.cause.starts_with(TOO_MANY_ALIASES) { MAX_ALIAS_MIB << 20 } else { 0 }
-    }
+    /// How much the reader had copied for aliases before it gave up.
+    pub bytes_expanded: usize,
 }
 
 impl fmt::Display for ReadError {
@@ -47,7 +41,8 @@ impl fmt::Display for ReadError {
     }
 }
 
-pub(super) fn parse_fully(text: &str) -> Result<Node, ReadError> {
+/// Reads a text of one document. An empty text is null.
+pub fn parse(text: &str) -> Result<Node, ReadError> {
     Reader::new(text).only_document(Reader::node).map(Option::unwrap_or_default)
 }
 
@@ -119,21 +114,9 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Reads a piece of a document that is `depth` levels down. Returns `None` if it is invalid, or
-    /// has an anchor or a tag, which mean something only in the whole.
-    pub fn alone(text: &'a str, depth: usize) -> Option<Node> {
-        let mut reader = Reader { depth, ..Reader::new(text) };
-        let node = reader.only_document(Reader::node).ok()?;
-        node.filter(|_| !reader.has_anchors() && !reader.saw_tag)
-    }
-
-    pub fn has_anchors(&self) -> bool {
-        !self.anchors.is_empty()
-    }
-
     pub fn error(&self, cause: impl Into<String>) -> ReadError {
-        let cause = cause.into();
-        ReadError { position: self.position, cause }
+        let bytes_expanded = (MAX_ALIAS_MIB << 20) - self.alias_budget;
+        ReadError { position: self.position, cause: cause.into(), bytes_expanded }
     }
 
     fn too_deep(&self) -> ReadError {
@@ -304,7 +287,7 @@ impl<'a> Reader<'a> {
 
     fn spend(&mut self, weight: usize) -> Result<(), ReadError> {
         if weight > self.alias_budget {
-            return Err(self.error(format!("{TOO_MANY_ALIASES} of {MAX_ALIAS_MIB} MiB")));
+            return Err(self.error(format!("aliases expand past the limit of {MAX_ALIAS_MIB} MiB")));
         }
         self.alias_budget -= weight;
         Ok(())

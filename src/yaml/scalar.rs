@@ -1,20 +1,8 @@
 //! Which strings can be written without quotes. Kubernetes tools read YAML 1.1, where `no` is a boolean.
 
-use std::fmt::Write;
-
-/// For each byte, whether it may be anywhere inside an unquoted string.
-const IS_SAFE: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0);
-    while byte < table.len() {
-        table[byte] = matches!(byte as u8, b'-'..=b':' | b'@'..=b'Z' | b'a'..=b'z' | b'_');
-        byte += 1;
-    }
-    table
-};
-
 fn is_keyword(text: &str) -> bool {
     const KEYWORDS: [&str; 9] = ["y", "n", "yes", "no", "on", "off", "true", "false", "null"];
-    text.len() <= 5 && KEYWORDS.iter().any(|word| word.eq_ignore_ascii_case(text))
+    KEYWORDS.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
 fn is_duration(text: &str) -> bool {
@@ -28,7 +16,8 @@ pub fn is_safe_unquoted(text: &str) -> bool {
     if !text.starts_with(|c: char| c.is_ascii_alphabetic()) && !text.starts_with("./") {
         return is_duration(text);
     }
-    text.bytes().fold(true, |all, b| all & IS_SAFE[usize::from(b)])
+    text.chars()
+        .all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '.' | '/' | ':' | '@' | '_'))
         && !text.ends_with(':')
         && !is_keyword(text)
 }
@@ -78,13 +67,8 @@ pub fn is_exact_number(text: &str) -> bool {
 }
 
 /// Characters that a reader rejects, drops or takes for a line break.
-pub fn needs_escape(c: char) -> bool {
+fn needs_escape(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
-}
-
-/// Whether `text` has only printable ASCII and `also`. Without an early exit, the loop is vectorised.
-fn is_ordinary(text: &str, also: u8) -> bool {
-    text.bytes().fold(true, |all, b| all & (matches!(b, b' '..=b'~') | (b == also)))
 }
 
 /// Whether a `|` block can hold `text` without an indentation or keep indicator.
@@ -94,28 +78,35 @@ pub fn fits_literal_block(text: &str) -> bool {
         && !text.ends_with("\n\n")
         && !text.ends_with(' ')
         && !text.contains(" \n")
-        && (is_ordinary(text, b'\n') || !text.chars().any(|c| c != '\n' && needs_escape(c)))
+        && !text.chars().any(|c| c != '\n' && needs_escape(c))
 }
 
 /// Writes a double-quoted string that is valid in both YAML and JSON.
 pub fn write_quoted(out: &mut String, text: &str) {
     out.push('"');
-    if is_ordinary(text, b' ') && memchr::memchr2(b'"', b'\\', text.as_bytes()).is_none() {
-        out.push_str(text);
-        return out.push('"');
-    }
-    let mut copied = 0;
-    for (at, c) in text.match_indices(|c: char| c == '"' || c == '\\' || needs_escape(c)) {
-        out.push_str(&text[copied..at]);
-        copied = at + c.len();
-        match c {
-            "\"" => out.push_str("\\\""),
-            "\\" => out.push_str("\\\\"),
-            "\n" => out.push_str("\\n"),
-            "\t" => out.push_str("\\t"),
-            _ => c.chars().for_each(|c| _ = write!(out, "\\u{:04x}", u32::from(c))),
+    for character in text.chars() {
+        match character {
+            '"' => out.push_str("\\\""),
+            '\\' => out.push_str("\\\\"),
+            '\n' => out.push_str("\\n"),
+            '\t' => out.push_str("\\t"),
+            _ if needs_escape(character) => {
+                out.push_str(&format!("\\u{:04x}", u32::from(character)))
+            }
+            _ => out.push(character),
         }
     }
-    out.push_str(&text[copied..]);
     out.push('"');
+}
+
+/// Whether `text` is a finite number as JSON writes one.
+pub fn is_json_number(text: &str) -> bool {
+    let unsigned = text.strip_prefix('-').unwrap_or(text);
+    let mantissa = unsigned.split(['e', 'E']).next().unwrap_or_default();
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, "0"));
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_digit());
+    is_digits(whole)
+        && is_digits(fraction)
+        && (whole == "0" || !whole.starts_with('0'))
+        && text.parse().is_ok_and(f64::is_finite)
 }

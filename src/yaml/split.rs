@@ -2,25 +2,11 @@
 
 use super::entry::{Entry, ListStyle, Split, entry_start, line_start};
 use super::node::Node;
-use super::read::{ReadError, Reader, Shape, Token, parse_fully};
-use super::{pieces, simple};
-
-/// Reads a text of one document; an empty text is null.
-pub fn parse(text: &str) -> Result<Node, ReadError> {
-    simple::read(text).map_or_else(|| parse_fully(text), Ok)
-}
+use super::read::{ReadError, Reader, Shape, Token};
 
 /// Reads a document and cuts up the list under its top-level `key`. An entry's tree is not kept:
 /// `summarize` takes from it what is worth keeping.
-pub fn split<'a, T: Send>(
-    text: &'a str,
-    key: &str,
-    summarize: impl Fn(&Node) -> T + Sync,
-) -> Result<Split<'a, T>, ReadError> {
-    pieces::split(text, key, &summarize).map_or_else(|| split_whole(text, key, summarize), Ok)
-}
-
-pub(super) fn split_whole<'a, T>(
+pub fn split<'a, T>(
     text: &'a str,
     key: &str,
     summarize: impl Fn(&Node) -> T,
@@ -132,10 +118,6 @@ fn skip_separators(text: &str, from: usize) -> usize {
 
 /// The documents of a file that are not empty, each with its text but without `---` or `...`.
 pub fn documents(text: &str) -> Result<Vec<(&str, Node)>, ReadError> {
-    pieces::documents(text).map_or_else(|| documents_of_whole(text), Ok)
-}
-
-pub(super) fn documents_of_whole(text: &str) -> Result<Vec<(&str, Node)>, ReadError> {
     let mut reader = Reader::new(text);
     let mut found = Vec::new();
     let mut start = 0;

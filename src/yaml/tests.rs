@@ -5,7 +5,8 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::json;
 
 use super::oracle::{agree, check_documents, check_emitter, check_splitter};
-use super::{Node, parse, split};
+use super::{Node, parse};
+use crate::api::helm::Strategy;
 
 const SEEDS: [&str; 3] = [
     include_str!("../../fuzz/seeds/block.txt"),
@@ -124,28 +125,4 @@ fn a_map_without_braces_keeps_the_meaning_that_it_has_in_its_flow_list() {
     check_splitter(text);
     let entries = split(text, "items", |_| ()).unwrap().entries;
     assert_eq!(entries[0].tree.as_ref().unwrap()["kind"].text(), "B C");
-}
-
-#[test]
-fn the_shortcuts_read_what_the_full_parser_does() {
-    const SEED: &str = include_str!("../../fuzz/seeds/simple.txt");
-    const PARTS: [&str; 24] = [
-        " ", "  ", "\n", "\n  ", "\n- ", "- ", "-", ":", ": ", " #", "#", "|", "|+", ">", "'",
-        "\"", "\\", "[", "&a ", "*a", "? ", "\n---\n", "null", "\t",
-    ];
-    assert!(
-        super::simple::read(SEED).is_some()
-            && super::pieces::split(SEED, "items", |_| ()).is_some()
-    );
-    let check = |edits: Vec<(usize, usize, usize)>| {
-        let mut damaged = SEED.to_owned();
-        for (at, removed, part) in edits {
-            let at = at % damaged.len();
-            damaged.replace_range(at..damaged.len().min(at + removed), PARTS[part]);
-        }
-        super::oracle::check_shortcuts(&(damaged + "\n"));
-        Ok(())
-    };
-    let edits = prop::collection::vec((0..SEED.len(), 0..3usize, 0..PARTS.len()), 1..4);
-    runner().run(&edits, check).unwrap();
 }

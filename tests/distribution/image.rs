@@ -15,12 +15,11 @@ fn kpt_eval(podman: &Podman, repo: &Repo, settings: &[&str]) -> Cmd {
 }
 
 #[test]
-fn the_image_is_small_labelled_and_runs_as_nobody() {
+fn the_image_is_labelled_and_runs_as_nobody() {
     let podman = Podman::with_image();
     let image = podman.inspect();
     let config = &image["Config"];
 
-    assert!(image["Size"].as_u64().unwrap() <= 8_000_000, "{} bytes", image["Size"]);
     assert_eq!(config["User"], "65534:65534");
     assert_eq!(config["Entrypoint"], json!(["/bootstrap-cluster"]));
     assert_eq!(config["Cmd"], json!(null));

@@ -50,6 +50,7 @@ fn assert_renders_a_fleet(home: &Repo) {
 
 /// One test, as both installs write the same file in the target folder.
 #[test]
+#[ignore = "compiles every dependency again, so scripts/test-release runs it"]
 fn cargo_installs_a_working_binary_from_a_git_url_and_from_the_crate_archive() {
     let (source, from_git, from_archive) = (published(), Repo::empty(), Repo::empty());
     let url = format!("file://{}", source.root().display());

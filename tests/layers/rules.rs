@@ -3,7 +3,7 @@
 use crate::layers::source::{Source, is_within};
 
 /// A folder imports only from the rows below its own.
-const ROWS: [&[&str]; 14] = [
+const ROWS: [&[&str]; 13] = [
     &["cli"],
     &["pipeline"],
     &["check"],
@@ -17,7 +17,6 @@ const ROWS: [&[&str]; 14] = [
     &["krm"],
     &["diagnostic"],
     &["yaml"],
-    &["parallel"],
 ];
 
 /// What a folder must not import although it is in a lower row.

@@ -14,9 +14,12 @@ use super::{files, yaml};
 
 pub const IMAGE: &str = "localhost/bootstrap-cluster:dev";
 
+/// `scripts/test-release` names the optimised one.
 static STATIC_BINARY: LazyLock<String> = LazyLock::new(|| {
-    let printed = Cmd::ambient(checkout("scripts/build-static")).succeeds().stdout;
-    printed.trim().to_owned()
+    std::env::var("STATIC_BINARY").unwrap_or_else(|_| {
+        let build = Cmd::ambient(checkout("scripts/build-static")).arg("quick");
+        build.succeeds().stdout.trim().to_owned()
+    })
 });
 
 /// Its containers have a read-only root and no network.

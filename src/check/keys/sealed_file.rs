@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rayon::prelude::*;
+
 use crate::api::sops::{self, KeyGroup, KeyGroups};
 use crate::check::run::Run;
 use crate::check::synced::Synced;
 use crate::krm::path;
-use crate::parallel;
 use crate::yaml;
 
 pub struct SealedFile {
@@ -45,7 +46,7 @@ pub fn all(run: &Run<'_>, synced: &Synced<'_>) -> Vec<SealedFile> {
     others.extend(synced.outside_files(package));
     others.retain(|file| is_in_scope(file) && !path::is_documentation(file));
     let read = |file: String| SealedFile::of_text(&file, &package.disk.skim(&file)?);
-    for file in parallel::map(Vec::from_iter(others), read).into_iter().flatten() {
+    for file in others.into_par_iter().filter_map(read).collect::<Vec<_>>() {
         found.insert(file.path.clone(), file);
     }
     found.into_values().collect()

@@ -12,7 +12,8 @@ mod secret_value;
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-pub(super) use self::clear_secret::has_clear_value;
+use rayon::prelude::*;
+
 use self::leak::{Leak, Remedy};
 use super::run::Run;
 use super::synced::Synced;
@@ -20,8 +21,9 @@ use crate::api::secret_values::check_ciphertext;
 use crate::diagnostic::Diagnostic;
 use crate::krm::{Change, path};
 use crate::package::{Item, Package};
-use crate::parallel;
 use crate::yaml::Node;
+
+pub(super) use self::clear_secret::has_clear_value;
 
 /// Checks the package as the run would leave it, and what its clusters sync from outside it.
 pub fn scan(run: &Run<'_>, synced: &Synced<'_>) -> Vec<Diagnostic> {
@@ -96,25 +98,32 @@ fn find(
     mut files: Vec<&str>,
 ) -> impl Iterator<Item = Leak> {
     files.retain(|file| !package.disk.is_git_ignored(file));
-    let of_items = parallel::map(items, |item| {
-        let mut leaks = Vec::new();
-        if is_worth_parsing(&item.path, item.text) && (item.is_secret() || !item.is_generated()) {
-            leaks = in_object(&item.object(), &item.location(), package);
-        }
-        leaks.extend(private_key::find(item.text).map(|key| key.in_item(&item.location())));
-        leaks
-    });
-    let of_files = parallel::map(files, |file| {
-        let Some(text) = package.disk.skim(file) else { return Vec::new() };
-        let mut leaks = Vec::new();
-        if is_worth_parsing(file, &text) {
-            for object in clear_secret::documents(file, &text) {
-                leaks.extend(in_object(&object, file, package));
+    let of_items: Vec<_> = items
+        .into_par_iter()
+        .map(|item| {
+            let mut leaks = Vec::new();
+            if is_worth_parsing(&item.path, item.text) && (item.is_secret() || !item.is_generated())
+            {
+                leaks = in_object(&item.object(), &item.location(), package);
             }
-        }
-        leaks.extend(private_key::find(&text).map(|key| key.in_file(file, &text)));
-        leaks
-    });
+            leaks.extend(private_key::find(item.text).map(|key| key.in_item(&item.location())));
+            leaks
+        })
+        .collect();
+    let of_files: Vec<_> = files
+        .into_par_iter()
+        .map(|file| {
+            let Some(text) = package.disk.skim(file) else { return Vec::new() };
+            let mut leaks = Vec::new();
+            if is_worth_parsing(file, &text) {
+                for object in clear_secret::documents(file, &text) {
+                    leaks.extend(in_object(&object, file, package));
+                }
+            }
+            leaks.extend(private_key::find(&text).map(|key| key.in_file(file, &text)));
+            leaks
+        })
+        .collect();
 
     let mut leaks: Vec<Leak> = of_items.into_iter().chain(of_files).flatten().collect();
     // What a kustomization says of a file gives the better remedy.

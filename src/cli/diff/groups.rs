@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use indexmap::{IndexMap, IndexSet};
+use rayon::prelude::*;
 
 use super::change::Risk;
 use super::snapshot::{ClusterState, Snapshot};
@@ -10,7 +11,6 @@ use super::{cluster, sync_changes};
 use crate::api::flux::KubeConfigReference;
 use crate::cli::fold::fold;
 use crate::diagnostic::abbreviate;
-use crate::parallel;
 
 pub struct Group {
     pub risk: Risk,
@@ -35,7 +35,10 @@ pub fn between<'n>(old: &'n Snapshot, new: &'n Snapshot) -> Vec<Group> {
             .and_then(|reference| by_kubeconfig.get(&reference).copied());
         (name.as_str(), cluster::between(same_cluster.or(same_name), after))
     };
-    let changes = parallel::map(names.collect(), compare)
+    let changes = Vec::from_iter(names)
+        .into_par_iter()
+        .map(compare)
+        .collect::<Vec<_>>()
         .into_iter()
         .flat_map(|(name, changes)| changes.into_iter().map(move |change| (change, name)));
     let mut by_text: IndexMap<(Risk, String), IndexSet<&str>> = IndexMap::new();

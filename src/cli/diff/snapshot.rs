@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use indexmap::IndexMap;
+use rayon::prelude::*;
 
 use super::syncs::{Finder, SyncState};
 use super::workloads::Workloads;
@@ -12,7 +13,6 @@ use crate::cli::claim;
 use crate::cli::planned::PlannedPackage;
 use crate::krm::Identity;
 use crate::package::{Package, fingerprint};
-use crate::parallel;
 use crate::pipeline::PlannedCluster;
 use crate::plan::{
     Cluster, Content, Destination, Inventory, Origin, Pending, Plan, Secret, Target,
@@ -70,9 +70,9 @@ impl Snapshot {
                 workloads
             })
         };
-        let states = parallel::map(
-            clusters,
-            |PlannedCluster { plan, pending, mut inventory, history, .. }| {
+        let states = clusters
+            .into_par_iter()
+            .map(|PlannedCluster { plan, pending, mut inventory, history, .. }| {
                 if is_old {
                     prefer_stored(&mut inventory, history.stored);
                 }
@@ -90,8 +90,8 @@ impl Snapshot {
                     qualified(&plan.cluster.name, path),
                     ClusterState { plan, objects, inventory, syncs, public_keys, steps },
                 )
-            },
-        );
+            })
+            .collect::<Vec<_>>();
         self.clusters.extend(states);
     }
 }

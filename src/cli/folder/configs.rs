@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::scan::Folder;
 use super::walk::File;
 use crate::config::ConfigInput;
 use crate::diagnostic::{Code, Diagnostic, SourceMap};
 use crate::krm::{Identity, annotation};
 use crate::package::is_config;
-use crate::parallel;
 use crate::yaml::{self, Node, ReadError};
 
 /// Each document of a file, as a config whose errors can be located.
@@ -50,7 +51,9 @@ impl Folder {
         let files: Vec<&File> = self.files.iter().filter(|file| file.may_have_config).collect();
         let read = |file: &File| documents_of(&file.path, &file.text).unwrap_or_default();
         let mut configs = Vec::new();
-        for (file, documents) in files.iter().zip(parallel::map(files.clone(), read)) {
+        for (file, documents) in
+            files.iter().zip(files.clone().into_par_iter().map(read).collect::<Vec<_>>())
+        {
             configs.extend(documents.into_iter().filter(|config| {
                 is_config(&Identity::of(&config.object)) && keep(&file.path, &config.object)
             }));

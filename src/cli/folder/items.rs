@@ -1,23 +1,27 @@
 //! Parses a folder's files into the items of a package.
 
+use rayon::prelude::*;
+
 use super::configs::invalid_yaml;
 use super::recognise;
 use super::scan::Folder;
-use super::walk::File;
 use crate::cli::progress::Progress;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::{Format, Host, conflict_in, path};
 use crate::package::{Item, Package};
-use crate::parallel;
 use crate::yaml::{self, Position};
 
 impl Folder {
     /// A file that is not KRM is skipped, unless it looks like a config or a generated file.
     pub fn package(&self, progress: &Progress, diagnostics: &mut Vec<Diagnostic>) -> Package<'_> {
-        let parsed = parallel::map(self.files.iter().collect(), |file: &File| {
-            progress.advance("Reading files", self.files.len());
-            (file, items_of(&file.path, &file.text))
-        });
+        let parsed = self
+            .files
+            .par_iter()
+            .map(|file| {
+                progress.advance("Reading files", self.files.len());
+                (file, items_of(&file.path, &file.text))
+            })
+            .collect::<Vec<_>>();
         let mut unread = self.unread.clone();
         let count = parsed.iter().flat_map(|(_, found)| found).map(Vec::len).sum();
         let mut items = Vec::with_capacity(count);

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
+use rayon::prelude::*;
 
 use super::ignore::Ignore;
 use super::walk::{File, TEMPORARY_ENDING, Walker};
 use crate::krm::path;
-use crate::parallel;
 
 #[derive(Default)]
 pub struct Folder {
@@ -32,8 +32,10 @@ impl Folder {
         let walker = Walker { root, bytes: 0.into() };
         let mut level = vec![(String::new(), Some(Arc::default()))];
         while !level.is_empty() {
-            for contents in
-                parallel::map(std::mem::take(&mut level), |subfolder| walker.read(subfolder))
+            for contents in std::mem::take(&mut level)
+                .into_par_iter()
+                .map(|subfolder| walker.read(subfolder))
+                .collect::<Vec<_>>()
             {
                 let contents = contents?;
                 level.extend(contents.subfolders);

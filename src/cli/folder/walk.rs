@@ -6,12 +6,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Context, Result, anyhow};
+use rayon::prelude::*;
 
 use super::ignore::Ignore;
 use super::recognise;
 use crate::cli::text;
 use crate::krm::path;
-use crate::parallel;
 
 pub(super) const TEMPORARY_ENDING: &str = ".bootstrap-cluster-tmp";
 /// Room for most manifests, which saves asking for each file's size.
@@ -110,7 +110,7 @@ impl Walker<'_> {
                 None => Err(file),
             })
         };
-        for result in parallel::map(wanted, read) {
+        for result in wanted.into_par_iter().map(read).collect::<Vec<_>>() {
             match result? {
                 Ok(file) => contents.files.push(file),
                 Err(not_text) => contents.unread.push(not_text),

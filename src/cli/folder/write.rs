@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use rayon::prelude::*;
 
 use super::edits::Edit;
 use super::scan::Folder;
@@ -13,7 +14,6 @@ use super::walk::TEMPORARY_ENDING;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::path;
 use crate::package::WriteOrder;
-use crate::parallel;
 
 /// Finds, before anything is written, each edit that would follow a link or overwrite something else.
 pub fn check_targets(folder: &Folder, edits: &[Edit]) -> Vec<Diagnostic> {
@@ -76,12 +76,11 @@ impl Writer {
         let mut ordered: Vec<&Edit> = edits.iter().collect();
         ordered.sort_by_key(|edit| edit.order);
         for batch in ordered.chunk_by(|a, b| a.order == b.order) {
-            let results = parallel::map(batch.to_vec(), |edit| {
+            batch.par_iter().try_for_each(|edit| {
                 advance();
                 apply(&self.root, edit)
                     .with_context(|| format!("cannot {} {}", edit.verb(), edit.path))
-            });
-            results.into_iter().collect::<Result<()>>()?;
+            })?;
         }
         Ok(())
     }

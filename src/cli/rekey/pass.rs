@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
+use rayon::prelude::*;
 
 use crate::check::Reseal;
 use crate::cli::console::Console;
@@ -14,7 +15,6 @@ use crate::cli::seal::{self, SealedConfig};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::path;
 use crate::package::Invocation;
-use crate::parallel;
 use crate::secrets::{self, Keyring};
 
 /// Returns the files of the configs that hold Secrets, and leaves in the workspace only the packages
@@ -137,7 +137,7 @@ impl Pass {
             return Ok(Vec::new());
         }
         let sops = Sops::new()?;
-        let results = parallel::map(Vec::from_iter(&self.reseals), |(file, reseal)| {
+        let results = Vec::from_iter(&self.reseals).into_par_iter().map(|(file, reseal)| {
             let present: Vec<&str> = reseal.present.iter().map(String::as_str).collect();
             let own_keys = keyring.private_keys_for(&present);
             let mut cluster_keys = Vec::new();
@@ -154,7 +154,7 @@ impl Pass {
                 )
             })?;
             Ok((file.as_path(), text))
-        });
+        }).collect::<Vec<_>>();
         results.into_iter().collect()
     }
 }

@@ -3,12 +3,12 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use indexmap::IndexSet;
+use rayon::prelude::*;
 
 use super::readers::Readers;
 use super::stored::StoredKey;
 use crate::api::names::short_hash;
 use crate::package::Package;
-use crate::parallel;
 use crate::plan::cluster::Cluster;
 
 pub struct Withdrawals<'c> {
@@ -33,11 +33,14 @@ impl<'c> Withdrawals<'c> {
         package: &Package<'_>,
         other_recipients: &dyn Fn() -> BTreeSet<String>,
     ) -> Self {
-        let all = parallel::map(clusters, |cluster| {
-            let key = StoredKey::of(cluster, package);
-            let readers = Readers::stored(&cluster.name, key.as_ref(), package);
-            (cluster, readers.changed_to(&cluster.hub.recipients()))
-        });
+        let all: Vec<_> = clusters
+            .into_par_iter()
+            .map(|cluster| {
+                let key = StoredKey::of(cluster, package);
+                let readers = Readers::stored(&cluster.name, key.as_ref(), package);
+                (cluster, readers.changed_to(&cluster.hub.recipients()))
+            })
+            .collect();
         let mut by_digest: HashMap<String, Withdrawal<'c>> = HashMap::new();
         let mut in_use = HashSet::new();
         for (cluster, readers) in all {
