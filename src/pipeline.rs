@@ -108,7 +108,7 @@ fn plan_cluster(
     let mut plan = sections::plan(&config, package, found);
     let stored = Generated::stored(&plan.cluster.name, &plan.cluster.part, package);
     let delivery = delivery_of(&plan.cluster);
-    if plan.cluster.layout.has_hub() {
+    if plan.cluster.layout.delivery.has_hub {
         plan.steps.extend(delivery::kept_releases(&stored, &plan));
     }
     delivery.adapt(&mut plan, found);

@@ -1,8 +1,7 @@
 //! Finds clusters that would share an object, a file or a kubeconfig.
 
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
-
-use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use crate::api::flux::KubeConfigReference;
 use crate::diagnostic::{Code, Diagnostic, FieldPath, Locate};
@@ -33,12 +32,12 @@ impl Claims {
     pub fn of(plan @ Plan { cluster, .. }: &Plan, pending: &Pending, host: Host) -> Claims {
         let items = pending.items.iter();
         let shared = items.clone().filter(|item| {
-            (host == Host::Kustomize && !item.destination.is_carried())
+            (!host.has_files && !item.destination.is_carried())
                 || item.destination.target() == Some(Target::Hub)
         });
         let mut files: Vec<&String> = items
             .map(|item| &item.path)
-            .filter(|file| host == Host::Files && !file.is_empty())
+            .filter(|file| host.has_files && !file.is_empty())
             .collect();
         files.dedup();
         Claims {
@@ -107,7 +106,7 @@ fn shared_items(clusters: &[Claims], others: &[&str], package: &Package<'_>) -> 
         let Some((what, other)) = clash else {
             continue;
         };
-        errors.push(claims.location.locate(if package.host == Host::Kustomize && !claims.has_hub_part {
+        errors.push(claims.location.locate(if !package.host.has_files && !claims.has_hub_part {
             Diagnostic::new(Code::UNSUPPORTED,
                 format!("this part would contain {what} once for each cluster"),
                 "write the fleet with `bootstrap-cluster render DIR`, or give each cluster its own config",

@@ -1,11 +1,11 @@
 //! Finds the user's files and objects that are in the way of generated ones.
 
-use foldhash::HashSet;
+use std::collections::HashSet;
 
 use super::user_listings::UserListings;
 use crate::api::flux::{CREATE_ONLY, has_marker};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::krm::{self, Host, Identity, path};
+use crate::krm::{self, Identity, path};
 use crate::layout::{self, annotation};
 use crate::package::{Item, Package};
 use crate::plan::{Cluster, SyncedFolder, Target};
@@ -35,10 +35,10 @@ impl<'p> Surroundings<'p> {
         synced_folders: &[SyncedFolder],
         diagnostics: &mut Vec<Diagnostic>,
     ) {
-        let mut files = HashSet::from_iter([""]);
+        let mut files = HashSet::from([""]);
 
         for item in items {
-            if self.package.host == Host::Files && files.insert(&item.path) {
+            if self.package.host.has_files && files.insert(&item.path) {
                 diagnostics.extend(self.occupied_file(item, cluster));
                 diagnostics.extend(self.listings.hiding(item));
             }
@@ -90,7 +90,7 @@ impl<'p> Surroundings<'p> {
             let is_synced = synced_folders
                 .iter()
                 .any(|folder| path::below(&other.path, &folder.path).is_some());
-            let is_next_to_it = self.package.host == Host::Kustomize
+            let is_next_to_it = !self.package.host.has_files
                 || path::folder(&other.path) == path::folder(&item.path);
             (is_next_to_it && !is_carried)
                 || match target {

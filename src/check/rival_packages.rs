@@ -1,6 +1,6 @@
 //! Finds packages of one run that claim the same hub object or key.
 
-use foldhash::{HashMap, HashMapExt};
+use std::collections::HashMap;
 
 use super::collisions::{Claims, same_object, shared_key};
 use crate::diagnostic::Diagnostic;

@@ -9,9 +9,8 @@ use super::console::{Console, Exit};
 use super::text;
 use crate::config::ConfigInput;
 use crate::diagnostic::{Code, Diagnostic, has_error};
-use crate::krm::{Envelope, Host, InputError};
-use crate::package::Invocation;
-use crate::package::{CONFIG_KIND, Changes, Item, Package};
+use crate::krm::{Envelope, InputError};
+use crate::package::{CONFIG_KIND, Changes, Invocation, Item, Package};
 use crate::pipeline::{self, Environment};
 
 const TERMINAL_HINT: &str = "\
@@ -66,9 +65,9 @@ fn transform(envelope: &Envelope, items: Vec<Item<'_>>, console: &mut Console<'_
 "The output is larger than the 6 MiB that Porch allows a function. For Porch, use one package for each cluster."));
     }
     let code = console.report(&diagnostics);
-    match (code, package.host) {
-        (Exit::Success, Host::Files) => diagnostics.extend(rendered.summary.as_results()),
-        (Exit::Success, Host::Kustomize) => {
+    match (code, package.host.shows_results) {
+        (Exit::Success, true) => diagnostics.extend(rendered.summary.as_results()),
+        (Exit::Success, false) => {
             // kustomize never shows `results`.
             diagnostics.extend(rendered.summary.as_one_note(true));
             console.eprint(diagnostics.iter().filter(|note| note.is_note()));

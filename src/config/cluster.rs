@@ -33,9 +33,8 @@ pub struct Cluster {
 impl Cluster {
     pub fn layout(&self, scheme: Scheme) -> Layout {
         let package_path = self.settings.fleet.path.as_deref().unwrap_or(".");
-        let mut layout = Layout::new(&self.name, package_path, scheme);
-        layout.delivery = self.settings.delivery.unwrap_or_default();
-        layout.with_key_secret(text_of(&self.spec.key_secret_name))
+        let delivery = self.settings.delivery.unwrap_or_default();
+        Layout::new(&self.name, package_path, scheme, delivery, text_of(&self.spec.key_secret_name))
     }
 
     pub fn key(&self) -> &Key {

@@ -240,10 +240,7 @@ impl<S: SectionTable> Loader<'_, S> {
             return None;
         }
         let settings = settings?;
-        if self.package.host == Host::Kustomize
-            && self.has_default_part
-            && settings.delivery.is_none()
-        {
+        if !self.package.host.has_files && self.has_default_part && settings.delivery.is_none() {
             diagnostics.push(self.document.locate(missing_folders()));
         }
         let cluster = Cluster {
@@ -254,9 +251,10 @@ impl<S: SectionTable> Loader<'_, S> {
             discovered_port: selected.discovered.as_ref().and_then(|found| found.port),
             discovered_kubeconfig: selected.discovered.map(|found| found.kubeconfig),
             // A cluster is retired as a whole, or its steps would outlive their folders.
-            part: match (spec.state, self.package.host) {
-                (State::Absent, Host::Files) => Part::All,
-                _ => self.part.clone()?,
+            part: if spec.state == State::Absent && self.package.host.has_files {
+                Part::All
+            } else {
+                self.part.clone()?
             },
             spec,
             embedded: Arc::clone(&self.embedded),
@@ -308,10 +306,10 @@ fn check_overrides<S: SectionTable>(overrides: &Node) -> impl Iterator<Item = Di
 }
 
 fn part(options: &Options, host: Host, errors: &mut Vec<Diagnostic>) -> Option<Part> {
-    match (options.part.as_deref().and_then(Part::parse), host) {
-        (None, Host::Files) => Some(Part::All),
-        (None, Host::Kustomize) => Some(Part::Hub),
-        (Some(Part::All), Host::Kustomize) => {
+    match (options.part.as_deref().and_then(Part::parse), host.has_files) {
+        (None, true) => Some(Part::All),
+        (None, false) => Some(Part::Hub),
+        (Some(Part::All), false) => {
             let error = Diagnostic::new(
                 Code::UNSUPPORTED,
                 "kustomize emits one stream, for one folder",

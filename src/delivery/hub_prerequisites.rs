@@ -57,7 +57,7 @@ pub fn list(plan: &Plan) -> Vec<Prerequisite> {
     list.extend(steps.iter().filter_map(|step| match &step.payload {
         Payload::Folder(folder) => {
             // With generated folders, the Kustomization that syncs them needs that source anyway.
-            let fleet = || (!cluster.layout.has_folders()).then(|| hub.source.clone());
+            let fleet = || (!cluster.layout.delivery.has_listing).then(|| hub.source.clone());
             folder.source.clone().or_else(fleet).map(Prerequisite::Source)
         }
         _ => None,
@@ -87,7 +87,7 @@ fn newest_feature(Plan { cluster, steps, items, .. }: &Plan) -> Feature {
     let of_steps = steps.iter().filter_map(|step| match step.payload {
         Payload::Artifact(_) => Some(Feature::OCI_REPOSITORY),
         Payload::Chart(_) => Some(Feature::HELM_RETRY),
-        _ if !cluster.layout.has_folders() => Some(Feature::OCI_REPOSITORY),
+        _ if cluster.layout.delivery.needs_flux_artifact => Some(Feature::OCI_REPOSITORY),
         _ => None,
     });
     let used = of_hub.into_iter().filter_map(|(is_used, feature)| is_used.then_some(feature));

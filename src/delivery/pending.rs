@@ -1,6 +1,7 @@
 //! All items of one cluster, and the checks that hold for every delivery.
 
-use foldhash::{HashMap, HashMapExt};
+use std::collections::HashMap;
+
 use indexmap::IndexSet;
 
 use super::method::Delivery;
@@ -39,7 +40,7 @@ pub fn pending_items(
 
 /// A folder cannot be renamed as a file can, since a Kustomization points at it.
 fn left_out_of_source(cluster: &Cluster, items: &[PendingItem]) -> Option<Diagnostic> {
-    if !cluster.layout.has_folders() {
+    if !cluster.layout.delivery.has_cluster_folder {
         return None;
     }
     let in_package = items.iter().find(|item| {

@@ -55,7 +55,7 @@ fn removed_release(old: &Stored, cluster: &Cluster, difference: &Difference) -> 
     if !HelmReleaseSpec::describes(release) || is_uninstalled {
         return None;
     }
-    if !cluster.layout.has_hub() {
+    if !cluster.layout.delivery.has_hub {
         let suspend = format!("flux -n {namespace} suspend helmrelease {name}");
         let delete = format!("kubectl -n {namespace} delete helmrelease,helmrepository {name}");
         return Some(Diagnostic::note(format!(

@@ -50,7 +50,7 @@ impl Summary {
         let mut counts: IndexMap<Prerequisite, (usize, bool)> = IndexMap::new();
         for (cluster, prerequisites) in clusters.filter(|(cluster, _)| !cluster.is_absent()) {
             names.push(&cluster.name);
-            needs_apply |= !cluster.layout.has_hub();
+            needs_apply |= !cluster.layout.delivery.has_hub;
             for (entry, is_new) in prerequisites {
                 let (count, was_new) = counts.entry(entry).or_default();
                 (*count, *was_new) = (*count + 1, *was_new || is_new);

@@ -8,7 +8,7 @@ use crate::layout::DeliveryKind;
 use crate::plan::Cluster;
 
 pub fn delivery_of(cluster: &Cluster) -> &'static dyn Delivery {
-    match cluster.layout.delivery {
+    match cluster.layout.delivery.kind {
         DeliveryKind::Folders => &Folders,
         DeliveryKind::Inline => &Inline,
         DeliveryKind::Direct => &Direct,

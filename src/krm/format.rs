@@ -1,14 +1,6 @@
-//! Who runs the function, and how that host wants an item written.
+//! How a host wants an item written.
 
 use crate::yaml::{self, ListStyle, Node};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Host {
-    /// kpt, Porch or a folder on disk: items are files, and earlier output is among them.
-    Files,
-    /// One stream without paths, and no memory of the last run.
-    Kustomize,
-}
 
 #[derive(Clone, Copy)]
 pub enum Format {

@@ -4,6 +4,7 @@ pub mod annotation;
 mod changes;
 mod conflict;
 mod format;
+mod host;
 mod identity;
 mod item;
 pub mod path;
@@ -11,7 +12,8 @@ mod resource_list;
 
 pub use changes::{Change, Changes};
 pub use conflict::conflict_in;
-pub use format::{Format, Host};
+pub use format::Format;
+pub use host::Host;
 pub use identity::Identity;
 pub use item::{Header, Item, Summary};
 pub use resource_list::{Envelope, InputError};

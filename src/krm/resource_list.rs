@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 use super::changes::{Change, Changes};
-use super::format::{Format, Host};
+use super::format::Format;
+use super::host::Host;
 use super::item::{Header, Item, Summary, summarize};
 use super::{annotation, path};
 use crate::diagnostic::{Code, Diagnostic, FieldPath, ResourceRef, has_error};
@@ -43,7 +44,7 @@ impl Default for Envelope {
     fn default() -> Self {
         Envelope {
             function_config: Node::Null,
-            host: Host::Files,
+            host: Host::FILES,
             is_filtered: false,
             style: ListStyle::Block(0),
             api_version: API_VERSIONS[0],
@@ -75,7 +76,7 @@ impl Envelope {
         let function_config = split.rest.remove("functionConfig").unwrap_or_default();
         let is_kustomize = annotation::get(&function_config, annotation::FUNCTION).is_some()
             && items.iter().all(|item| item.path.is_empty());
-        let host = if is_kustomize { Host::Kustomize } else { Host::Files };
+        let host = if is_kustomize { Host::KUSTOMIZE } else { Host::FILES };
         // Without selectors, `kpt fn render` sends at least the Kptfile.
         let is_render = annotation::get(&function_config, annotation::PACKAGE_PATH).is_some();
         let is_filtered =

@@ -2,12 +2,14 @@
 //! changing one needs a migration.
 
 pub mod annotation;
+mod delivery;
 mod id;
 mod names;
 mod paths;
 mod readers;
 mod scheme;
 
+pub use self::delivery::{DeliveryFacts, DeliveryKind};
 pub use self::id::{ItemId, Part, Role};
 pub use self::names::{
     CLAIM, DECRYPTION_SECRET, FLEET_SOURCE, HUB_SECRET_STEP, KEY_UPDATE_STEP, KubeconfigLocation,
@@ -20,4 +22,4 @@ pub use self::paths::{
     package_of_file, traces_of, user_profiles_folder,
 };
 pub use self::readers::{readers_file, readers_id};
-pub use self::scheme::{DeliveryKind, Layout, Scheme};
+pub use self::scheme::{Layout, Scheme};

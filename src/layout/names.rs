@@ -4,6 +4,7 @@ use super::scheme::{Layout, Scheme};
 use crate::api::flux;
 use crate::api::names::{short_hash, shorten};
 use crate::krm::Identity;
+use strum::IntoStaticStr;
 
 /// What a `source` field calls the fleet repository. Names on the cluster start with it too.
 pub const FLEET_SOURCE: &str = "fleet";
@@ -71,7 +72,8 @@ pub mod osm {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum ProfileKind {
     InfraControllers,
     InfraConfigs,
@@ -85,12 +87,7 @@ impl ProfileKind {
         [Self::InfraControllers, Self::InfraConfigs, Self::ManagedResources, Self::Apps];
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::InfraControllers => "infra-controllers",
-            Self::InfraConfigs => "infra-configs",
-            Self::ManagedResources => "managed-resources",
-            Self::Apps => "apps",
-        }
+        self.into()
     }
 }
 

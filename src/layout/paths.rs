@@ -36,7 +36,7 @@ impl Layout {
 
     /// Whether the hub reaches the hub files through the package's listing. OSM's syncs their folder.
     pub fn hub_syncs_package(&self) -> bool {
-        self.choose(self.has_folders() && self.has_hub(), false)
+        self.choose(self.delivery.has_listing, false)
     }
 
     fn hub_folder(&self) -> String {

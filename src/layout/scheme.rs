@@ -1,16 +1,15 @@
 //! What decides a cluster's paths and names: the standard layout or OSM's, and the delivery.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use super::delivery::{DeliveryFacts, DeliveryKind};
 
 /// The paths and names of one cluster.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Layout {
     pub(super) cluster: String,
     /// The package's folder, from the root of the fleet repository.
     pub(super) package_path: String,
     pub(super) scheme: Scheme,
-    pub delivery: DeliveryKind,
+    pub delivery: DeliveryFacts,
     pub(super) key_secret: Option<String>,
 }
 
@@ -38,38 +37,26 @@ impl Default for Scheme {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub enum DeliveryKind {
-    #[default]
-    Folders,
-    Inline,
-    Direct,
-}
-
 impl Layout {
-    pub fn new(cluster: &str, package_path: &str, scheme: Scheme) -> Layout {
-        let (cluster, package_path) = (cluster.to_owned(), package_path.to_owned());
-        Layout { cluster, package_path, scheme, ..Layout::default() }
+    pub fn new(
+        cluster: &str,
+        package_path: &str,
+        scheme: Scheme,
+        delivery: DeliveryKind,
+        key_secret: Option<String>,
+    ) -> Layout {
+        Layout {
+            cluster: cluster.to_owned(),
+            package_path: package_path.to_owned(),
+            scheme,
+            delivery: delivery.facts(),
+            key_secret,
+        }
     }
 
     /// The standard layout of a package at the repository's root.
     pub fn standard(cluster: &str) -> Layout {
-        Layout::new(cluster, "", Scheme::default())
-    }
-
-    pub fn with_key_secret(self, key_secret: Option<String>) -> Layout {
-        Layout { key_secret, ..self }
-    }
-
-    /// Whether the package has generated folders, and so has to be in the fleet repository.
-    pub fn has_folders(&self) -> bool {
-        self.delivery != DeliveryKind::Inline
-    }
-
-    /// Whether a hub applies the steps.
-    pub fn has_hub(&self) -> bool {
-        self.delivery != DeliveryKind::Direct
+        Layout::new(cluster, "", Scheme::default(), DeliveryKind::default(), None)
     }
 
     pub(super) fn choose<T>(&self, standard: T, osm: T) -> T {

@@ -1,6 +1,6 @@
 //! Compares one cluster's new items with its old ones, by id.
 
-use foldhash::{HashMap, HashMapExt};
+use std::collections::HashMap;
 
 use super::difference::Comparison;
 use super::outgoing::{self, Outgoing};
@@ -80,7 +80,7 @@ pub fn compare(
 }
 
 fn is_unchanged(old: &Item<'_>, object: &Node, file: &str, index: usize, host: Host) -> bool {
-    (host == Host::Kustomize || (old.path == file && old.index == index))
+    (!host.has_files || (old.path == file && old.index == index))
         && old
             .marks
             .owner

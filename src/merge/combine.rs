@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 
 use super::cluster::Update;
 use super::hub_resources::{Contents, HubResources};
-use super::listing::Listing;
-
-use super::{exposed, gate, listing};
+use super::listing::{self, Listing};
+use super::{exposed, gate};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::krm::{Change, Host};
+use crate::krm::Change;
 use crate::package::{Changes, NewItem, Package};
 use crate::plan::Cluster;
 
@@ -25,10 +24,9 @@ pub fn combine(
     let package = contents.package;
     let mut changes = Changes::none(package.items.len());
     let has_hub_part =
-        package.host == Host::Files && clusters.iter().any(|cluster| cluster.part.includes_hub());
-    let has_folders =
-        clusters.iter().any(|cluster| cluster.layout.has_folders() && cluster.layout.has_hub());
-    let is_inline = clusters.iter().any(|cluster| !cluster.layout.has_folders());
+        package.host.has_files && clusters.iter().any(|cluster| cluster.part.includes_hub());
+    let has_folders = clusters.iter().any(|cluster| cluster.layout.delivery.has_listing);
+    let is_inline = clusters.iter().any(|cluster| cluster.layout.delivery.is_applied_whole);
     let has_listing = package.has_listing("");
     let mut listing = None;
     if has_hub_part && (has_folders || has_listing) {
@@ -59,8 +57,9 @@ pub fn combine(
 }
 
 fn folders_under_kpt_live(package: &Package<'_>, clusters: &[Cluster]) -> Option<Diagnostic> {
-    let cluster =
-        clusters.iter().find(|cluster| cluster.layout.has_folders() && !cluster.is_absent())?;
+    let cluster = clusters
+        .iter()
+        .find(|cluster| cluster.layout.delivery.has_step_folders && !cluster.is_absent())?;
     exposed::is_for_kpt_live(package).then(|| {
         let cause = "`kpt live apply` fails on a package with generated folders, whose objects are not all for the hub";
         cluster.locate(Diagnostic::new(Code::UNSUPPORTED, cause, "set this field to `inline`").at("delivery"))

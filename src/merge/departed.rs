@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use super::cluster::Update;
 use super::stored::other_clusters;
-use crate::krm::Host;
 use crate::layout::ItemId;
 use crate::package::Package;
 use crate::plan::{Cluster, Record};
@@ -16,7 +15,7 @@ pub fn departed_clusters<'p>(
     configured: impl FnOnce() -> HashSet<String>,
 ) -> Vec<&'p str> {
     let mut others = other_clusters(package, clusters.iter().map(|cluster| &cluster.name));
-    if others.is_empty() || package.host == Host::Kustomize {
+    if others.is_empty() || !package.host.keeps_output {
         return Vec::new();
     }
     let configured = configured();

@@ -1,6 +1,6 @@
 //! Turns sealed items into the objects to write, with each carried one inside its step.
 
-use foldhash::{HashMap, HashMapExt};
+use std::collections::HashMap;
 
 use crate::api::carrier;
 use crate::api::flux::NEVER_SUBSTITUTE;
@@ -27,14 +27,14 @@ pub fn of(items: Vec<SealedItem>, cluster: &Cluster, host: Host) -> Vec<Outgoing
         krm::annotation::set(&mut object, annotation::ID, id.as_str());
         let item = Outgoing { id, path, destination, object };
         if let Some(step) = step {
-            let is_kept = !item.path.is_empty() && host == Host::Files;
+            let is_kept = !item.path.is_empty() && host.keeps_output;
             outgoing.extend(is_kept.then(|| stored_copy(&item, cluster)));
             carried.entry(step).or_default().push(item.object);
         } else if destination == Destination::Nothing
-            && !cluster.layout.has_folders()
+            && !cluster.layout.delivery.has_step_folders
             && Identity::of(&item.object).is("", "Secret")
         {
-            outgoing.extend((host == Host::Files).then(|| stored_copy(&item, cluster)));
+            outgoing.extend((host.keeps_output).then(|| stored_copy(&item, cluster)));
         } else {
             outgoing.push(item);
         }

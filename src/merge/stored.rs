@@ -1,6 +1,6 @@
 //! The items that earlier runs generated.
 
-use foldhash::{HashMap, HashMapExt, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::layout::{self, ItemId, annotation};

@@ -9,7 +9,7 @@ use super::marks::{Item, is_config};
 use crate::api::kustomize;
 use crate::api::source::is_left_out_of_sources;
 use crate::diagnostic::{Code, Diagnostic, nearest};
-use crate::krm::{Header, Host, Identity, path};
+use crate::krm::{Header, Identity, path};
 use crate::yaml::{self, Node};
 
 /// For the objects of all kustomizations of a build: about a million.
@@ -162,9 +162,7 @@ impl<'p> Package<'p> {
         match path::is_outside(folder) {
             true => self.disk.files_below(folder).is_some_and(|files| files.is_empty()),
             false => {
-                self.host == Host::Files
-                    && !self.items.is_empty()
-                    && self.files_below(folder).is_empty()
+                self.host.has_files && !self.items.is_empty() && self.files_below(folder).is_empty()
             }
         }
     }

@@ -179,7 +179,7 @@ impl<'a> Package<'a> {
     /// The text of `object` as the document number `index` of `file`. It adds the annotations that
     /// tell the host so.
     pub fn emit_at(&self, object: &mut Node, file: &str, index: usize) -> String {
-        if self.host == Host::Files && matches!(self.format, Format::Entry(_)) {
+        if self.host.has_files && matches!(self.format, Format::Entry(_)) {
             let annotations = annotation::all_mut(object);
             annotations.set(annotation::LEGACY_INDEX, index.to_string());
             annotations.set(annotation::LEGACY_PATH, file);
@@ -200,7 +200,7 @@ impl<'a> Package<'a> {
                 items.push(Item::in_file(text, node, file, index));
             }
         }
-        Package::new(items, Host::Files, Format::Document)
+        Package::new(items, Host::FILES, Format::Document)
     }
 }
 

@@ -5,7 +5,6 @@ use std::sync::PoisonError;
 use super::index::{Found, Package};
 use super::marks::Item;
 use crate::diagnostic::{Code, Diagnostic, abbreviate, nearest};
-use crate::krm::Host;
 use crate::yaml::Node;
 
 impl Package<'_> {
@@ -42,17 +41,15 @@ impl Package<'_> {
                 let names = self
                     .found(self.categories.possible_inputs.get(kind))
                     .map(|(_, item)| &*item.identity.name);
-                let remedy = match (nearest(name, names), self.host) {
-                    (Some(meant), _) => &format!("did you mean `{meant}`?"),
-                    (None, Host::Kustomize) if kind == "Secret" => {
-                        "add it to `spec.sealed` with `bootstrap-cluster seal CONFIG SECRET_FILE`, since a generator sees no other items"
-                    }
-                    (None, Host::Kustomize) => {
-                        "run as a transformer, since a generator sees no other items"
-                    }
-                    (None, Host::Files) => {
+                let remedy = match nearest(name, names) {
+                    Some(meant) => &format!("did you mean `{meant}`?"),
+                    None if self.host.has_files => {
                         "add it to the package, outside any file that .krmignore lists"
                     }
+                    None if kind == "Secret" => {
+                        "add it to `spec.sealed` with `bootstrap-cluster seal CONFIG SECRET_FILE`, since a generator sees no other items"
+                    }
+                    None => "run as a transformer, since a generator sees no other items",
                 };
                 Err(Diagnostic::new(
                     Code::MISSING_INPUT,

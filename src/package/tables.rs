@@ -3,8 +3,6 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use foldhash::HashMapExt;
-use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
 use super::marks::{Item, nested_packages};
@@ -15,7 +13,7 @@ use crate::yaml::Text;
 pub(super) struct Places {
     pub by_path: Vec<usize>,
     /// The part of `by_path` that each file has.
-    pub by_file: foldhash::HashMap<String, Range<usize>>,
+    pub by_file: HashMap<String, Range<usize>>,
     pub subpackages: HashSet<String>,
     /// The folders that have an item of the user's, at any depth.
     pub users_folders: HashSet<String>,
@@ -26,7 +24,7 @@ impl Places {
         let places = items.iter().enumerate().map(|(at, item)| (&*item.path, item.index, at));
         let mut places: Vec<(&str, usize, usize)> = places.collect();
         places.sort();
-        let (mut by_file, mut start) = (foldhash::HashMap::with_capacity(items.len()), 0);
+        let (mut by_file, mut start) = (HashMap::with_capacity(items.len()), 0);
         let mut subpackages = HashSet::new();
         for in_file in places.chunk_by(|a, b| a.0 == b.0) {
             let file = in_file[0].0;
@@ -52,7 +50,7 @@ impl Places {
 pub(super) struct Categories {
     /// The folders below this one that have been rendered by themselves.
     pub nested: HashSet<String>,
-    pub by_cluster: IndexMap<Text, Vec<usize>, RandomState>,
+    pub by_cluster: IndexMap<Text, Vec<usize>>,
     pub foreign_by_name: HashMap<Text, Vec<usize>>,
     pub by_nephio_cluster: HashMap<String, Vec<usize>>,
     pub injection_points: Vec<usize>,

@@ -68,13 +68,13 @@ impl Cluster {
     /// Whether the run can see the folders of the fleet repository. Without generated folders, a
     /// package may be anywhere.
     pub fn is_in_fleet_repository(&self, package: &Package<'_>) -> bool {
-        self.layout.has_folders()
+        self.layout.delivery.has_cluster_folder
             || package.disk.is_at(self.fleet_url.as_deref(), &self.layout.in_repository(""))
     }
 
     /// The name under which the package has known this running cluster until now, if it is renamed.
     pub fn predecessor<'p>(&self, package: &'p Package<'_>) -> Option<&'p str> {
-        if self.is_absent() || !self.layout.has_hub() {
+        if self.is_absent() || !self.layout.delivery.has_hub {
             return None;
         }
         package.predecessor_of(&self.name, &self.hub.namespace, &self.hub.kubeconfig)

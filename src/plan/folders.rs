@@ -2,7 +2,7 @@
 
 use super::cluster::Cluster;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
-use crate::krm::{Host, path};
+use crate::krm::path;
 use crate::layout::{self, Part};
 use crate::package::Package;
 
@@ -56,7 +56,7 @@ pub(super) fn check(
     package: &Package<'_>,
     diagnostics: &mut Vec<Diagnostic>,
 ) {
-    if package.host == Host::Kustomize && !cluster.layout.has_folders() {
+    if !package.host.has_files && !cluster.layout.delivery.has_cluster_folder {
         return folders.clear();
     }
     let generated = folders.iter().filter(|folder| folder.entry.is_none());
@@ -69,7 +69,7 @@ pub(super) fn check(
         if layout::is_reserved_folder(folder) || generated.iter().any(contains) {
             let error = Diagnostic::new(Code::TWO_OWNERS,
                 "this folder contains files that this function generates",
-                match cluster.layout.has_folders() {
+                match cluster.layout.delivery.has_cluster_folder {
                     true => "name a folder with your own manifests",
                     false => "name a folder with your own manifests, or a `source` if the package is in another repository",
                 },

@@ -12,7 +12,7 @@ use super::item::{Content, Destination, PendingItem};
 use super::remains::Remains;
 use super::sync::Sync;
 use crate::api::meta::ObjectMeta;
-use crate::krm::{self, Host, path};
+use crate::krm::{self, path};
 use crate::layout::{ItemId, Layout, Part, Role};
 use crate::package::{CONFIG_API_VERSION, Package, Retirement};
 use crate::yaml::{self, Node};
@@ -91,7 +91,7 @@ impl History {
         cluster: &Cluster,
         package: &Package<'_>,
     ) -> Option<PendingItem> {
-        if package.host != Host::Files || cluster.part != Part::All {
+        if !package.host.keeps_output || cluster.part != Part::All {
             return None;
         }
         let mut record = Record::default();
@@ -103,7 +103,7 @@ impl History {
             let is_emptied = |left: Remains| {
                 // An entry goes only if every host sees why, or `render --check` would differ from kpt.
                 let is_seen_by_all =
-                    cluster.layout.has_folders() && !path::is_outside(&left.folder);
+                    cluster.layout.delivery.has_cluster_folder && !path::is_outside(&left.folder);
                 left.manifests.is_empty() && (is_seen_by_all || !self.record.syncs.contains(old))
             };
             if has_left

@@ -3,7 +3,7 @@
 use super::cluster::Cluster;
 use super::sync::Sync;
 use crate::api::source::is_left_out_of_sources;
-use crate::krm::{Host, path};
+use crate::krm::path;
 use crate::package::Package;
 
 pub struct Remains {
@@ -21,7 +21,7 @@ impl Remains {
         if !sync.repository.is_fleet
             || !cluster.is_in_fleet_repository(package)
             || package.is_filtered
-            || package.host == Host::Kustomize
+            || !package.host.has_files
         {
             return None;
         }

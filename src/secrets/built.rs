@@ -9,7 +9,7 @@ use super::secret_sources::{IN_CONFIG, Original, SecretSource, SecretSources};
 use super::sops::{self, Value};
 use crate::api::meta::Resource;
 use crate::diagnostic::{Code, Diagnostic, shell_word};
-use crate::krm::{self, Host};
+use crate::krm;
 use crate::layout::{ItemId, annotation};
 use crate::package::Purpose;
 use crate::plan::key::{are_examples, is_sealed_to_examples};
@@ -153,8 +153,8 @@ pub fn object(
             .map_err(|error| vec![error]);
     }
 
-    if sealer.package.host == Host::Kustomize {
-        sealer::check_possible(Host::Kustomize, &recipients, &secret.field)
+    if !sealer.package.host.keeps_output {
+        sealer::check_possible(sealer.package.host, &recipients, &secret.field)
             .map_err(|error| vec![error])?;
     }
     let values =

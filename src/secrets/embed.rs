@@ -89,7 +89,7 @@ fn inherit_key(
     package: &Package<'_>,
 ) -> Option<Ring> {
     let planned = pending.items.iter().find_map(|item| item.content.secret()?.ring())?;
-    if planned.stored.is_some() || !cluster.layout.has_hub() {
+    if planned.stored.is_some() || !cluster.layout.delivery.has_hub {
         return None;
     }
     let old = retired.get(&access_of(cluster))?;

@@ -1,12 +1,11 @@
 //! The item that records the hub's keys for a cluster that has no generated key.
 
 use crate::api::meta::ObjectMeta;
-use crate::krm::{self, Host};
-use crate::layout;
 use crate::package::{CONFIG_API_VERSION, Package};
 use crate::plan::key::{Readers, are_examples};
 use crate::plan::{Cluster, Decryptor, Pending};
 use crate::yaml::Node;
+use crate::{krm, layout};
 
 /// `None` if nothing of the cluster's can be sealed to those keys.
 pub(super) fn object(
@@ -15,7 +14,7 @@ pub(super) fn object(
     pending: &Pending,
     package: &Package<'_>,
 ) -> Option<Node> {
-    if package.host != Host::Files || cluster.is_absent() {
+    if !package.host.keeps_output || cluster.is_absent() {
         return None;
     }
     let id = layout::readers_id();

@@ -47,7 +47,7 @@ pub fn check_possible(
     recipients: &[&str],
     field: &FieldPath,
 ) -> Result<(), Diagnostic> {
-    if host == Host::Kustomize {
+    if !host.keeps_output {
         let cause = "this needs new ciphertext, which would change on every kustomize build";
         let remedy = "add it to the config with `bootstrap-cluster seal CONFIG [SECRET_FILE...]`, or write the files with `bootstrap-cluster render DIR`";
         return Err(Diagnostic::new(Code::UNSUPPORTED, cause, remedy).at(field));

@@ -10,7 +10,7 @@ use super::sealer::{self, Sealer};
 use super::sops::Value;
 use crate::api::secret_values;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
-use crate::krm::{Host, annotation};
+use crate::krm::annotation;
 use crate::package::{Found, Item, NewItem, WriteOrder};
 use crate::plan::{Cluster, Pending, PendingItem, Secret};
 use crate::yaml::Node;
@@ -51,7 +51,7 @@ pub(super) fn usages<'c>(
             let first = || Usage { cluster, field, recipients: IndexSet::new(), is_exposed: false };
             let usage = usages.entry(source_id(cluster, name)).or_insert_with(first);
             usage.recipients.extend(cluster.hub.recipients());
-            usage.is_exposed |= !cluster.layout.has_folders();
+            usage.is_exposed |= cluster.layout.delivery.is_applied_whole;
         }
     }
     usages
@@ -124,7 +124,7 @@ impl<'p> SecretSources<'p> {
             }
         }
         let package = self.sealer.package;
-        if package.host == Host::Files && package.clusters().all(|name| names.contains(name)) {
+        if package.host.keeps_output && package.clusters().all(|name| names.contains(name)) {
             self.reseal_unused(&all, diagnostics);
         }
     }

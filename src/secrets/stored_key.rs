@@ -3,7 +3,7 @@
 use super::sops;
 use crate::api::names::short_hash;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
-use crate::krm::{self, Host};
+use crate::krm;
 use crate::layout::{LISTING, annotation};
 use crate::package::Package;
 use crate::plan::key::StoredKey;
@@ -58,7 +58,7 @@ pub(super) fn check_not_lost(
     pending: &Pending,
     package: &Package<'_>,
 ) -> Result<(), Diagnostic> {
-    if package.host != Host::Files || package.invocation.new_keys.named.contains(&cluster.name) {
+    if !package.host.keeps_output || package.invocation.new_keys.named.contains(&cluster.name) {
         return Ok(());
     }
     // If all of the cluster's files are ignored, only the package's listing still names them.

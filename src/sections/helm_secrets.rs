@@ -53,7 +53,7 @@ impl SecretReference {
         field: &FieldPath,
         Context { cluster, package, .. }: Context<'_>,
     ) -> Result<SecretReference, Diagnostic> {
-        if store == Store::Hub && !cluster.layout.has_hub() {
+        if store == Store::Hub && !cluster.layout.delivery.has_hub {
             let remedy = "put the Secret in the package, and write `seal: NAME`";
             let error = Diagnostic::new(Code::UNSUPPORTED, "there is no hub to copy from", remedy);
             return Err(error.at(field));
@@ -108,7 +108,7 @@ impl SecretReference {
         if text.as_deref() == Some("") {
             return self.invalid("is empty", "write the Secret again with that value");
         }
-        if !cluster.layout.has_hub() {
+        if !cluster.layout.delivery.has_hub {
             return Ok(());
         }
         let is_lost =
@@ -171,7 +171,7 @@ impl<'d> Delivery<'d> {
 
     pub fn add_file(&mut self, reference: SecretReference) -> ValuesSource {
         let name = self.deliver(&reference);
-        if !self.cluster.layout.has_hub() {
+        if !self.cluster.layout.delivery.has_hub {
             return reference.into_sealed_source(None);
         }
         let is_provided = reference.store == Store::Hub;
@@ -184,7 +184,7 @@ impl<'d> Delivery<'d> {
         let mut by_secret: IndexMap<String, Vec<(TargetPath, SecretReference)>> = IndexMap::new();
         for (path, reference) in placed {
             let name = self.deliver(&reference);
-            if self.cluster.layout.has_hub() {
+            if self.cluster.layout.delivery.has_hub {
                 by_secret.entry(name).or_default().push((path, reference));
             } else {
                 sources.push(reference.into_sealed_source(Some(path)));
@@ -200,7 +200,7 @@ impl<'d> Delivery<'d> {
     pub fn finish(mut self, planner: &mut Planner) -> Vec<String> {
         let mut after = Vec::new();
         for (name, source) in std::mem::take(&mut self.sealed) {
-            if self.cluster.layout.has_hub() {
+            if self.cluster.layout.delivery.has_hub {
                 after.extend(planner.add(self.sealed_step(&name, source)));
             } else {
                 planner.items.push(self.unapplied_item(source.secret));

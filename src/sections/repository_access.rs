@@ -99,7 +99,7 @@ impl Repository<'_> {
             secret.as_ref().map(|secret| secret.metadata.name.as_str().into())
         };
         let access = Access {
-            provider: self.provider.map(Provider::name),
+            provider: self.provider.map(Into::into),
             secret_ref: None,
             cert_secret_ref: reference(&ca),
             proxy_secret_ref: reference(&proxy),
@@ -117,7 +117,7 @@ impl Repository<'_> {
         let identities = verify.identities.iter();
         Verification {
             provider: self.is_oci().then_some("cosign"),
-            mode: (!self.is_oci()).then(|| verify.mode.unwrap_or_default().name()),
+            mode: (!self.is_oci()).then(|| verify.mode.unwrap_or_default().into()),
             secret_ref: None,
             identities: identities
                 .map(|each| OidcIdentity {

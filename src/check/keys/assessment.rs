@@ -220,8 +220,9 @@ impl<'a, 'r> Assessor<'a, 'r> {
 /// The `hub.recipients` that all clusters with a hub have.
 fn shared_hub_keys<'r>(run: &Run<'r>) -> Vec<&'r str> {
     let clusters = run.clusters.iter().map(|view| view.cluster);
-    let mut lists =
-        clusters.filter(|cluster| cluster.layout.has_hub()).map(|each| each.hub.recipients());
+    let mut lists = clusters
+        .filter(|cluster| cluster.layout.delivery.has_hub)
+        .map(|each| each.hub.recipients());
     let mut shared = lists.next().unwrap_or_default();
     for list in lists {
         shared.retain(|key| list.contains(key));

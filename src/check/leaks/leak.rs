@@ -3,7 +3,6 @@
 use super::seal_command;
 use crate::check::synced::Reader;
 use crate::diagnostic::{Code, Diagnostic, shell_word};
-use crate::krm::Host;
 use crate::package::Package;
 use crate::plan::Decryptor;
 use crate::yaml::Position;
@@ -43,7 +42,7 @@ impl Leak {
         let remedy = self.remedy(reader_of(&self.place), hub_keys, package);
         let mut error = Diagnostic::new(Code::CLEAR_SECRET, self.cause, remedy);
         error.position = self.position;
-        if package.host == Host::Files {
+        if package.host.has_files {
             error = error.in_file(&self.place);
         }
         error.unless_allowed(self.place)
@@ -60,7 +59,7 @@ impl Leak {
         };
         match (&self.remedy, reader) {
             (Remedy::Other(remedy), _) => (*remedy).to_owned(),
-            _ if package.host == Host::Kustomize => {
+            _ if !package.host.has_files => {
                 "encrypt it with sops, or add it to the config with `bootstrap-cluster seal`".into()
             }
             (_, Some(Reader::Cluster(_, folder))) if folder.decryptor == Decryptor::Nobody => {

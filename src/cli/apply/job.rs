@@ -66,7 +66,7 @@ impl Job {
                 names.push(cluster.name.clone());
                 let is_chosen = match &options.cluster {
                     Some(name) => *name == cluster.name,
-                    None => !cluster.layout.has_hub(),
+                    None => !cluster.layout.delivery.has_hub,
                 };
                 if is_chosen {
                     jobs.push(Job::new(each, &planned, workspace.checkout(), is_rendered));
@@ -151,7 +151,7 @@ fn choose(mut jobs: Vec<Job>, options: &Options) -> Result<Result<Job, Diagnosti
             abbreviate(&names, 10).join(", ")
         );
     }
-    let Some(job) = jobs.pop().filter(|job| !job.cluster.layout.has_hub()) else {
+    let Some(job) = jobs.pop().filter(|job| !job.cluster.layout.delivery.has_hub) else {
         return Ok(Err(Diagnostic::new(
             Code::TWO_OWNERS,
             "a hub applies these steps, and the two would overwrite each other",

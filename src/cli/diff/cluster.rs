@@ -47,7 +47,7 @@ pub fn between(old: Option<&ClusterState>, new: Option<&ClusterState>) -> Change
         ),
         (keeps_keys && new.public_keys != old.public_keys, "adds a new key"),
         (
-            !after.layout.has_hub() && old.steps != new.steps,
+            !after.layout.delivery.has_hub && old.steps != new.steps,
             "needs `bootstrap-cluster apply` after the merge",
         ),
     ];

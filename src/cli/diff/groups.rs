@@ -80,7 +80,7 @@ pub fn between<'n>(old: &'n Snapshot, new: &'n Snapshot) -> Vec<Group> {
 
 fn kubeconfig(state: &ClusterState) -> Option<(&str, &KubeConfigReference)> {
     let cluster = &state.plan.cluster;
-    (cluster.layout.has_hub() && !cluster.is_absent())
+    (cluster.layout.delivery.has_hub && !cluster.is_absent())
         .then_some((&cluster.hub.namespace, &cluster.hub.kubeconfig))
 }
 

@@ -83,7 +83,7 @@ impl Snapshot {
                 let steps = plan
                     .steps
                     .iter()
-                    .filter(|_| !plan.cluster.layout.has_hub())
+                    .filter(|_| !plan.cluster.layout.delivery.has_hub)
                     .map(|step| claim::digest(step, &plan.cluster, package))
                     .collect();
                 (

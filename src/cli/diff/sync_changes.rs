@@ -63,7 +63,7 @@ fn of_removed(sync: &Sync, old: &ClusterState, new: &ClusterState) -> (Risk, Str
     let has_owner = old.plan.has_root() == new.plan.has_root() && !new.syncs.is_empty();
     let is_from_apply = sync.file.is_none()
         && old.inventory.sync(&sync.id).is_some()
-        && !new.plan.cluster.layout.has_hub();
+        && !new.plan.cluster.layout.delivery.has_hub;
     if new.inventory.uninstalls(&sync.id) {
         (Risk::Deletes, format!("uninstalls {}, which deletes its workloads", sync.name))
     } else if (leaves_holder && sync.prunes)

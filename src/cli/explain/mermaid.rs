@@ -22,7 +22,7 @@ pub fn draw(clusters: &[PlannedCluster]) -> String {
             &hub_id,
             &format!(
                 "{} bootstraps {}",
-                if plan.cluster.layout.has_hub() { "The hub" } else { "apply" },
+                if plan.cluster.layout.delivery.has_hub { "The hub" } else { "apply" },
                 plan.cluster.name
             ),
             &steps.collect::<Vec<_>>(),

@@ -70,7 +70,7 @@ fn describe_cluster(planned: &PlannedCluster) -> Vec<String> {
         )];
     }
     let state = if cluster.is_suspended() { " (suspended)" } else { "" };
-    let runner = match cluster.layout.has_hub() {
+    let runner = match cluster.layout.delivery.has_hub {
         true => format!("The hub runs these steps from its namespace {}", cluster.hub.namespace),
         false => "`bootstrap-cluster apply` runs these steps".to_owned(),
     };

@@ -86,7 +86,8 @@ impl Checkout {
 
     fn misplaced(&self, cluster: &Cluster, folder: &str) -> Option<Diagnostic> {
         let declared = cluster.layout.in_repository("");
-        let is_from_git = cluster.hub.source.kind == "GitRepository" || !cluster.layout.has_hub();
+        let is_from_git =
+            cluster.hub.source.kind == "GitRepository" || !cluster.layout.delivery.has_hub;
         if declared == folder || !is_from_git || !self.may_be_clone_of(cluster.fleet_url.as_deref())
         {
             return None;
@@ -97,7 +98,7 @@ impl Checkout {
                 .any(|trace| self.root.join(folder).join(trace).exists())
         };
         let has_moved = is_rendered_in(&declared) && !is_rendered_in(folder);
-        if !has_moved && !cluster.layout.has_folders() {
+        if !has_moved && !cluster.layout.delivery.has_cluster_folder {
             return None;
         }
         let [declared, folder] =

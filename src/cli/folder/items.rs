@@ -35,7 +35,7 @@ impl Folder {
                 }
             }
         }
-        let mut package = Package::new(items, Host::Files, Format::Document);
+        let mut package = Package::new(items, Host::FILES, Format::Document);
         package.unread_files = unread.into_iter().collect();
         package
     }

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::options::{Delivery, Host, Options};
+use super::options::{Host, Options};
 use super::origin::Origin;
 use crate::api::flux::DEFAULT_VERSION;
 use crate::diagnostic::shell_word;
 use crate::krm::path::KPTFILE;
-use crate::layout::{DECRYPTION_SECRET, HUB, LISTING, Layout, annotation};
+use crate::layout::{DECRYPTION_SECRET, DeliveryFacts, HUB, LISTING, Layout, annotation};
 use crate::package::{CONFIG_API_VERSION, CONFIG_KIND};
 use crate::yaml;
 
@@ -42,13 +42,16 @@ pub fn all(options: &Options, origin: &Origin, recipient: &str) -> Vec<(&'static
 
 /// The user's folder that an inline cluster syncs.
 pub fn synced_folder(options: &Options, origin: &Origin) -> Option<PathBuf> {
-    let checkout = origin.checkout.as_ref().filter(|_| options.delivery() == Delivery::Inline)?;
+    if options.delivery().has_cluster_folder {
+        return None;
+    }
+    let checkout = origin.checkout.as_ref()?;
     Some(checkout.join(Layout::standard(&options.cluster).cluster_folder()))
 }
 
 /// Without a hub, and in a single build, nothing else could supply the Secret.
 fn is_sealed(options: &Options) -> bool {
-    options.delivery() == Delivery::Direct || options.host == Host::Kustomize
+    !options.delivery().has_hub || options.host == Host::Kustomize
 }
 
 fn config(options: &Options, origin: &Origin, recipient: &str) -> String {
@@ -58,24 +61,20 @@ fn config(options: &Options, origin: &Origin, recipient: &str) -> String {
     } else {
         ""
     };
-    let (delivery, meaning) = match options.delivery() {
-        Delivery::Direct => {
-            ("direct", "`bootstrap-cluster apply` runs the steps, so no hub is needed.")
-        }
-        Delivery::Folders => ("folders", "A hub's Flux runs the steps from this repository."),
-        Delivery::Inline => ("inline", "A hub's Flux runs the steps, which carry their objects."),
-    };
+    let DeliveryFacts { kind: delivery, description: meaning, has_cluster_folder, .. } =
+        options.delivery();
     let reference = match &origin.branch {
         Some(branch) => format!("branch: {}", scalar(branch)),
         None => format!("tag: {OCI_TAG}"),
     };
     let auth = if is_sealed(options) { "seal" } else { "copy" };
-    let sync = match options.delivery() {
-        Delivery::Inline => format!(
+    let sync = if has_cluster_folder {
+        String::new()
+    } else {
+        format!(
             "    # The folder of yours that the cluster syncs.\n    sync: {{path: \"/{}\"}}\n",
             Layout::standard("{cluster}").cluster_folder()
-        ),
-        _ => String::new(),
+        )
     };
     format!(
         "\
@@ -148,17 +147,17 @@ pub fn next_steps(options: &Options, origin: &Origin, key_file: Option<&str>) ->
         "  git add {added} && git commit -m {message} && git push {} HEAD",
         shell_word(&origin.remote)
     ));
-    if options.delivery() == Delivery::Direct {
+    if !options.delivery().has_hub {
         lines.push(format!("  bootstrap-cluster apply {dir} --context=CONTEXT"));
     } else {
         lines.extend(key_file.map(|key| format!("  kubectl create secret generic {DECRYPTION_SECRET} --namespace=flux-system --from-file=age.agekey={} --context=HUB", shell_word(key))));
         lines.push(format!(
             "  bootstrap-cluster explain {config}   # the commands for the rest that the hub needs"
         ));
-        lines.extend(match (options.host, options.delivery()) {
+        lines.extend(match (options.host, options.delivery().has_listing) {
             (Host::Kustomize, _) => Some(format!("  kustomize build --enable-alpha-plugins --enable-exec {dir} | kubectl apply --server-side --context=HUB -f -")),
             (Host::Porch, _) => Some("  # Push the image that the Kptfile names, and publish the package in Porch: see docs/porch.md".to_owned()),
-            (Host::Render | Host::Kpt, Delivery::Inline) => Some(format!("  kubectl apply --server-side --context=HUB -f {}", file(HUB))),
+            (Host::Render | Host::Kpt, false) => Some(format!("  kubectl apply --server-side --context=HUB -f {}", file(HUB))),
             _ => None,
         });
         lines.push(format!("  bootstrap-cluster status {dir} --context=HUB"));

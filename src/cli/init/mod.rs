@@ -10,8 +10,8 @@ use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use self::options::Host;
 pub use self::options::Options;
-use self::options::{Delivery, Host};
 use self::origin::Origin;
 use super::console::{Console, Exit};
 use super::folder::{Locator, Workspace};
@@ -31,14 +31,11 @@ pub fn run(options: &Options, console: &mut Console<'_>) -> Result<Exit> {
         .map(rules::recipient)
         .transpose()
         .map_err(invalid("--recipient"))?;
-    match (options.host, options.delivery()) {
-        (Host::Kustomize, Delivery::Direct | Delivery::Folders) => {
-            bail!("kustomize writes no folders; use `--delivery inline`, or `--host render`")
-        }
-        (Host::Porch, Delivery::Direct) => {
-            bail!("Porch runs on a hub; use `--delivery inline` or `folders`")
-        }
-        _ => {}
+    if options.host == Host::Kustomize && options.delivery().has_step_folders {
+        bail!("kustomize writes no folders; use `--delivery inline`, or `--host render`");
+    }
+    if options.host == Host::Porch && !options.delivery().has_hub {
+        bail!("Porch runs on a hub; use `--delivery inline` or `folders`");
     }
     let dir = path::absolute(&options.dir)?;
     let existing = dir.ancestors().find(|folder| folder.exists()).unwrap_or(&dir);

@@ -2,6 +2,11 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use strum::VariantNames;
+
+use crate::layout::{DeliveryFacts, DeliveryKind};
+
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Options {
@@ -18,18 +23,11 @@ pub struct Options {
     #[arg(long, value_name = "KEY")]
     pub recipient: Option<String>,
     /// How the steps reach the cluster [default: direct, or inline for kustomize and porch]
-    #[arg(long, value_enum)]
-    delivery: Option<Delivery>,
+    #[arg(long, value_parser = PossibleValuesParser::new(DeliveryKind::VARIANTS).try_map(|name| name.parse::<DeliveryKind>()))]
+    delivery: Option<DeliveryKind>,
     /// What runs the function
     #[arg(long, value_enum, default_value = "render")]
     pub host: Host,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Delivery {
-    Direct,
-    Folders,
-    Inline,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -41,10 +39,11 @@ pub enum Host {
 }
 
 impl Options {
-    pub fn delivery(&self) -> Delivery {
-        self.delivery.unwrap_or(match self.host {
-            Host::Render | Host::Kpt => Delivery::Direct,
-            Host::Kustomize | Host::Porch => Delivery::Inline,
-        })
+    pub fn delivery(&self) -> DeliveryFacts {
+        let kind = self.delivery.unwrap_or(match self.host {
+            Host::Render | Host::Kpt => DeliveryKind::Direct,
+            Host::Kustomize | Host::Porch => DeliveryKind::Inline,
+        });
+        kind.facts()
     }
 }

@@ -51,7 +51,7 @@ pub fn run(options: &Options, console: &mut Console<'_>) -> Result<Exit> {
             if options.cluster.as_ref().is_some_and(|name| *name != cluster.name) {
                 continue;
             }
-            if cluster.layout.has_hub() {
+            if cluster.layout.delivery.has_hub {
                 with_hub.push(each);
             } else if !cluster.is_absent() {
                 without.push((direct::expected(&each.plan, planned.package), each.plan));

@@ -92,7 +92,7 @@ mod tests {
 
     fn sample(text: &str) -> Decoded<Sample> {
         let environment = Environment {
-            host: Host::Files,
+            host: Host::FILES,
             placeholders: Placeholders {
                 scope: Scope { cluster: "edge", variables: None },
                 package: None,

@@ -6,7 +6,6 @@ use super::context::Context;
 use crate::config::placeholders::{reject_misspelt, reject_unknown};
 use crate::config::rules::{self, Rule};
 use crate::diagnostic::{Code, Diagnostic, FieldPath, HIDDEN, did_you_mean, nearest};
-use crate::krm::Host;
 use crate::plan::Variables;
 use crate::yaml::Node;
 
@@ -68,7 +67,7 @@ impl<'a> Value<'a> {
     /// Text that has to be exactly what the user typed.
     pub fn exact_text(&self) -> Option<&'a str> {
         let text = self.text()?;
-        if self.context.environment.host == Host::Kustomize && may_be_rewritten(self.node) {
+        if self.context.environment.host.rewrites_scalars && may_be_rewritten(self.node) {
             self.reject(
                 "kustomize has read this as a number or a date, and may have changed it (1.10 becomes 1.1)",
                 "quote it",

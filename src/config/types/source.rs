@@ -7,6 +7,7 @@ use super::secret_source::SecretSource;
 use crate::config::checked::{
     Certificates, Commit, Digest, GitRef, Line, ProxyUrl, PublicKey, Semver,
 };
+use strum::IntoStaticStr;
 
 /// Everything about a repository but its URL.
 #[derive(Clone, Copy, Default)]
@@ -79,24 +80,14 @@ macro_rules! with_source_fields {
 }
 pub(crate) use with_source_fields;
 
-#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema, IntoStaticStr)]
 #[serde(rename_all = "camelCase")]
+#[strum(serialize_all = "camelCase")]
 pub enum Provider {
     Github,
     Azure,
     Aws,
     Gcp,
-}
-
-impl Provider {
-    pub fn name(self) -> &'static str {
-        match self {
-            Provider::Github => "github",
-            Provider::Azure => "azure",
-            Provider::Aws => "aws",
-            Provider::Gcp => "gcp",
-        }
-    }
 }
 
 #[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]
@@ -118,24 +109,16 @@ pub enum Verifier {
     Cosign,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize, JsonSchema, IntoStaticStr)]
 pub enum VerifyMode {
     #[default]
     #[serde(rename = "HEAD")]
+    #[strum(serialize = "HEAD")]
     Head,
     Tag,
     #[serde(rename = "TagAndHEAD")]
+    #[strum(serialize = "TagAndHEAD")]
     TagAndHead,
-}
-
-impl VerifyMode {
-    pub fn name(self) -> &'static str {
-        match self {
-            VerifyMode::Head => "HEAD",
-            VerifyMode::Tag => "Tag",
-            VerifyMode::TagAndHead => "TagAndHEAD",
-        }
-    }
 }
 
 #[derive(Clone, Deserialize, Serialize, JsonSchema)]

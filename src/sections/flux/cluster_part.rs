@@ -143,7 +143,7 @@ impl<'a> ClusterPart<'a> {
             }
             self.add_profile_markers(planner);
         }
-        if self.decryptor() == Decryptor::Cluster && self.layout().has_folders() {
+        if self.decryptor() == Decryptor::Cluster && self.layout().delivery.has_cluster_folder {
             planner.items.push(PendingItem {
                 id: ItemId::SOPS_CONFIG,
                 path: self.layout().sops_config_file(),

@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantNames};
 
 use super::osm_config::Osm;
 use crate::api::names::is_word;
@@ -15,7 +16,8 @@ use crate::config::rules::{Checked, Rule, require};
 use crate::config::types::{Patch, Provider, SecretSource, Verify, with_source_fields};
 use crate::layout::{Layout, ProfileKind};
 use crate::sections::kustomization_entry::KustomizationEntry;
-use crate::sections::kustomization_options::{with_kustomization_options, yes};
+use crate::sections::kustomization_options::with_kustomization_options;
+use crate::sections::kustomization_options::yes;
 
 checked_text! {
     RULES:
@@ -93,13 +95,17 @@ pub struct Flux {
 
 impl Flux {
     pub fn owner(&self, layout: &Layout) -> FluxOwner {
-        self.owner.unwrap_or(if layout.has_hub() { FluxOwner::Hub } else { FluxOwner::Cluster })
+        self.owner.unwrap_or(if layout.delivery.has_hub {
+            FluxOwner::Hub
+        } else {
+            FluxOwner::Cluster
+        })
     }
 
     /// The user's folder that the root Kustomization syncs, in place of the generated one.
     pub fn user_folder(&self, layout: &Layout) -> Option<String> {
         text_of(&self.sync.path)
-            .or_else(|| (!layout.has_folders()).then(|| layout.cluster_folder()))
+            .or_else(|| (!layout.delivery.has_cluster_folder).then(|| layout.cluster_folder()))
     }
 }
 
@@ -173,8 +179,11 @@ impl Default for Operator {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[derive(
+    Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema, IntoStaticStr, VariantNames,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Component {
     SourceController,
     KustomizeController,
@@ -186,19 +195,8 @@ pub enum Component {
 }
 
 impl Component {
-    /// In the order of the variants.
-    pub const NAMES: [&str; 7] = [
-        "source-controller",
-        "kustomize-controller",
-        "helm-controller",
-        "notification-controller",
-        "image-reflector-controller",
-        "image-automation-controller",
-        "source-watcher",
-    ];
-
     pub fn name(self) -> &'static str {
-        Component::NAMES[self as usize]
+        self.into()
     }
 }
 

@@ -14,6 +14,7 @@ use crate::config::types::Platform;
 use crate::plan::{Capability, Payload, Planner, Readiness, Step};
 use crate::sections::patches;
 use crate::sections::section::Context;
+use strum::VariantNames;
 
 const REQUIRED: [Component; 2] = [Component::SourceController, Component::KustomizeController];
 
@@ -64,7 +65,7 @@ impl<'a> Installation<'a> {
             (&self.context.cluster.layout, self.section.owner(&self.context.cluster.layout));
         let is_applied = owner != FluxOwner::None && self.operator.is_none();
         // Inline steps need some source on the hub, and use this one.
-        if is_applied || !layout.has_folders() {
+        if is_applied || layout.delivery.needs_flux_artifact {
             planner.flux_artifact = self.flux.on_hub(layout.flux_step(), planner);
         }
         if owner == FluxOwner::None {
@@ -135,7 +136,7 @@ impl<'a> Installation<'a> {
         if is_created_only {
             metadata = metadata.annotated(CREATE_ONLY);
         }
-        let all = || Component::NAMES[..Component::SourceWatcher as usize].to_vec();
+        let all = || Component::VARIANTS[..Component::SourceWatcher as usize].to_vec();
         // The operator would prune the CRDs of a component that leaves the list, and so all their objects.
         let mut patches = vec![Patch::annotate(
             Selector::kind("CustomResourceDefinition"),

@@ -31,8 +31,9 @@ pub fn ring(own_part: &Part, context: Context<'_>, planner: &mut Planner) -> Opt
     let stored =
         StoredKey::of(cluster, package).or_else(|| StoredKey::of_predecessor(cluster, package));
     let mut ring = Ring::of(stored, Some(config.key_generation()), cluster, package);
-    let has_key_file =
-        cluster.part == Part::All || cluster.part == *own_part || !cluster.layout.has_folders();
+    let has_key_file = cluster.part == Part::All
+        || cluster.part == *own_part
+        || !cluster.layout.delivery.has_step_folders;
     if has_key_file && package.invocation.purpose != Purpose::Inspect {
         ring.fill();
     }

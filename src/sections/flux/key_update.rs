@@ -23,7 +23,7 @@ impl KeyUpdate {
     /// There are no steps for a first key, which is only ever created, or without a hub, where
     /// `apply` compares the keys itself.
     pub fn plan(self, ring: &Ring, cluster: &Cluster, planner: &mut Planner) {
-        if ring.public_keys.len() < 2 || !cluster.layout.has_hub() {
+        if ring.public_keys.len() < 2 || !cluster.layout.delivery.has_hub {
             return;
         }
         let KeyUpdate { secret, entries, mut guard, after } = self;

@@ -5,6 +5,7 @@ use crate::api::flux;
 use crate::api::kustomize::{Image, Patch, Selector};
 use crate::config::types::Platform;
 use crate::sections::section::Context;
+use strum::VariantNames;
 
 /// The default artifact names the first. Docker Hub's, which a mirror may copy, names the second.
 pub const UPSTREAM_REGISTRIES: [&str; 2] = ["ghcr.io/fluxcd", "docker.io/fluxcd"];
@@ -46,7 +47,7 @@ pub fn patches(section: &Flux, context: Context<'_>) -> Vec<Patch> {
     if let Some(components) = &section.components {
         let is_left_out =
             |name: &&str| components.iter().all(|component| component.name() != *name);
-        let left_out = Component::NAMES.into_iter().filter(is_left_out);
+        let left_out = Component::VARIANTS.iter().copied().filter(is_left_out);
         patches.extend(
             left_out
                 .map(|name| Patch::delete(Selector::labels(&format!("{COMPONENT_LABEL}={name}")))),
@@ -70,7 +71,7 @@ pub fn images(section: &Flux) -> Vec<Image> {
     let is_default =
         matches!(&section.artifact, ArtifactLocation::Text(url) if **url == *flux::ARTIFACT);
     let mirrored = |upstream| {
-        Component::NAMES.map(|name| Image {
+        Component::VARIANTS.iter().map(move |name| Image {
             name: format!("{upstream}/{name}"),
             new_name: format!("{mirror}/{name}"),
         })

@@ -7,15 +7,14 @@ use super::key_update::KeyUpdate;
 use super::osm_config::Osm;
 use super::{key, sync};
 use crate::api::core::is_builtin_namespace;
-use crate::api::flux::WATCH;
-use crate::api::flux::{Dependency, NAMESPACE};
+use crate::api::flux::{Dependency, NAMESPACE, WATCH};
 use crate::api::meta::ObjectMeta;
 use crate::api::names::short_hash;
 use crate::api::source::Access;
 use crate::config::checked::text_of;
 use crate::config::types::SecretSource;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
-use crate::krm::{Host, path};
+use crate::krm::path;
 use crate::layout::osm::{CATALOGS_SOURCE, GIT_SECRETS};
 use crate::layout::{FLEET_SOURCE, ItemId, Part, ProfileKind, Scheme, is_reserved_folder};
 use crate::plan::key::{Guard, Ring};
@@ -272,8 +271,8 @@ fn guard_of_copy(ring: &Ring, context: Context<'_>) -> Guard {
     let mut guard = Guard::new(&key::metadata(context), ring);
     // A run for the copy's part alone may be in another package, and know no public key.
     let is_rendered_apart = context.cluster.part == Part::Hub
-        && context.cluster.layout.has_folders()
-        && context.package.host == Host::Files;
+        && context.cluster.layout.delivery.has_step_folders
+        && context.package.host.keeps_output;
     guard.accepts_unmarked_copy = ring.has_unmarked_copy || is_rendered_apart;
     guard
 }

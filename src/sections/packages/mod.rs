@@ -59,7 +59,7 @@ impl Section for Packages {
 
 /// A step without objects prunes all that it has applied, whatever has become of its folder.
 fn add_uninstalling_step(folder: StagedFolder<'_>, cluster: &Cluster, planner: &mut Planner) {
-    if !cluster.layout.has_hub() {
+    if !cluster.layout.delivery.has_hub {
         let cause = "`apply` keeps no list of a package's objects, so it cannot delete them";
         let remedy = "run `kubectl delete` on the folder, and remove the entry";
         let error = Diagnostic::new(Code::UNSUPPORTED, cause, remedy);
@@ -87,7 +87,7 @@ fn add_step(folder: StagedFolder<'_>, context: Context<'_>, planner: &mut Planne
         });
     }
     // Without a hub there is no Kustomization that shows it, and nothing prunes.
-    if !context.cluster.layout.has_hub() {
+    if !context.cluster.layout.delivery.has_hub {
         planner.declared.syncs.push(Sync {
             id: inventory::sync_id(&context.cluster.name, &name),
             name: inventory::sync_name(&name),

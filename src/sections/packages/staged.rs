@@ -6,7 +6,7 @@ use super::config::{Staged, StagedPackage};
 use crate::api::flux::SourceReference;
 use crate::api::names::{shorten, slug};
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
-use crate::krm::{Host, path};
+use crate::krm::path;
 use crate::package::Item;
 use crate::plan::Planner;
 use crate::sections::kustomization_options::Options;
@@ -80,7 +80,7 @@ fn annotated<'p>(
     Context { cluster, package, .. }: Context<'p>,
     planner: &mut Planner,
 ) -> Vec<StagedFolder<'p>> {
-    if package.host == Host::Kustomize {
+    if !package.host.has_files {
         planner.error(
             FIELD,
             "kustomize does not say which folder an item is from",
@@ -91,7 +91,7 @@ fn annotated<'p>(
         .staged_for(&cluster.name)
         .filter_map(|(_, item)| package.subpackages_of(item).next());
     let paths: BTreeSet<&str> = staged.collect();
-    if paths.is_empty() && package.host == Host::Files {
+    if paths.is_empty() && package.host.has_files {
         let warning = Diagnostic::new(
             Code::NO_MATCH,
             format!("no subpackage has resources with `nephio.org/cluster-name: {}`", cluster.name),
