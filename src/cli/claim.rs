@@ -107,9 +107,7 @@ pub fn owner(cluster: &Cluster, public_keys: &[String]) -> String {
 pub fn digest(step: &Step, cluster: &Cluster, package: &Package<'_>) -> Option<String> {
     let mut objects: Vec<Node> = match &step.payload {
         Payload::Chart(_) => return None,
-        Payload::Artifact(_) if yaml::to_json(&Node::of(&step.patches)).contains(CREATE_ONLY.0) => {
-            return None;
-        }
+        Payload::Artifact(_) if step.create_only => return None,
         Payload::Artifact(artifact) => {
             vec![format!("{} {}", artifact.url, artifact.reference).into()]
         }

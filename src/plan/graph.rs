@@ -1,6 +1,6 @@
 //! Orders things that depend on one another, and explains why when that is impossible.
 
-use foldhash::{HashMap, HashMapExt};
+use std::collections::HashMap;
 
 use crate::diagnostic::{Code, Diagnostic, FieldPath, did_you_mean};
 

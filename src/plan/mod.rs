@@ -1,8 +1,10 @@
 //! What has to happen for one cluster, in order. It does not say how a step is delivered.
 
 mod allowance;
+mod assembly;
 pub mod budget;
 mod cluster;
+mod contribution;
 mod embedded;
 mod folders;
 pub mod graph;
@@ -12,7 +14,6 @@ mod item;
 pub mod key;
 mod order;
 mod output_patch;
-mod planner;
 mod remains;
 mod secret;
 mod step;
@@ -22,14 +23,15 @@ pub mod values;
 mod variables;
 
 pub use self::allowance::{Allowance, Allowances};
+pub use self::assembly::Plan;
 pub use self::cluster::{Cluster, Hub, State};
+pub use self::contribution::{Contribution, RootFolder};
 pub use self::embedded::EmbeddedSecrets;
 pub use self::folders::{Decryptor, SyncedFolder};
 pub use self::history::{History, Record};
 pub use self::inventory::{Generated, Holder, Inventory};
 pub use self::item::{Content, Destination, Pending, PendingItem};
 pub use self::output_patch::OutputPatch;
-pub use self::planner::{Plan, Planner, RootFolder};
 pub use self::remains::Remains;
 pub use self::secret::{
     Built, Input, KeyEntries, Origin, Plaintext, PublicField, Recipe, RequiredKeys, Secret,

@@ -1,8 +1,10 @@
 //! Orders steps by what they provide and require, and by the dependencies that they name.
 
-use foldhash::{HashMap, HashMapExt};
+use std::collections::HashMap;
+
 use indexmap::IndexSet;
 
+use super::budget::{Budget, Expense};
 use super::graph::{self, Vertex};
 use super::step::{Capability, Step};
 use crate::diagnostic::{Code, Diagnostic, did_you_mean};
@@ -11,54 +13,95 @@ use crate::diagnostic::{Code, Diagnostic, did_you_mean};
 pub const FLUX_STEP: &str = "flux";
 
 /// Returns the steps in order, each with a complete `after`.
-pub(super) fn order(mut steps: Vec<Step>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Step> {
+pub(super) fn order(
+    mut steps: Vec<Step>,
+    budget: &Budget,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Vec<Step> {
     // The cluster may need these steps in order to come up at all.
     steps.sort_by_key(Step::waits_for_cluster);
-    let mut providers: HashMap<Capability, String> = HashMap::new();
-    for step in &steps {
-        for capability in &step.provides {
-            providers.entry(capability.clone()).or_insert_with(|| step.name.clone());
-        }
-    }
+    let providers = Providers::of(&steps);
     for step in &mut steps {
-        let is_needed = |capability: &&Capability| {
-            **capability != Capability::Kubeconfig && !step.provides.contains(capability)
-        };
-        let required = step.requires.iter().filter(is_needed);
-        let provider_of = |capability: &Capability| {
-            let provider = providers.get(capability)?;
-            let is_later = |name: &String| {
-                name == provider
-                    || (name == FLUX_STEP
-                        && [Capability::Flux, Capability::FluxInstaller]
-                            .iter()
-                            .any(|flux| providers.get(flux) == Some(provider)))
-            };
-            match capability {
-                // A step that comes before a namespace's owner gets the empty namespace.
-                Capability::Namespace(name) if step.before.iter().any(is_later) => {
-                    providers.get(&Capability::EmptyNamespace(name.clone())).or(Some(provider))
-                }
-                _ => Some(provider),
-            }
-        };
-        step.after.extend(required.filter_map(provider_of).cloned());
+        let required = providers.required_by(step);
+        // Every chart may wait for every Secret.
+        let size = required.iter().map(|name| size_of::<String>() + name.len()).sum();
+        if let Err(refusal) = budget.spend(Expense::Objects, size) {
+            diagnostics.push(refusal);
+            return Vec::new();
+        }
+        step.after.extend(required.into_iter().cloned());
     }
-    let flux_step = providers.get(&Capability::Flux);
-    for step in steps.iter_mut().filter(|step| step.is_user_ordered) {
-        for name in step.after.iter_mut().filter(|name| *name == FLUX_STEP) {
-            flux_step.inspect(|step| name.clone_from(step));
+
+    let flux_step = providers.first(&Capability::Flux);
+    if let Some(flux_step) = flux_step {
+        for step in steps.iter_mut().filter(|step| step.is_user_ordered) {
+            for name in step.after.iter_mut().filter(|name| *name == FLUX_STEP) {
+                name.clone_from(flux_step);
+            }
         }
     }
-    apply_before(&mut steps, providers.get(&Capability::FluxInstaller).or(flux_step), diagnostics);
+    apply_before(
+        &mut steps,
+        providers.first(&Capability::FluxInstaller).or(flux_step),
+        diagnostics,
+    );
     for step in &mut steps {
         // A step that waits for another one gets the kubeconfig through it.
         if step.after.is_empty() && step.waits_for_cluster() {
-            step.after.extend(providers.get(&Capability::Kubeconfig).cloned());
-        } else if step.after.len() > 1 {
-            step.after = step.after.drain(..).collect::<IndexSet<String>>().into_iter().collect();
+            step.after.extend(providers.first(&Capability::Kubeconfig).cloned());
         }
+        step.after = step.after.drain(..).collect::<IndexSet<String>>().into_iter().collect();
     }
+
+    let mut steps = sorted(steps, diagnostics);
+    spread_precedence(&mut steps);
+    steps
+}
+
+/// The names of the steps that provide each capability.
+struct Providers(HashMap<Capability, Vec<String>>);
+
+impl Providers {
+    fn of(steps: &[Step]) -> Providers {
+        let mut providers: HashMap<Capability, Vec<String>> = HashMap::new();
+        for step in steps {
+            for capability in &step.provides {
+                providers.entry(capability.clone()).or_default().push(step.name.clone());
+            }
+        }
+        Providers(providers)
+    }
+
+    fn first(&self, capability: &Capability) -> Option<&String> {
+        self.0.get(capability)?.first()
+    }
+
+    fn required_by(&self, step: &Step) -> Vec<&String> {
+        let mut names = Vec::new();
+        for capability in step.requires.iter().filter(|each| !step.provides.contains(each)) {
+            let Some(provider) = self.first(capability) else { continue };
+            match capability {
+                Capability::Kubeconfig => {}
+                Capability::EarlySecrets(_) => names.extend(&self.0[capability]),
+                // A step that comes before a namespace's owner gets the empty namespace.
+                Capability::Namespace(name) if self.comes_before(step, provider) => {
+                    let empty = Capability::EmptyNamespace(name.clone());
+                    names.push(self.first(&empty).unwrap_or(provider));
+                }
+                _ => names.push(provider),
+            }
+        }
+        names
+    }
+
+    fn comes_before(&self, step: &Step, other: &String) -> bool {
+        let flux = [Capability::Flux, Capability::FluxInstaller];
+        let installs_flux = flux.iter().any(|flux| self.first(flux) == Some(other));
+        step.before.iter().any(|name| name == other || (name == FLUX_STEP && installs_flux))
+    }
+}
+
+fn sorted(steps: Vec<Step>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Step> {
     let vertices = steps.iter().map(|step| Vertex {
         name: &step.name,
         after: step.after.iter().map(String::as_str).collect(),
@@ -67,10 +110,7 @@ pub(super) fn order(mut steps: Vec<Step>, diagnostics: &mut Vec<Diagnostic>) -> 
     });
     let positions = graph::order(&vertices.collect::<Vec<_>>(), "step", diagnostics);
     let mut steps: Vec<Option<Step>> = steps.into_iter().map(Some).collect();
-    let mut steps: Vec<Step> =
-        positions.into_iter().filter_map(|position| steps[position].take()).collect();
-    spread_precedence(&mut steps);
-    steps
+    positions.into_iter().filter_map(|position| steps[position].take()).collect()
 }
 
 /// What a step that precedes the provisioners waits for has to precede them too.
@@ -80,7 +120,9 @@ fn spread_precedence(ordered: &mut [Step]) {
             && step.precedes_provisioners
         {
             let needed = earlier.iter_mut().filter(|other| step.after.contains(&other.name));
-            needed.for_each(|other| other.precedes_provisioners = true);
+            for other in needed {
+                other.precedes_provisioners = true;
+            }
         }
     }
 }
@@ -133,7 +175,7 @@ mod tests {
 
     fn ordered(steps: Vec<Step>) -> Vec<String> {
         let mut diagnostics = Vec::new();
-        let steps = order(steps, &mut diagnostics);
+        let steps = order(steps, &Budget::default(), &mut diagnostics);
         assert_eq!(diagnostics, []);
         steps.iter().map(|step| format!("{}<{}", step.name, step.after.join(","))).collect()
     }

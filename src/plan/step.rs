@@ -39,6 +39,9 @@ pub enum Capability {
     Namespace(String),
     /// The namespace exists, and may still be empty.
     EmptyNamespace(String),
+    /// The Secrets in this namespace that something may need in order to start. Several steps can
+    /// provide it, and all of them come first.
+    EarlySecrets(String),
     Crd(GroupKind),
     HubOperator(Operator),
 }
@@ -168,6 +171,8 @@ pub struct Step {
     pub health_expressions: Vec<HealthCheckExpression>,
     pub prune: bool,
     pub force: bool,
+    /// Whether it only creates its objects, which the cluster then keeps up to date.
+    pub create_only: bool,
     pub interval: Option<String>,
     pub retry_interval: Text,
     pub timeout: Text,
@@ -202,6 +207,7 @@ impl Step {
             health_expressions: Vec::new(),
             prune: true,
             force: false,
+            create_only: false,
             interval: None,
             retry_interval: "1m".into(),
             timeout: "5m".into(),

@@ -6,7 +6,7 @@ use crate::api::meta::ObjectMeta;
 use crate::config::types::{Keys, SecretEntry, SecretSource, Settings};
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::layout;
-use crate::plan::{Origin, Planner, RequiredKeys, Secret};
+use crate::plan::{Contribution, Origin, RequiredKeys, Secret};
 
 /// Keys whose values have several lines, which Flux's substitution would join.
 const MULTI_LINE_KEYS: [&str; 11] = [
@@ -167,9 +167,9 @@ impl SecretUsage {
 }
 
 /// The valid Secrets of `spec.secrets`.
-pub fn listed_secrets(settings: &Settings, planner: &mut Planner) -> Vec<Secret> {
+pub fn listed_secrets(settings: &Settings, contribution: &mut Contribution) -> Vec<Secret> {
     let entries = FieldPath::from("secrets").entries(&settings.secrets);
-    entries.filter_map(|(field, entry)| planner.accept(listed_secret(entry, &field))).collect()
+    entries.filter_map(|(field, entry)| contribution.accept(listed_secret(entry, &field))).collect()
 }
 
 fn listed_secret(entry: &SecretEntry, field: &FieldPath) -> Result<Secret, Diagnostic> {

@@ -4,7 +4,7 @@ use super::helm_values::{self, ValuesFields};
 use super::section::Context;
 use crate::api::version::VersionRange;
 use crate::krm::path;
-use crate::plan::{Chart, Payload, Planner, Readiness, Step};
+use crate::plan::{Chart, Contribution, Payload, Readiness, Step};
 
 /// Gives `chart` its values, and plans the steps that deliver the secret ones. The map that has the
 /// values has `repo` and `version` too.
@@ -13,18 +13,18 @@ pub fn step(
     fields: &ValuesFields<'_>,
     after: &[String],
     context: Context<'_>,
-    planner: &mut Planner,
+    contribution: &mut Contribution,
 ) -> Step {
     let field = fields.field;
     if VersionRange::parse(&chart.version).is_none() {
-        planner.error(
+        contribution.error(
             field.key("version"),
             "invalid chart version",
             "write it like `1.2.3` or `1.2.x`",
         );
     }
     if path::file_name(&chart.repository) == "index.yaml" || chart.repository.ends_with(".tgz") {
-        planner.error(
+        contribution.error(
             field.key("repo"),
             "this is a file, and not a Helm repository",
             "give the URL that `helm repo add` takes",
@@ -34,7 +34,7 @@ pub fn step(
     // Uninstalling needs no values, and its HelmRelease never becomes ready.
     let mut readiness = Readiness::Applied;
     if !chart.uninstall {
-        let values = helm_values::plan(fields, context, planner);
+        let values = helm_values::plan(fields, context, contribution);
         chart.values_from = values.sources;
         chart.values = values.own;
         after.extend(values.after);

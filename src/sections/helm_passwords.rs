@@ -2,7 +2,7 @@
 
 use crate::api::helm_passwords::find;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
-use crate::plan::{Cluster, Planner};
+use crate::plan::{Cluster, Contribution};
 use crate::yaml::Node;
 
 /// The way out for the values of a chart that we install.
@@ -14,12 +14,12 @@ pub fn check(
     field: &FieldPath,
     remedy: &str,
     cluster: &Cluster,
-    planner: &mut Planner,
+    contribution: &mut Contribution,
 ) {
     for path in find(values) {
         let cause = "this looks like a password or token, and would be in Git in clear";
         let error = Diagnostic::new(Code::CLEAR_SECRET, cause, remedy).at(field.join(&path));
-        if !report(error, &FieldPath::default(), cluster, planner) {
+        if !report(error, &FieldPath::default(), cluster, contribution) {
             return;
         }
     }
@@ -31,24 +31,29 @@ pub fn check_file(
     field: &FieldPath,
     file: &str,
     cluster: &Cluster,
-    planner: &mut Planner,
+    contribution: &mut Contribution,
 ) {
     for path in find(values) {
         let cause =
             format!("`{path}` looks like a password or token, and would be in Git in clear");
         let error = Diagnostic::new(Code::CLEAR_SECRET, cause, USE_VALUES_FROM);
-        if !report(error.at(field).in_file(file), &path, cluster, planner) {
+        if !report(error.at(field).in_file(file), &path, cluster, contribution) {
             return;
         }
     }
 }
 
 /// `allow` names the field as the message does, and then `inner`. Returns whether to go on.
-fn report(error: Diagnostic, inner: &FieldPath, cluster: &Cluster, planner: &mut Planner) -> bool {
-    if planner.accept(cluster.variables.budget().spend_on_message(&error)).is_none() {
+fn report(
+    error: Diagnostic,
+    inner: &FieldPath,
+    cluster: &Cluster,
+    contribution: &mut Contribution,
+) -> bool {
+    if contribution.accept(cluster.variables.budget().spend_on_message(&error)).is_none() {
         return false;
     }
     let subject = cluster.location.locate(error.clone()).field.join(inner);
-    planner.diagnostics.push(error.unless_allowed(subject.to_string()));
+    contribution.diagnostics.push(error.unless_allowed(subject.to_string()));
     true
 }

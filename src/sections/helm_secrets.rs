@@ -16,8 +16,8 @@ use crate::layout::{ItemId, annotation};
 use crate::plan::budget::Expense;
 use crate::plan::values::{self, DEFAULT_KEY, TargetPath, ValuesSource};
 use crate::plan::{
-    Cluster, Content, Destination, Origin, PendingItem, Planner, Readiness, RequiredKeys, Secret,
-    Step,
+    Cluster, Content, Contribution, Destination, Origin, PendingItem, Readiness, RequiredKeys,
+    Secret, Step,
 };
 use crate::yaml::Node;
 
@@ -197,17 +197,17 @@ impl<'d> Delivery<'d> {
     }
 
     /// Adds the steps, and returns those that the chart waits for.
-    pub fn finish(mut self, planner: &mut Planner) -> Vec<String> {
+    pub fn finish(mut self, contribution: &mut Contribution) -> Vec<String> {
         let mut after = Vec::new();
         for (name, source) in std::mem::take(&mut self.sealed) {
             if self.cluster.layout.delivery.has_hub {
-                after.extend(planner.add(self.sealed_step(&name, source)));
+                after.extend(contribution.add(self.sealed_step(&name, source)));
             } else {
-                planner.items.push(self.unapplied_item(source.secret));
+                contribution.items.push(self.unapplied_item(source.secret));
             }
         }
         for step in self.placing {
-            after.extend(planner.add(step));
+            after.extend(contribution.add(step));
         }
         after
     }

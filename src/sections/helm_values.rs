@@ -13,7 +13,7 @@ use super::section::Context;
 use crate::config::checked::{DataKey, Line, Name, SecretSourceName};
 use crate::config::types::Values;
 use crate::diagnostic::{Code, Diagnostic, FieldPath, did_you_mean};
-use crate::plan::Planner;
+use crate::plan::Contribution;
 use crate::plan::budget::Expense;
 use crate::plan::values::{DEFAULT_KEY, TargetPath, ValuesSource};
 use crate::yaml::{self, Node};
@@ -55,15 +55,19 @@ pub struct ChartValues {
     pub after: Vec<String>,
 }
 
-pub fn plan(fields: &ValuesFields<'_>, context: Context<'_>, planner: &mut Planner) -> ChartValues {
+pub fn plan(
+    fields: &ValuesFields<'_>,
+    context: Context<'_>,
+    contribution: &mut Contribution,
+) -> ChartValues {
     let mut secrets = helm_secrets::Delivery::new(fields.step, context.cluster);
     let mut sources = Vec::new();
     let mut placed: Vec<(TargetPath, SecretReference)> = Vec::new();
     let mut clear = Node::Map(Vec::new());
     for (field, entry) in fields.field.key(VALUES_FROM).entries(fields.values_from) {
-        match planner.accept(read(entry, &field, context)) {
+        match contribution.accept(read(entry, &field, context)) {
             Some(Entry::ConfigMap { values, file }) => {
-                helm_passwords::check_file(&values, &field, &file, context.cluster, planner);
+                helm_passwords::check_file(&values, &field, &file, context.cluster, contribution);
                 clear.merge(&values);
             }
             Some(Entry::File(reference)) => {
@@ -82,7 +86,7 @@ pub fn plan(fields: &ValuesFields<'_>, context: Context<'_>, planner: &mut Plann
     }
     if let Some(Values(values)) = fields.values {
         let field = fields.field.key("values");
-        helm_passwords::check(values, &field, USE_VALUES_FROM, context.cluster, planner);
+        helm_passwords::check(values, &field, USE_VALUES_FROM, context.cluster, contribution);
         clear.merge(values);
     }
     for (path, _) in &placed {
@@ -90,7 +94,7 @@ pub fn plan(fields: &ValuesFields<'_>, context: Context<'_>, planner: &mut Plann
     }
     sources.extend(secrets.add_values(placed));
     let own = (!clear.entries().is_empty()).then_some(clear);
-    ChartValues { sources, own, after: secrets.finish(planner) }
+    ChartValues { sources, own, after: secrets.finish(contribution) }
 }
 
 enum Entry {

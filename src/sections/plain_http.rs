@@ -3,7 +3,7 @@
 use core::net::IpAddr;
 
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
-use crate::plan::Planner;
+use crate::plan::Contribution;
 
 const PLAIN_HTTP: Code = Code::error("plain-http");
 
@@ -11,20 +11,20 @@ const PLAIN_HTTP: Code = Code::error("plain-http");
 const LOCAL_DOMAINS: [&str; 3] = [".localhost", ".svc", ".cluster.local"];
 
 /// Reports the `url` at `field`, which gets credentials, if they would travel unencrypted.
-pub fn check(url: &str, field: FieldPath, planner: &mut Planner) {
+pub fn check(url: &str, field: FieldPath, contribution: &mut Contribution) {
     let Some(origin) = exposed_origin(url) else { return };
     let error = Diagnostic::new(
         PLAIN_HTTP,
         format!("the credentials would be sent to {origin} unencrypted"),
         "use `https://`",
     );
-    planner.diagnostics.push(error.at(field).unless_allowed(origin));
+    contribution.diagnostics.push(error.at(field).unless_allowed(origin));
 }
 
 /// Whether the cluster's plan has that error for the server of `url` already.
-pub fn is_reported(url: &str, planner: &Planner) -> bool {
+pub fn is_reported(url: &str, contribution: &Contribution) -> bool {
     let origin = exposed_origin(url);
-    let mut errors = planner.diagnostics.iter().filter(|error| error.code == Some(PLAIN_HTTP));
+    let mut errors = contribution.diagnostics.iter().filter(|error| error.code == Some(PLAIN_HTTP));
     errors.any(|error| error.allowance == origin)
 }
 

@@ -13,7 +13,7 @@ use crate::config::types::{
     Keys, Provider, SourceFields, SourceKind, SourceRef, Verify, VerifyMode,
 };
 use crate::diagnostic::FieldPath;
-use crate::plan::Planner;
+use crate::plan::Contribution;
 
 pub(super) const GITHUB_APP_KEY: &str = "githubAppPrivateKey";
 
@@ -30,28 +30,28 @@ impl<'a> Repository<'a> {
         fields: SourceFields<'a>,
         field: &FieldPath,
         context: Context<'_>,
-        planner: &mut Planner,
+        contribution: &mut Contribution,
     ) -> Self {
         let provider = fields
             .provider
             .copied()
             .or_else(|| is_github_app(fields, context).then_some(Provider::Github));
         let repository = Repository { url, fields, provider, field: field.clone() };
-        repository.check_reference(planner);
-        repository.check_login(planner);
-        fields.verify.inspect(|verify| repository.check_verification(verify, planner));
+        repository.check_reference(contribution);
+        repository.check_login(contribution);
+        fields.verify.inspect(|verify| repository.check_verification(verify, contribution));
         repository
     }
 
     /// The fleet repository, for a section that requires it.
-    pub fn fleet(context: Context<'a>, planner: &mut Planner) -> Option<Self> {
+    pub fn fleet(context: Context<'a>, contribution: &mut Contribution) -> Option<Self> {
         let fleet = &context.config.settings.fleet;
         let Some(url) = &fleet.url else {
             let remedy = "give the URL that the cluster clones the fleet repository from";
-            planner.error("fleet.url", "a value is required", remedy);
+            contribution.error("fleet.url", "a value is required", remedy);
             return None;
         };
-        Some(Repository::new(url, fleet.fields(), &"fleet".into(), context, planner))
+        Some(Repository::new(url, fleet.fields(), &"fleet".into(), context, contribution))
     }
 
     pub fn is_oci(&self) -> bool {
@@ -97,13 +97,13 @@ impl<'a> Repository<'a> {
     }
 
     /// Reports the first of `checks` whose condition holds. Each has a key, a cause and a remedy.
-    fn refuse(&self, checks: &[(bool, &'static str, &str, &str)], planner: &mut Planner) {
+    fn refuse(&self, checks: &[(bool, &'static str, &str, &str)], contribution: &mut Contribution) {
         if let Some((_, key, cause, remedy)) = checks.iter().find(|(fails, ..)| *fails) {
-            planner.error(self.field.join(&FieldPath::from(*key)), cause, remedy);
+            contribution.error(self.field.join(&FieldPath::from(*key)), cause, remedy);
         }
     }
 
-    fn check_reference(&self, planner: &mut Planner) {
+    fn check_reference(&self, contribution: &mut Contribution) {
         let SourceFields { branch, tag, semver, commit, digest, .. } = self.fields;
         let all = [
             ("branch", branch.is_some()),
@@ -118,7 +118,7 @@ impl<'a> Repository<'a> {
             && (first, second) != ("branch", "commit")
         {
             let cause = format!("cannot be used together with `{first}`");
-            return planner.error(
+            return contribution.error(
                 self.field.key(second),
                 &cause,
                 "keep one of them; in a group, `null` removes the one that it inherits",
@@ -149,11 +149,11 @@ impl<'a> Repository<'a> {
                     "use `commit`",
                 ),
             ],
-            planner,
+            contribution,
         );
     }
 
-    fn check_login(&self, planner: &mut Planner) {
+    fn check_login(&self, contribution: &mut Contribution) {
         let SourceFields { auth, ca_bundle, .. } = self.fields;
         let (is_oci, is_ssh, is) =
             (self.is_oci(), self.is_ssh(), |provider| self.provider == Some(provider));
@@ -164,19 +164,19 @@ impl<'a> Repository<'a> {
             (is_oci && is(Provider::Github), "provider", "Flux has no GitHub App login for OCI", "use `auth` with a token"),
             (!is_oci && is(Provider::Gcp), "provider", "Flux has no Google Cloud login for Git", "use `auth`"),
             (is(Provider::Github) && auth.is_none(), "auth", "a GitHub App needs its key", "name a Secret with `githubAppID`, `githubAppInstallationID` and `githubAppPrivateKey`"),
-        ], planner);
+        ], contribution);
         if auth.is_some() || self.provider.is_some() {
-            plain_http::check(self.url, self.field.key("url"), planner);
+            plain_http::check(self.url, self.field.key("url"), contribution);
         }
         if let Some(proxy) = self.fields.proxy.filter(|proxy| proxy.auth.is_some()) {
-            plain_http::check(&proxy.address, self.field.key("proxy").key("address"), planner);
+            plain_http::check(&proxy.address, self.field.key("proxy").key("address"), contribution);
         }
     }
 
     fn check_verification(
         &self,
         Verify { provider, keys, identities, mode }: &Verify,
-        planner: &mut Planner,
+        contribution: &mut Contribution,
     ) {
         let (is_oci, has_tag) =
             (self.is_oci(), self.fields.tag.is_some() || self.fields.semver.is_some());
@@ -237,7 +237,7 @@ impl<'a> Repository<'a> {
                     "follow a `tag` or `semver`, or remove it",
                 ),
             ],
-            planner,
+            contribution,
         );
     }
 }

@@ -13,7 +13,7 @@ use crate::api::source::{
 };
 use crate::config::types::{Provider, SecretSource, Verify};
 use crate::layout::Layout;
-use crate::plan::{Origin, Planner, RequiredKeys, Secret};
+use crate::plan::{Contribution, Origin, RequiredKeys, Secret};
 
 const CA_KEY: &str = "ca.crt";
 const SSH_KEYS: RequiredKeys = RequiredKeys(&[&["identity", "known_hosts"]]);
@@ -45,7 +45,7 @@ impl Repository<'_> {
         name: &str,
         namespace: &str,
         layout: &Layout,
-        planner: &mut Planner,
+        contribution: &mut Contribution,
     ) -> Connection {
         // A Secret's type cannot change, so the two kinds of credentials have different names.
         let secret = if self.is_oci() {
@@ -53,9 +53,11 @@ impl Repository<'_> {
         } else {
             layout.auth_secret(name)
         };
-        let mut connection = self.connection_without_login(name, namespace, layout, planner);
+        let mut connection = self.connection_without_login(name, namespace, layout, contribution);
         connection.access.secret_ref = self.has_login().then(|| secret.as_str().into());
-        connection.secrets.splice(..0, self.login(self.fields.auth, &secret, namespace, planner));
+        connection
+            .secrets
+            .splice(..0, self.login(self.fields.auth, &secret, namespace, contribution));
         connection
     }
 
@@ -64,7 +66,7 @@ impl Repository<'_> {
         name: &str,
         namespace: &str,
         layout: &Layout,
-        planner: &mut Planner,
+        contribution: &mut Contribution,
     ) -> Connection {
         let fields = &self.fields;
         let metadata = |purpose: &str| {
@@ -79,7 +81,7 @@ impl Repository<'_> {
             .map(|ca| public("ca", "caBundle").with_public(CA_KEY, ca, false));
         let proxy = fields.proxy.and_then(|proxy| {
             let secret = match &proxy.auth {
-                Some(auth) => planner.accept(SecretUsage::BASIC_AUTH.secret(
+                Some(auth) => contribution.accept(SecretUsage::BASIC_AUTH.secret(
                     auth,
                     metadata("proxy"),
                     self.field.key("proxy").key("auth"),
@@ -138,12 +140,12 @@ impl Repository<'_> {
         auth: Option<&SecretSource>,
         name: &str,
         namespace: &str,
-        planner: &mut Planner,
+        contribution: &mut Contribution,
     ) -> Option<Secret> {
         // OSM has a login for a repository that names none. Its catalogs' URL may follow from the
         // fleet's, which has been reported then.
-        if auth.is_some() && !plain_http::is_reported(self.url, planner) {
-            plain_http::check(self.url, self.field.key("url"), planner);
+        if auth.is_some() && !plain_http::is_reported(self.url, contribution) {
+            plain_http::check(self.url, self.field.key("url"), contribution);
         }
         let metadata = ObjectMeta::new(name, namespace).labelled(WATCH);
         let usage = match self.provider {
@@ -154,7 +156,9 @@ impl Repository<'_> {
         };
         let ca = self.fields.ca_bundle.filter(|_| !self.is_oci());
         let secret = match auth {
-            Some(auth) => planner.accept(usage.secret(auth, metadata, self.field.key("auth")))?,
+            Some(auth) => {
+                contribution.accept(usage.secret(auth, metadata, self.field.key("auth")))?
+            }
             None => {
                 ca.map(|_| Secret::new(metadata, Origin::Public, self.field.key("caBundle")))?
             }

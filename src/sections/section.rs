@@ -5,7 +5,7 @@ use crate::config::{self, rules::Rule};
 use crate::diagnostic::Diagnostic;
 use crate::layout::Scheme;
 use crate::package::{Difference, Package};
-use crate::plan::{Cluster, Generated, Inventory, Planner};
+use crate::plan::{Cluster, Contribution, Generated, Inventory};
 use crate::yaml::Node;
 
 /// What a section plans from.
@@ -48,7 +48,8 @@ pub trait Section {
         true
     }
 
-    fn plan(&self, context: Context<'_>, planner: &mut Planner);
+    /// What it needs of another section, its steps name as a `Capability`.
+    fn plan(&self, context: Context<'_>) -> Contribution;
 
     /// Adds what the section's own kinds among `objects` keep running.
     fn take_inventory(_objects: &[Generated], _cluster: &Cluster, _inventory: &mut Inventory) {}

@@ -3,14 +3,15 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::section::{Context, Convention, Removal, Section};
+use super::section::Section;
+use super::section::{Context, Convention, Removal};
 use super::{aks, argocd, charts, cluster, credentials, flux, kubeconfigs, packages};
 use crate::config::checked::find_rule;
 use crate::config::rules::Rule;
 use crate::config::{self, ClusterConfig, SectionTable};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::package::{Difference, Package};
-use crate::plan::{Cluster, Generated, Inventory, Plan, Planner};
+use crate::plan::{Cluster, Contribution, Generated, Inventory, Plan};
 use crate::yaml::Node;
 
 /// The section of a config that has none.
@@ -68,10 +69,8 @@ macro_rules! sections {
                 $(<$section>::DELIVERS_LISTED_SECRETS && self.$field().is_some())||*
             }
 
-            fn plan_each(&self, context: Context<'_>, planner: &mut Planner) {
-                $(if let Some(section) = self.$field() {
-                    section.plan(context, planner);
-                })*
+            fn plan_each(&self, context: Context<'_>) -> Vec<Contribution> {
+                [$(self.$field().map(|section| section.plan(context))),*].into_iter().flatten().collect()
             }
 
             pub fn take_inventory(objects: &[Generated], cluster: &Cluster, inventory: &mut Inventory) {
@@ -153,21 +152,26 @@ pub fn plan(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Plan {
     let cluster = cluster::resolve(config, sections.convention(config), diagnostics);
-    let mut planner = Planner::new(&cluster);
     if let [first, second, ..] = sections.flux_managers()[..] {
-        planner.error(
-            second,
-            &format!("`{second}` and `{first}` both install Flux"),
-            "keep one of them",
-        );
+        let cause = format!("`{second}` and `{first}` both install Flux");
+        diagnostics
+            .push(Diagnostic::new(Code::INVALID_FIELD, cause, "keep one of them").at(second));
     }
+    let mut contributions = Vec::new();
     if !cluster.is_absent() {
         diagnostics.extend(check_default_section(sections, &cluster, package));
+        let context = Context { config, cluster: &cluster, package };
         if !sections.delivers_listed_secrets() {
-            let secrets = credentials::listed_secrets(&config.settings, &mut planner);
-            planner.add_secrets("", None, secrets);
+            contributions.push(plan_listed_secrets(context));
         }
-        sections.plan_each(Context { config, cluster: &cluster, package }, &mut planner);
+        contributions.extend(sections.plan_each(context));
     }
-    planner.finish(cluster, package, diagnostics)
+    Plan::assemble(cluster, contributions, package, diagnostics)
+}
+
+fn plan_listed_secrets(context: Context<'_>) -> Contribution {
+    let mut contribution = Contribution::new(context.cluster);
+    let secrets = credentials::listed_secrets(&context.config.settings, &mut contribution);
+    contribution.add_secrets("", None, secrets);
+    contribution
 }

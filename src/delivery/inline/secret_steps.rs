@@ -29,6 +29,7 @@ pub fn split(plan: &mut Plan, diagnostics: &mut Vec<Diagnostic>) {
         let secrets = step.secrets().to_vec();
         // The steps are already ordered, and each copy of these lists would be as long as the group.
         step.payload = Payload::Secrets(Vec::new());
+        step.provides.retain(|capability| !matches!(capability, Capability::EarlySecrets(_)));
         step.requires.retain(|capability| !matches!(capability, Capability::EmptyNamespace(_)));
         let own_step = |secret: &Arc<Secret>| Step {
             name: plan.cluster.layout.secret_step(

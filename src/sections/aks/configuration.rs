@@ -11,7 +11,7 @@ use crate::config::types::Provider;
 use crate::diagnostic::FieldPath;
 use crate::layout::{FLEET_SOURCE, Layout};
 use crate::plan::graph::{self, Vertex};
-use crate::plan::{Cluster, Decryptor, Planner, SyncedFolder};
+use crate::plan::{Cluster, Contribution, Decryptor, SyncedFolder};
 use crate::sections::kustomization_entry::KustomizationEntry;
 use crate::sections::repository::Repository;
 
@@ -24,14 +24,14 @@ pub fn spec(
     repository: Option<Repository<'_>>,
     secret_name: String,
     cluster: &Cluster,
-    planner: &mut Planner,
+    contribution: &mut Contribution,
 ) -> FluxConfigurationSpec {
     let field = FieldPath::from("aks");
-    check_name(&section.name, &field, planner);
-    let interval = seconds(&section.interval, field.key("interval"), planner);
+    check_name(&section.name, &field, contribution);
+    let interval = seconds(&section.interval, field.key("interval"), contribution);
     let entries: Vec<_> = field.key("kustomizations").entries(&section.kustomizations).collect();
     if entries.is_empty() {
-        planner.error(
+        contribution.error(
             "aks.kustomizations",
             "the cluster would sync nothing",
             "add an entry with `name` and `path`",
@@ -43,18 +43,18 @@ pub fn spec(
         field,
         is_user_ordered: true,
     });
-    graph::order(&vertices.collect::<Vec<_>>(), "Kustomization", &mut planner.diagnostics);
+    graph::order(&vertices.collect::<Vec<_>>(), "Kustomization", &mut contribution.diagnostics);
     let (uninstalled, entries): (Vec<_>, Vec<_>) =
         entries.into_iter().partition(|(_, entry)| entry.uninstall);
     for (field, entry) in uninstalled {
-        planner.declared.uninstalled.push(inventory::sync_id(&section.name, &entry.name));
+        contribution.declared.uninstalled.push(inventory::sync_id(&section.name, &entry.name));
         if !entry.prune {
             let cause = "Azure deletes the workloads of an entry only if it prunes";
-            planner.error(field.key("uninstall"), cause, "first commit `prune: true` on it");
+            contribution.error(field.key("uninstall"), cause, "first commit `prune: true` on it");
         }
         if entries.iter().any(|(_, other)| other.depends_on.contains(&entry.name)) {
             let cause = "another entry would wait for this one for ever";
-            planner.error(field.key("uninstall"), cause, "remove it from their `dependsOn`");
+            contribution.error(field.key("uninstall"), cause, "remove it from their `dependsOn`");
         }
     }
     let kustomizations = entries.iter().map(|(field, entry)| {
@@ -66,7 +66,7 @@ pub fn spec(
                 interval,
                 Some(&cluster.layout).filter(|_| section.source.is_none()),
                 cluster,
-                planner,
+                contribution,
             ),
         )
     });
@@ -98,11 +98,11 @@ fn kustomization(
     interval: u64,
     layout: Option<&Layout>,
     cluster: &Cluster,
-    planner: &mut Planner,
+    contribution: &mut Contribution,
 ) -> KustomizationDefinition {
-    check_name(&entry.name, field, planner);
+    check_name(&entry.name, field, contribution);
     if entry.source.as_deref().is_some_and(|source| source != FLEET_SOURCE) {
-        planner.error(
+        contribution.error(
             field.key("source"),
             "an Azure Flux configuration has only one repository",
             "remove it, and name that one in `aks.source`",
@@ -110,7 +110,7 @@ fn kustomization(
     }
     if entry.target_namespace.is_some() {
         let remedy = "set `namespace` in the folder's kustomization.yaml";
-        planner.error(field.key("targetNamespace"), "Azure has no such setting", remedy);
+        contribution.error(field.key("targetNamespace"), "Azure has no such setting", remedy);
     }
     let options = entry.options();
     let unsupported = [
@@ -119,11 +119,11 @@ fn kustomization(
         ("healthChecks", !options.health_checks.is_empty()),
     ];
     for (key, _) in unsupported.into_iter().filter(|(_, is_set)| *is_set) {
-        planner.error(field.key(key), "Azure has no such setting", "remove it");
+        contribution.error(field.key(key), "Azure has no such setting", "remove it");
     }
     let is_substituted = options.substitute == Some(true);
-    planner.substitutes_elsewhere |= is_substituted && layout.is_none();
-    planner.synced_folders.extend(layout.map(|layout| SyncedFolder {
+    contribution.substitutes_elsewhere |= is_substituted && layout.is_none();
+    contribution.synced_folders.extend(layout.map(|layout| SyncedFolder {
         path: layout.in_package(&entry.path),
         decryptor: Decryptor::Nobody,
         entry: Some(field.clone()),
@@ -139,8 +139,10 @@ fn kustomization(
         wait: entry.wait.unwrap_or(true),
         retry_interval_in_seconds: options
             .retry_interval
-            .map(|own| seconds(own, field.key("retryInterval"), planner)),
-        timeout_in_seconds: options.timeout.map(|own| seconds(own, field.key("timeout"), planner)),
+            .map(|own| seconds(own, field.key("retryInterval"), contribution)),
+        timeout_in_seconds: options
+            .timeout
+            .map(|own| seconds(own, field.key("timeout"), contribution)),
         post_build: is_substituted.then(|| PostBuild {
             substitute: cluster.variables.to_map(),
             substitute_from: Vec::new(),
@@ -148,11 +150,11 @@ fn kustomization(
         sync_interval_in_seconds: entry
             .interval
             .as_ref()
-            .map_or(interval, |own| seconds(own, field.key("interval"), planner)),
+            .map_or(interval, |own| seconds(own, field.key("interval"), contribution)),
     }
 }
 
-pub fn check_repository(repository: &Repository<'_>, planner: &mut Planner) {
+pub fn check_repository(repository: &Repository<'_>, contribution: &mut Contribution) {
     let (fields, field) = (&repository.fields, &repository.field);
     let unsupported = [
         (repository.is_oci(), "url", "OCI repositories"),
@@ -164,7 +166,7 @@ pub fn check_repository(repository: &Repository<'_>, planner: &mut Planner) {
     ];
     for (_, key, feature) in unsupported.into_iter().filter(|(is_used, ..)| *is_used) {
         let cause = format!("the `aks` section does not support {feature}");
-        planner.error(
+        contribution.error(
             field.join(&FieldPath::from(key)),
             &cause,
             "use Git with a token or an SSH key, or the `flux` section",
@@ -172,9 +174,9 @@ pub fn check_repository(repository: &Repository<'_>, planner: &mut Planner) {
     }
 }
 
-fn check_name(name: &str, parent: &FieldPath, planner: &mut Planner) {
+fn check_name(name: &str, parent: &FieldPath, contribution: &mut Contribution) {
     if name.len() > MAX_NAME_LENGTH {
-        planner.error(
+        contribution.error(
             parent.key("name"),
             "Azure allows at most 30 characters in this name",
             "shorten it",
@@ -182,11 +184,11 @@ fn check_name(name: &str, parent: &FieldPath, planner: &mut Planner) {
     }
 }
 
-fn seconds(interval: &Duration, field: FieldPath, planner: &mut Planner) -> u64 {
+fn seconds(interval: &Duration, field: FieldPath, contribution: &mut Contribution) -> u64 {
     let seconds = interval.seconds();
     if seconds.fract() != 0.0 || !(1.0..=MAX_INTERVAL_SECONDS).contains(&seconds) {
         let cause = "Azure accepts only whole seconds, from 1 to 35,791,394";
-        planner.error(field, cause, "write it like `60s` or `10m`");
+        contribution.error(field, cause, "write it like `60s` or `10m`");
     }
     seconds as u64
 }

@@ -20,7 +20,8 @@ use crate::config::rules::Rule;
 use crate::diagnostic::Diagnostic;
 use crate::layout::aks_source_secret;
 use crate::plan::{
-    Capability, Cluster, Generated, Inventory, Operator, Payload, Planner, Readiness, Step, Target,
+    Capability, Cluster, Contribution, Generated, Inventory, Operator, Payload, Readiness, Step,
+    Target,
 };
 
 const OPERATOR: Operator = Operator {
@@ -37,10 +38,11 @@ impl Section for Aks {
     const RULES: &[(&str, Rule)] = config::RULES;
     const MANAGES_FLUX: bool = true;
 
-    fn plan(&self, context @ Context { cluster, .. }: Context<'_>, planner: &mut Planner) {
-        let owner = self.owner(cluster, planner);
+    fn plan(&self, context @ Context { cluster, .. }: Context<'_>) -> Contribution {
+        let mut contribution = Contribution::new(cluster);
+        let owner = self.owner(cluster, &mut contribution);
         let extension = self.extension(owner.clone(), cluster);
-        let installed = planner.add(step("aks-extension", &[], "flux", extension, cluster));
+        let installed = contribution.add(step("aks-extension", &[], "flux", extension, cluster));
 
         let repository = match &self.source {
             Some(source) => Some(Repository::new(
@@ -48,28 +50,30 @@ impl Section for Aks {
                 source.fields(),
                 &"aks.source".into(),
                 context,
-                planner,
+                &mut contribution,
             )),
-            None => Repository::fleet(context, planner),
+            None => Repository::fleet(context, &mut contribution),
         };
         repository
             .iter()
-            .for_each(|repository| configuration::check_repository(repository, planner));
+            .for_each(|repository| configuration::check_repository(repository, &mut contribution));
         let secret_name = aks_source_secret(&self.name);
-        let secret = repository
-            .as_ref()
-            .and_then(|each| each.login(each.fields.auth, &secret_name, &self.namespace, planner));
+        let secret = repository.as_ref().and_then(|each| {
+            each.login(each.fields.auth, &secret_name, &self.namespace, &mut contribution)
+        });
         let delivered =
-            planner.add_secrets("aks-", Some((&self.release_namespace, &installed)), secret);
+            contribution.add_secrets("aks-", Some((&self.release_namespace, &installed)), secret);
 
-        let spec = configuration::spec(self, owner, repository, secret_name, cluster, planner);
-        planner.add(step(
+        let spec =
+            configuration::spec(self, owner, repository, secret_name, cluster, &mut contribution);
+        contribution.add(step(
             "aks-config",
             &[installed, delivered].concat(),
             &self.name,
             spec,
             cluster,
         ));
+        contribution
     }
 
     fn take_inventory(objects: &[Generated], cluster: &Cluster, inventory: &mut Inventory) {
@@ -82,12 +86,12 @@ impl Section for Aks {
 }
 
 impl Aks {
-    fn owner(&self, cluster: &Cluster, planner: &mut Planner) -> Owner {
+    fn owner(&self, cluster: &Cluster, contribution: &mut Contribution) -> Owner {
         let Some(arm_id) = &self.owner.arm_id else {
             return Owner::managed_cluster(self.owner.name.as_deref().unwrap_or(&cluster.name));
         };
         if self.owner.name.is_some() {
-            planner.error(
+            contribution.error(
                 "aks.owner.armId",
                 "cannot be used together with `name`",
                 "keep one of them",

@@ -9,7 +9,7 @@ use crate::api::meta::{Object, ObjectMeta, Spec};
 use crate::config::checked::text_of;
 use crate::diagnostic::FieldPath;
 use crate::krm::path;
-use crate::plan::{Cluster, Payload, Planner, Readiness, Step};
+use crate::plan::{Cluster, Contribution, Payload, Readiness, Step};
 use crate::sections::helm_passwords;
 use crate::yaml::{self, Node};
 
@@ -22,14 +22,18 @@ pub fn step(
     namespace: &'static str,
     after: &[String],
     cluster: &Cluster,
-    planner: &mut Planner,
+    contribution: &mut Contribution,
 ) -> Step {
     let field = FieldPath::from("argocd.application");
     if application.chart.is_some() == application.path.is_some() {
         let remedy = "give `chart` for a Helm repository, or `path` for a Git repository";
-        planner.error(field.key("chart"), "an Application has either `chart` or `path`", remedy);
+        contribution.error(
+            field.key("chart"),
+            "an Application has either `chart` or `path`",
+            remedy,
+        );
     } else if application.chart.is_some() && application.target_revision.is_none() {
-        planner.error(
+        contribution.error(
             field.key("targetRevision"),
             "a chart needs a version",
             "give one, such as `1.2.3`",
@@ -40,24 +44,24 @@ pub fn step(
     let values_field = field.key("values");
     match &application.values {
         Some(HelmValues::Map(values)) => {
-            helm_passwords::check(&values.0, &values_field, USE_SECRETS, cluster, planner);
+            helm_passwords::check(&values.0, &values_field, USE_SECRETS, cluster, contribution);
             helm.values_object = Some(values.0.clone());
         }
         Some(HelmValues::Text(text)) => {
-            helm.values = values_text(text, &values_field, cluster, planner);
+            helm.values = values_text(text, &values_field, cluster, contribution);
         }
         None => {}
     }
     let spec = ApplicationSpec {
         project: application.project.as_deref().unwrap_or("default").to_owned(),
         source: ApplicationSource {
-            repo_url: repository_url(application, repositories, &field, planner),
+            repo_url: repository_url(application, repositories, &field, contribution),
             chart: text_of(&application.chart),
             path: text_of(&application.path),
             target_revision: application.target_revision.as_deref().unwrap_or("HEAD").to_owned(),
             helm: Some(helm).filter(|helm| *helm != HelmSource::default()),
         },
-        destination: destination(application, namespace, &field, planner),
+        destination: destination(application, namespace, &field, contribution),
         sync_policy: Node::of(application.sync_policy.as_ref().unwrap_or(&default_sync_policy())),
     };
     let object = Object::new(ObjectMeta::new(&application.name, namespace), spec);
@@ -82,16 +86,16 @@ fn values_text(
     text: &str,
     field: &FieldPath,
     cluster: &Cluster,
-    planner: &mut Planner,
+    contribution: &mut Contribution,
 ) -> Option<String> {
     let Some(mut values) = yaml::parse(text).ok().filter(|node| node.is_map() || node.is_null())
     else {
-        planner.error(field, "must be a YAML map", "write `key: value` pairs");
+        contribution.error(field, "must be a YAML map", "write `key: value` pairs");
         return None;
     };
     let filled = cluster.variables.fill_values(&mut values);
-    let is_filled = planner.accept(filled.map_err(|error| error.at(field)))?;
-    helm_passwords::check(&values, field, USE_SECRETS, cluster, planner);
+    let is_filled = contribution.accept(filled.map_err(|error| error.at(field)))?;
+    helm_passwords::check(&values, field, USE_SECRETS, cluster, contribution);
     Some(if is_filled { yaml::to_yaml(&values) } else { text.to_owned() })
 }
 
@@ -99,12 +103,12 @@ fn destination(
     application: &Application,
     namespace: &str,
     field: &FieldPath,
-    planner: &mut Planner,
+    contribution: &mut Contribution,
 ) -> Destination {
     let given = &application.destination;
     if given.server.is_some() && given.name.is_some() {
         let field = field.key("destination").key("name");
-        planner.error(field, "cannot be used together with `server`", "keep one of them");
+        contribution.error(field, "cannot be used together with `server`", "keep one of them");
     }
     let own_cluster = || given.name.is_none().then(|| "https://kubernetes.default.svc".to_owned());
     Destination {
@@ -119,12 +123,12 @@ fn repository_url(
     application: &Application,
     repositories: &[ArgoRepository],
     field: &FieldPath,
-    planner: &mut Planner,
+    contribution: &mut Contribution,
 ) -> String {
     let url = &application.repo_url;
     let Some(chart) = application.chart.as_deref() else {
         if !url.contains([':', '@']) {
-            planner.error(
+            contribution.error(
                 field.key("repoURL"),
                 "the URL has no scheme",
                 "start it with `https://` or `oci://`, or give `chart`",
@@ -141,7 +145,7 @@ fn repository_url(
     };
     if repositories.iter().any(has_credentials) {
         let cause = "Argo CD does not use a repository of `type: oci` for a `chart`";
-        planner.error(field.key("chart"), cause, "give that repository `type: helm`");
+        contribution.error(field.key("chart"), cause, "give that repository `type: helm`");
     }
     registry.to_owned()
 }

@@ -7,7 +7,7 @@ use crate::api::core::ConfigMap;
 use crate::api::flux::NEVER_PRUNE;
 use crate::api::meta::ObjectMeta;
 use crate::diagnostic::FieldPath;
-use crate::plan::{Payload, Planner, Step};
+use crate::plan::{Contribution, Payload, Step};
 use crate::yaml::{self, Node};
 
 pub const NAME: &str = "aws-auth";
@@ -21,10 +21,10 @@ struct Mapping<'a> {
     groups: Vec<&'a str>,
 }
 
-pub fn step(section: &AwsAuth, planner: &mut Planner) -> Step {
+pub fn step(section: &AwsAuth, contribution: &mut Contribution) -> Step {
     let field = FieldPath::from("argocd.awsAuth");
     if section.node_roles.is_empty() {
-        planner.error(
+        contribution.error(
             field.key("nodeRoles"),
             "a node role is required, since aws-auth without one cuts the nodes off",
             "list the IAM role of every node group",

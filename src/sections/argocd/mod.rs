@@ -14,7 +14,7 @@ use super::helm_values::{VALUES_FROM, ValuesFields};
 use super::section::{Context, Section};
 use crate::config::rules::Rule;
 use crate::diagnostic::FieldPath;
-use crate::plan::{Chart, Cluster, Generated, Inventory, Planner};
+use crate::plan::{Chart, Cluster, Contribution, Generated, Inventory};
 
 // Each is the name of a chart, of its release and of its namespace.
 const ARGO_CD: &str = "argo-cd";
@@ -29,19 +29,20 @@ impl Section for Argocd {
         inventory::take(objects, cluster, inventory);
     }
 
-    fn plan(&self, context @ Context { cluster, .. }: Context<'_>, planner: &mut Planner) {
+    fn plan(&self, context @ Context { cluster, .. }: Context<'_>) -> Contribution {
+        let mut contribution = Contribution::new(cluster);
         let mut after = Vec::new();
         if let Some(aws_auth) = &self.aws_auth {
-            let step = aws_auth::step(aws_auth, planner);
-            after = planner.add(step);
+            let step = aws_auth::step(aws_auth, &mut contribution);
+            after = contribution.add(step);
         }
 
         let prometheus = &self.prometheus;
         let remote_write = prometheus.remote_write.as_ref();
         let secret = remote_write.and_then(|remote| {
-            planner.accept(secrets::remote_write(remote, PROMETHEUS, &cluster.name))
+            contribution.accept(secrets::remote_write(remote, PROMETHEUS, &cluster.name))
         });
-        after.extend(planner.add_secrets("prometheus-", None, secret));
+        after.extend(contribution.add_secrets("prometheus-", None, secret));
         if prometheus.enabled {
             let fields = ValuesFields {
                 step: "prometheus",
@@ -50,15 +51,17 @@ impl Section for Argocd {
                 values: prometheus.values.as_ref(),
             };
             let chart = chart(&prometheus.repo, PROMETHEUS, &prometheus.version);
-            let step = helm::step(chart, &fields, &after, context, planner);
-            after = planner.add(step);
+            let step = helm::step(chart, &fields, &after, context, &mut contribution);
+            after = contribution.add(step);
         }
 
         let repositories = FieldPath::from("argocd.repositories").entries(&self.repositories);
         let repositories: Vec<_> = repositories
-            .filter_map(|(field, entry)| secrets::repository(entry, ARGO_CD, field, planner))
+            .filter_map(|(field, entry)| {
+                secrets::repository(entry, ARGO_CD, field, &mut contribution)
+            })
             .collect();
-        after.extend(planner.add_secrets("argocd-", None, repositories));
+        after.extend(contribution.add_secrets("argocd-", None, repositories));
         let fields = ValuesFields {
             step: "argocd",
             field: &"argocd".into(),
@@ -66,14 +69,14 @@ impl Section for Argocd {
             values: self.values.as_ref(),
         };
         let chart = chart(&self.repo, ARGO_CD, &self.version);
-        let step = helm::step(chart, &fields, &after, context, planner);
-        after = planner.add(step);
+        let step = helm::step(chart, &fields, &after, context, &mut contribution);
+        after = contribution.add(step);
 
         let token = self
             .cert_manager
             .as_ref()
-            .and_then(|section| planner.accept(secrets::cloudflare(section)));
-        after.extend(planner.add_secrets("cert-manager-", None, token));
+            .and_then(|section| contribution.accept(secrets::cloudflare(section)));
+        after.extend(contribution.add_secrets("cert-manager-", None, token));
         if let Some(application) = &self.application {
             let step = application::step(
                 application,
@@ -81,10 +84,11 @@ impl Section for Argocd {
                 ARGO_CD,
                 &after,
                 cluster,
-                planner,
+                &mut contribution,
             );
-            planner.add(step);
+            contribution.add(step);
         }
+        contribution
     }
 }
 

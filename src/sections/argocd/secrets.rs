@@ -5,7 +5,7 @@ use crate::api::argocd::REPOSITORY_LABEL;
 use crate::api::meta::ObjectMeta;
 use crate::api::names::{shorten, slug};
 use crate::diagnostic::{Diagnostic, FieldPath};
-use crate::plan::{Origin, Planner, RequiredKeys, Secret};
+use crate::plan::{Contribution, Origin, RequiredKeys, Secret};
 use crate::sections::credentials::SecretUsage;
 use crate::sections::plain_http;
 
@@ -49,13 +49,13 @@ pub fn repository(
     entry: &ArgoRepository,
     namespace: &str,
     field: FieldPath,
-    planner: &mut Planner,
+    contribution: &mut Contribution,
 ) -> Option<Secret> {
     // Argo CD wants a Helm registry without its scheme, and with `enableOCI`.
     let registry = entry.url.strip_prefix("oci://");
     let url = registry.filter(|_| entry.kind == RepositoryKind::Helm).unwrap_or(&entry.url);
     if registry.is_some() && entry.kind == RepositoryKind::Git {
-        planner.error(
+        contribution.error(
             field.key("type"),
             "an `oci://` URL is not a Git repository",
             "use `helm` for charts, or `oci` for manifests",
@@ -65,10 +65,10 @@ pub fn repository(
     let is_ssh = entry.url.starts_with("ssh://") || (!has_scheme && entry.url.contains('@'));
     if entry.kind != RepositoryKind::Helm && !has_scheme && !is_ssh {
         let remedy = "start it with `https://`, or set `type: helm` for charts in an OCI registry";
-        planner.error(field.key("url"), "the URL has no scheme", remedy);
+        contribution.error(field.key("url"), "the URL has no scheme", remedy);
     }
     if entry.auth.is_some() {
-        plain_http::check(&entry.url, field.key("url"), planner);
+        plain_http::check(&entry.url, field.key("url"), contribution);
     }
     let name = shorten(format!("repo-{}", slug(&entry.name)));
     let mut metadata = ObjectMeta::new(name.trim_end_matches('-'), namespace);
@@ -78,7 +78,7 @@ pub fn repository(
         false => SecretUsage { required: HTTPS_KEYS, ..SecretUsage::LOGIN },
     };
     let secret = match &entry.auth {
-        Some(auth) => planner.accept(usage.secret(auth, metadata, field.key("auth")))?,
+        Some(auth) => contribution.accept(usage.secret(auth, metadata, field.key("auth")))?,
         None => Secret::new(metadata, Origin::Public, field),
     };
     let kind = match entry.kind {

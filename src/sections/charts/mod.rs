@@ -6,14 +6,12 @@ mod tests;
 
 use self::config::ChartEntry;
 use super::credentials::SecretUsage;
-use super::helm;
 use super::helm_values::{VALUES_FROM, ValuesFields};
-use super::plain_http;
 use super::section::{Context, Section};
+use super::{helm, plain_http};
 use crate::api::flux::WATCH;
 use crate::diagnostic::FieldPath;
-use crate::plan::budget::Expense;
-use crate::plan::{Chart, Planner, Step};
+use crate::plan::{Capability, Chart, Contribution, Step};
 use crate::yaml::Node;
 
 const MAX_RELEASE_NAME_LENGTH: usize = 53;
@@ -24,10 +22,12 @@ impl Section for Charts {
     const REPLACES_DEFAULT: bool = false;
     const ITEM_FIELDS: &[&str] = &[VALUES_FROM];
 
-    fn plan(&self, context: Context<'_>, planner: &mut Planner) {
+    fn plan(&self, context: Context<'_>) -> Contribution {
+        let mut contribution = Contribution::new(context.cluster);
         for (field, entry) in FieldPath::from("charts").entries(self) {
-            add_step(entry, field, context, planner);
+            add_step(entry, field, context, &mut contribution);
         }
+        contribution
     }
 
     fn expand_shorthand(tree: &mut Node) {
@@ -37,23 +37,16 @@ impl Section for Charts {
     }
 }
 
-fn add_step(entry: &ChartEntry, field: FieldPath, context: Context<'_>, planner: &mut Planner) {
+fn add_step(
+    entry: &ChartEntry,
+    field: FieldPath,
+    context: Context<'_>,
+    contribution: &mut Contribution,
+) {
     let mut after: Vec<String> = entry.depends_on.iter().map(ToString::to_string).collect();
-    // A cloud controller, for one, cannot start without its token.
-    let has_its_secret = |step: &&Step| {
-        step.secrets()
-            .iter()
-            .any(|secret| secret.is_needed_early && secret.metadata.namespace == *entry.namespace)
-    };
-    after.extend(planner.steps.iter().filter(has_its_secret).map(|step| step.name.clone()));
-    // Every chart may wait for every Secret.
-    let size = after.iter().map(|name| size_of::<String>() + name.len()).sum();
-    if planner.accept(context.cluster.variables.budget().spend(Expense::Objects, size)).is_none() {
-        return;
-    }
 
     if entry.auth.is_some() {
-        plain_http::check(&entry.repo, field.key("repo"), planner);
+        plain_http::check(&entry.repo, field.key("repo"), contribution);
     }
     let (cluster, auth_step) = (context.cluster, format!("{}-auth", entry.name));
     let auth_secret = entry.auth.as_ref().map(|auth| {
@@ -63,8 +56,8 @@ fn add_step(entry: &ChartEntry, field: FieldPath, context: Context<'_>, planner:
             cluster.hub.metadata(&name).labelled(WATCH),
             field.key("auth"),
         );
-        if let Some(secret) = planner.accept(secret) {
-            after.extend(planner.add_hub_secret(&auth_step, secret));
+        if let Some(secret) = contribution.accept(secret) {
+            after.extend(contribution.add(Step::on_hub(&auth_step, secret)));
         }
         name
     });
@@ -79,7 +72,7 @@ fn add_step(entry: &ChartEntry, field: FieldPath, context: Context<'_>, planner:
         uninstall: entry.uninstall,
         ..Chart::default()
     };
-    check(&chart, &field, planner);
+    check(&chart, &field, contribution);
     // Under its old name, the step could apply this commit with its old spec, and then wait for its
     // whole timeout for a release that is gone.
     let step_name =
@@ -90,8 +83,10 @@ fn add_step(entry: &ChartEntry, field: FieldPath, context: Context<'_>, planner:
         values_from: &entry.values_from,
         values: entry.values.as_ref(),
     };
-    let step = helm::step(chart, &fields, &after, context, planner);
-    planner.add(Step {
+    let mut step = helm::step(chart, &fields, &after, context, contribution);
+    // A cloud controller, for one, cannot start without its token.
+    step.requires.push(Capability::EarlySecrets(entry.namespace.to_string()));
+    contribution.add(Step {
         before: entry.before.iter().map(ToString::to_string).collect(),
         is_user_ordered: true,
         timeout: entry
@@ -102,9 +97,9 @@ fn add_step(entry: &ChartEntry, field: FieldPath, context: Context<'_>, planner:
     });
 }
 
-fn check(chart: &Chart, field: &FieldPath, planner: &mut Planner) {
+fn check(chart: &Chart, field: &FieldPath, contribution: &mut Contribution) {
     if chart.release.len() > MAX_RELEASE_NAME_LENGTH {
-        planner.error(
+        contribution.error(
             field.key("releaseName"),
             "Helm allows at most 53 characters in a release's name",
             "shorten it",
@@ -113,7 +108,7 @@ fn check(chart: &Chart, field: &FieldPath, planner: &mut Planner) {
     if chart.name.contains([':', ' '])
         || (chart.name.contains('/') && !chart.repository.starts_with("oci://"))
     {
-        planner.error(
+        contribution.error(
             field.key("chart"),
             "must be only the chart's name",
             "put the rest in `repo` and `version`",

@@ -19,7 +19,9 @@ use crate::config::checked::text_of;
 use crate::config::types::{Key, KeyMode};
 use crate::diagnostic::FieldPath;
 use crate::layout::{FLEET_SOURCE, ItemId, Layout, ProfileKind, annotation};
-use crate::plan::{Content, Decryptor, Destination, PendingItem, Planner, Secret, SyncedFolder};
+use crate::plan::{
+    Content, Contribution, Decryptor, Destination, PendingItem, Secret, SyncedFolder,
+};
 use crate::sections::credentials::listed_secrets;
 use crate::sections::patches;
 use crate::sections::repository::Repository;
@@ -38,14 +40,14 @@ pub struct ClusterPart<'a> {
 }
 
 impl<'a> ClusterPart<'a> {
-    pub fn new(section: &'a Flux, context: Context<'a>, planner: &mut Planner) -> Self {
+    pub fn new(section: &'a Flux, context: Context<'a>, contribution: &mut Contribution) -> Self {
         let layout = &context.cluster.layout;
         let user_folder = section.user_folder(layout);
         let members = members::list(section, layout, user_folder.is_none());
         let uses_fleet = layout.root_source() == FLEET_SOURCE
             || members.iter().any(|member| member.source == FLEET_SOURCE);
-        let sources = Sources::new(section, uses_fleet, context, planner);
-        let installation = Installation::new(section, context, planner);
+        let sources = Sources::new(section, uses_fleet, context, contribution);
+        let installation = Installation::new(section, context, contribution);
         ClusterPart { section, context, sources, installation, user_folder, members }
     }
 
@@ -68,18 +70,23 @@ impl<'a> ClusterPart<'a> {
         folder: &str,
         entry: Option<&FieldPath>,
         is_substituted: bool,
-        planner: &mut Planner,
+        contribution: &mut Contribution,
     ) -> KustomizationSpec {
         let layout = self.layout();
         let reference =
-            self.sources.reference(source, entry.unwrap_or(&"flux.sync".into()), planner);
+            self.sources.reference(source, entry.unwrap_or(&"flux.sync".into()), contribution);
         let spec = if source == FLEET_SOURCE {
             let (path, decryptor, entry) =
                 (layout.in_package(folder), self.decryptor(), entry.cloned());
-            planner.synced_folders.push(SyncedFolder { path, decryptor, entry, is_substituted });
+            contribution.synced_folders.push(SyncedFolder {
+                path,
+                decryptor,
+                entry,
+                is_substituted,
+            });
             self.spec(reference, &layout.in_repository(folder))
         } else {
-            planner.substitutes_elsewhere |= is_substituted;
+            contribution.substitutes_elsewhere |= is_substituted;
             self.spec(reference, folder)
         };
         let variables =
@@ -112,10 +119,10 @@ impl<'a> ClusterPart<'a> {
     }
 
     /// Plans the whole part. Returns the Secrets of its sources and those of `spec.secrets`.
-    pub fn plan(&self, planner: &mut Planner) -> Vec<Secret> {
-        let mut secrets = self.add_sources(planner);
-        members::check(&self.members, &mut planner.diagnostics);
-        self.add_variables(planner);
+    pub fn plan(&self, contribution: &mut Contribution) -> Vec<Secret> {
+        let mut secrets = self.add_sources(contribution);
+        members::check(&self.members, &mut contribution.diagnostics);
+        self.add_variables(contribution);
         for member in &self.members {
             let mut metadata =
                 ObjectMeta::new(&self.layout().cluster_kustomization(&member.name), NAMESPACE);
@@ -123,7 +130,7 @@ impl<'a> ClusterPart<'a> {
                 metadata = metadata.annotated((annotation::UNINSTALL, "true"));
                 self.uninstalling_spec(member)
             } else {
-                self.member_spec(member, planner)
+                self.member_spec(member, contribution)
             };
             // Otherwise it could build a commit before the root has given it that commit's spec, and
             // prune the manifests that the commit has moved.
@@ -131,7 +138,7 @@ impl<'a> ClusterPart<'a> {
                 spec.depends_on.insert(0, self.layout().root().to_owned().into());
             }
             let object = Arc::new(Kustomization::new(metadata, spec));
-            planner.items.push(item(
+            contribution.items.push(item(
                 self.layout().cluster_file(&member.name),
                 &member.field,
                 object,
@@ -139,12 +146,12 @@ impl<'a> ClusterPart<'a> {
         }
         if self.user_folder.is_none() {
             if self.section.owner(self.layout()) == FluxOwner::Cluster {
-                secrets.extend(self.add_self_managed_flux(planner));
+                secrets.extend(self.add_self_managed_flux(contribution));
             }
-            self.add_profile_markers(planner);
+            self.add_profile_markers(contribution);
         }
         if self.decryptor() == Decryptor::Cluster && self.layout().delivery.has_cluster_folder {
-            planner.items.push(PendingItem {
+            contribution.items.push(PendingItem {
                 id: ItemId::SOPS_CONFIG,
                 path: self.layout().sops_config_file(),
                 destination: Destination::Nothing,
@@ -152,33 +159,33 @@ impl<'a> ClusterPart<'a> {
                 content: Content::SopsConfig,
             });
         }
-        secrets.extend(listed_secrets(&self.context.config.settings, planner));
+        secrets.extend(listed_secrets(&self.context.config.settings, contribution));
         secrets
     }
 
-    fn add_sources(&self, planner: &mut Planner) -> Vec<Secret> {
+    fn add_sources(&self, contribution: &mut Contribution) -> Vec<Secret> {
         let (layout, mut secrets) = (self.layout(), Vec::new());
         let others =
             self.sources.repositories.iter().filter(|(entry, _)| **entry != layout.root_source());
         for (entry, repository) in others {
             let name = layout.source(entry);
-            let connection = repository.connection(&name, NAMESPACE, layout, planner);
+            let connection = repository.connection(&name, NAMESPACE, layout, contribution);
             secrets.extend(connection.secrets);
             let object =
                 repository.flux_source(ObjectMeta::new(&name, NAMESPACE), connection.access);
-            planner.items.push(item(layout.source_file(entry), &repository.field, object));
+            contribution.items.push(item(layout.source_file(entry), &repository.field, object));
         }
         secrets
     }
 
-    fn add_variables(&self, planner: &mut Planner) {
+    fn add_variables(&self, contribution: &mut Contribution) {
         let (layout, variables) = (self.layout(), &self.context.cluster.variables);
         let is_read = self.section.substitute
             || self.members.iter().any(|member| member.options().substitute == Some(true));
         if variables.are_set() || is_read {
             let metadata = ObjectMeta::new(layout.variables(), NAMESPACE).labelled(WATCH);
             let object = Arc::new(ConfigMap { metadata, data: variables.to_map() });
-            planner.items.push(item(layout.cluster_file(layout.variables()), "vars", object));
+            contribution.items.push(item(layout.cluster_file(layout.variables()), "vars", object));
         }
     }
 
@@ -204,7 +211,11 @@ impl<'a> ClusterPart<'a> {
         spec
     }
 
-    fn member_spec(&self, member: &Member<'a>, planner: &mut Planner) -> KustomizationSpec {
+    fn member_spec(
+        &self,
+        member: &Member<'a>,
+        contribution: &mut Contribution,
+    ) -> KustomizationSpec {
         let (layout, options, field) = (self.layout(), member.options(), &member.field);
         let is_default = matches!(member.kind, MemberKind::DefaultProfile);
         let is_substituted = options.substitute.unwrap_or(self.section.substitute);
@@ -213,7 +224,7 @@ impl<'a> ClusterPart<'a> {
             &member.folder,
             (!is_default).then_some(field),
             is_substituted,
-            planner,
+            contribution,
         );
         spec.depends_on =
             member.after.iter().map(|name| layout.cluster_kustomization(name).into()).collect();
@@ -224,13 +235,13 @@ impl<'a> ClusterPart<'a> {
         spec.service_account_name =
             text_of(&options.service_account_name).or(spec.service_account_name);
         spec.patches =
-            patches::for_flux(options.patches, field.key("patches"), &mut planner.diagnostics);
+            patches::for_flux(options.patches, field.key("patches"), &mut contribution.diagnostics);
         if is_substituted {
             patches::check_variables(
                 options.patches,
                 field.key("patches"),
                 self.context.cluster,
-                &mut planner.diagnostics,
+                &mut contribution.diagnostics,
             );
         }
         spec.health_checks = options.health_checks();
@@ -240,7 +251,7 @@ impl<'a> ClusterPart<'a> {
             MemberKind::AttachedProfile(profile) => spec.prune = profile.prune,
             MemberKind::Kustomization(entry) => {
                 if entry.wait == Some(true) && !spec.wait {
-                    planner.error(
+                    contribution.error(
                         field.key("wait"),
                         "with this, Flux ignores `healthChecks`",
                         "keep one of them",
@@ -256,11 +267,11 @@ impl<'a> ClusterPart<'a> {
     }
 
     /// Returns the Secrets that its source needs.
-    fn add_self_managed_flux(&self, planner: &mut Planner) -> Vec<Secret> {
+    fn add_self_managed_flux(&self, contribution: &mut Contribution) -> Vec<Secret> {
         let name = self.layout().self_managed_flux();
         let metadata = ObjectMeta::new(name, NAMESPACE);
         let (mirror, patches, images) = self.installation.manifests();
-        let (artifact, secrets) = mirror.on_cluster(name, planner);
+        let (artifact, secrets) = mirror.on_cluster(name, contribution);
         let source = SourceReference::local::<OciRepositorySpec>(name);
         let spec = KustomizationSpec {
             prune: false,
@@ -274,19 +285,19 @@ impl<'a> ClusterPart<'a> {
             Arc::new(Kustomization::new(metadata, spec)),
         ];
         let objects = objects.into_iter().chain(self.installation.instance(false));
-        planner.items.extend(
+        contribution.items.extend(
             objects.map(|object| item(self.layout().cluster_file("flux"), "flux.owner", object)),
         );
         secrets
     }
 
     /// Git keeps no empty folder and Flux fails on a missing one, so each profile gets a marker.
-    fn add_profile_markers(&self, planner: &mut Planner) {
+    fn add_profile_markers(&self, contribution: &mut Contribution) {
         let layout = self.layout();
         for kind in ProfileKind::ALL {
             let path = source_path(&layout.in_repository(&layout.profile_folder(kind)));
             let metadata = ObjectMeta::new(&layout.profile_marker(kind), NAMESPACE);
-            planner.items.push(PendingItem {
+            contribution.items.push(PendingItem {
                 id: ItemId::profile(kind),
                 path: layout.profile_marker_file(kind),
                 destination: Destination::Profile,

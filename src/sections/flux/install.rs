@@ -11,7 +11,7 @@ use crate::api::kustomize::{Image, Patch, Selector};
 use crate::api::meta::{Object, ObjectMeta, Resource};
 use crate::api::version::VersionRange;
 use crate::config::types::Platform;
-use crate::plan::{Capability, Payload, Planner, Readiness, Step};
+use crate::plan::{Capability, Contribution, Payload, Readiness, Step};
 use crate::sections::patches;
 use crate::sections::section::Context;
 use strum::VariantNames;
@@ -27,11 +27,18 @@ pub struct Installation<'a> {
 }
 
 impl<'a> Installation<'a> {
-    pub fn new(section: &'a Flux, context: Context<'a>, planner: &mut Planner) -> Self {
-        check(section, planner);
+    pub fn new(section: &'a Flux, context: Context<'a>, contribution: &mut Contribution) -> Self {
+        check(section, contribution);
         let (own, field) = (&section.operator, "flux.operator.artifact".into());
         let operator = (section.installer == Installer::Operator).then(|| {
-            Mirror::new(&own.artifact, &own.version, flux_operator::NAME, field, context, planner)
+            Mirror::new(
+                &own.artifact,
+                &own.version,
+                flux_operator::NAME,
+                field,
+                context,
+                contribution,
+            )
         });
         let flux = Mirror::new(
             &section.artifact,
@@ -39,10 +46,13 @@ impl<'a> Installation<'a> {
             "",
             "flux.artifact".into(),
             context,
-            planner,
+            contribution,
         );
-        let users_patches =
-            patches::for_flux(&section.patches, "flux.patches".into(), &mut planner.diagnostics);
+        let users_patches = patches::for_flux(
+            &section.patches,
+            "flux.patches".into(),
+            &mut contribution.diagnostics,
+        );
         Installation { section, context, flux, operator, users_patches }
     }
 
@@ -60,34 +70,26 @@ impl<'a> Installation<'a> {
 
     /// Adds the steps that install Flux, unless Flux is there already. Returns the next step's
     /// dependencies.
-    pub fn add_steps(&self, after: &[String], planner: &mut Planner) -> Vec<String> {
+    pub fn add_steps(&self, after: &[String], contribution: &mut Contribution) -> Vec<String> {
         let (layout, owner) =
             (&self.context.cluster.layout, self.section.owner(&self.context.cluster.layout));
         let is_applied = owner != FluxOwner::None && self.operator.is_none();
         // Inline steps need some source on the hub, and use this one.
         if is_applied || layout.delivery.needs_flux_artifact {
-            planner.flux_artifact = self.flux.on_hub(layout.flux_step(), planner);
+            contribution.flux_artifact = Some(self.flux.on_hub(layout.flux_step(), contribution));
         }
         if owner == FluxOwner::None {
             return after.to_vec();
         }
         let (mirror, patches, images) = self.manifests();
-        let (name, artifact, capability, deployments) = match is_applied {
-            true => (
-                layout.flux_step(),
-                planner.flux_artifact.clone(),
-                Capability::Flux,
-                REQUIRED.map(Component::name).to_vec(),
-            ),
-            false => {
-                let name = layout.flux_operator_step();
-                (
-                    name,
-                    mirror.on_hub(name, planner),
-                    Capability::FluxInstaller,
-                    vec![flux_operator::NAME],
-                )
-            }
+        let (name, capability, deployments) = if is_applied {
+            (layout.flux_step(), Capability::Flux, REQUIRED.map(Component::name).to_vec())
+        } else {
+            (layout.flux_operator_step(), Capability::FluxInstaller, vec![flux_operator::NAME])
+        };
+        let artifact = match &contribution.flux_artifact {
+            Some(artifact) if is_applied => artifact.clone(),
+            _ => mirror.on_hub(name, contribution),
         };
         let mut step = Step {
             provides: vec![capability, Capability::Namespace(NAMESPACE.to_owned())],
@@ -98,15 +100,16 @@ impl<'a> Installation<'a> {
             ..Step::new(name, "flux", after, Payload::Artifact(artifact))
         };
         if owner == FluxOwner::Cluster {
+            step.create_only = true;
             step.patches.push(Patch::annotate(Selector::everything(), CREATE_ONLY));
             // `wait` ignores the objects that a create-only apply skips.
             let checks =
                 deployments.iter().map(|name| HealthCheck::new("apps/v1", "Deployment", name));
             step.readiness = Readiness::Healthy(checks.collect());
         }
-        let installed = planner.add(step);
+        let installed = contribution.add(step);
         match self.instance(owner == FluxOwner::Cluster) {
-            Some(instance) => planner.add(Step {
+            Some(instance) => contribution.add(Step {
                 provides: vec![Capability::Flux],
                 prune: false,
                 readiness: Readiness::Healthy(vec![HealthCheck::of::<FluxInstanceSpec>(
@@ -166,16 +169,16 @@ impl<'a> Installation<'a> {
     }
 }
 
-fn check(section: &Flux, planner: &mut Planner) {
+fn check(section: &Flux, contribution: &mut Contribution) {
     let has = |component: Component| {
         section.components.as_ref().is_none_or(|listed| listed.contains(&component))
     };
     if !REQUIRED.into_iter().all(has) {
         let cause = "the cluster cannot sync without source-controller and kustomize-controller";
-        planner.error("flux.components", cause, "list both");
+        contribution.error("flux.components", cause, "list both");
     }
     if section.installer == Installer::Operator && VersionRange::parse(&section.version).is_none() {
-        planner.error(
+        contribution.error(
             "flux.version",
             "Flux Operator needs a version, and not a mirror's own tag",
             "write it like `v2.8.8` or `2.8.x`",

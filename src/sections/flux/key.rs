@@ -9,7 +9,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::layout::{self, Part};
 use crate::package::Purpose;
 use crate::plan::key::{Guard, Ring, StoredKey};
-use crate::plan::{KeyEntries, Origin, Planner, RequiredKeys, Secret};
+use crate::plan::{Contribution, KeyEntries, Origin, RequiredKeys, Secret};
 use crate::sections::credentials::SecretUsage;
 use crate::sections::section::Context;
 
@@ -23,7 +23,11 @@ const USAGE: SecretUsage = SecretUsage {
 /// The cluster's ring, if it has a generated key. `own_part` is the part that has the key's file.
 ///
 /// New keys are generated here, since the steps name their public keys.
-pub fn ring(own_part: &Part, context: Context<'_>, planner: &mut Planner) -> Option<Arc<Ring>> {
+pub fn ring(
+    own_part: &Part,
+    context: Context<'_>,
+    contribution: &mut Contribution,
+) -> Option<Arc<Ring>> {
     let Context { config, cluster, package } = context;
     if !matches!(config.key(), Key::Text(KeyMode::Generate)) {
         return None;
@@ -41,7 +45,7 @@ pub fn ring(own_part: &Part, context: Context<'_>, planner: &mut Planner) -> Opt
     if is_rotated && !has_key_file && cluster.part == Part::Hub {
         let cause = "this run cannot see the newest key, so no step brings it to a running cluster";
         let remedy = "run `bootstrap-cluster seal CONFIG`, or render the part with the key first, in this package";
-        planner.diagnostics.push(Diagnostic::new(UNKNOWN_KEY, cause, remedy).at("part"));
+        contribution.diagnostics.push(Diagnostic::new(UNKNOWN_KEY, cause, remedy).at("part"));
     }
     Some(Arc::new(ring))
 }
@@ -64,7 +68,7 @@ pub fn create_only(mut secret: Secret, guard: Guard) -> Secret {
 }
 
 /// The Secret with a key of the user's, if the config names one.
-pub fn provided(context: Context<'_>, planner: &mut Planner) -> Option<Secret> {
+pub fn provided(context: Context<'_>, contribution: &mut Contribution) -> Option<Secret> {
     let Key::Map(key) = context.config.key() else { return None };
     let source = SecretSource {
         copy: key.copy.clone(),
@@ -72,7 +76,7 @@ pub fn provided(context: Context<'_>, planner: &mut Planner) -> Option<Secret> {
         keys: key.keys.clone(),
         encoding: None,
     };
-    let mut secret = planner.accept(USAGE.secret(&source, metadata(context), FIELD))?;
+    let mut secret = contribution.accept(USAGE.secret(&source, metadata(context), FIELD))?;
     if let Origin::Seal { public_key, .. } = &mut secret.origin {
         *public_key = Some(key.recipient.to_string());
     }

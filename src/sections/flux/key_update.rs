@@ -6,7 +6,7 @@
 use super::key::FIELD;
 use crate::layout::{self, KEY_UPDATE_STEP};
 use crate::plan::key::{Guard, Ring};
-use crate::plan::{Cluster, KeyEntries, Payload, Planner, Readiness, Secret, Step};
+use crate::plan::{Cluster, Contribution, KeyEntries, Payload, Readiness, Secret, Step};
 
 /// A routine pass would rely on a check that is minutes old. A new commit is checked first.
 const ONLY_ON_CHANGE: &str = "8760h";
@@ -22,7 +22,7 @@ pub struct KeyUpdate {
 impl KeyUpdate {
     /// There are no steps for a first key, which is only ever created, or without a hub, where
     /// `apply` compares the keys itself.
-    pub fn plan(self, ring: &Ring, cluster: &Cluster, planner: &mut Planner) {
+    pub fn plan(self, ring: &Ring, cluster: &Cluster, contribution: &mut Contribution) {
         if ring.public_keys.len() < 2 || !cluster.layout.delivery.has_hub {
             return;
         }
@@ -43,10 +43,10 @@ impl KeyUpdate {
         check.health_expressions = vec![guard.expression()];
         check.readiness = Readiness::Healthy(vec![guard.check]);
         check.timeout = "1m".into();
-        let checked = planner.add(check);
+        let checked = contribution.add(check);
 
         let mut update = Step::new(KEY_UPDATE_STEP, FIELD, &checked, Payload::secrets([secret]));
         update.interval = Some(ONLY_ON_CHANGE.to_owned());
-        planner.add(update);
+        contribution.add(update);
     }
 }

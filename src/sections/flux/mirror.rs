@@ -9,7 +9,7 @@ use crate::api::source::Access;
 use crate::config::types::{SecretSource, SourceFields};
 use crate::diagnostic::FieldPath;
 use crate::layout::ItemId;
-use crate::plan::{Artifact, Content, Destination, PendingItem, Planner, Secret};
+use crate::plan::{Artifact, Content, Contribution, Destination, PendingItem, Secret};
 use crate::sections::repository::Repository;
 use crate::sections::section::Context;
 
@@ -27,7 +27,7 @@ impl<'a> Mirror<'a> {
         folder: &'static str,
         field: FieldPath,
         context: Context<'a>,
-        planner: &mut Planner,
+        contribution: &mut Contribution,
     ) -> Self {
         let (url, fields) = match location {
             ArtifactLocation::Text(url) => (url, SourceFields::default()),
@@ -41,7 +41,7 @@ impl<'a> Mirror<'a> {
             }
         };
         Mirror {
-            repository: Repository::new(url, fields, &field, context, planner),
+            repository: Repository::new(url, fields, &field, context, contribution),
             version,
             folder,
             context,
@@ -62,26 +62,26 @@ impl<'a> Mirror<'a> {
     }
 
     /// For the hub's source that is named after `step`. Its Secrets join the hub part.
-    pub fn on_hub(&self, step: &str, planner: &mut Planner) -> Artifact {
+    pub fn on_hub(&self, step: &str, contribution: &mut Contribution) -> Artifact {
         let (cluster, repository) = (self.context.cluster, &self.repository);
         let (layout, namespace, name) =
             (&cluster.layout, &cluster.hub.namespace, cluster.layout.step_kustomization(step));
         let mut connection = match self.hub_secret() {
-            Some(_) => repository.connection_without_login(&name, namespace, layout, planner),
-            None => repository.connection(&name, namespace, layout, planner),
+            Some(_) => repository.connection_without_login(&name, namespace, layout, contribution),
+            None => repository.connection(&name, namespace, layout, contribution),
         };
         if let Some(secret) = self.hub_secret() {
             connection.access.secret_ref = Some(secret.into());
-            planner.pull_secrets.push(secret.to_owned());
+            contribution.pull_secrets.push(secret.to_owned());
         }
         for secret in connection.secrets {
             if secret.copied_from().is_some() {
                 let cause =
                     "the hub reads this pull secret itself, so it cannot be renamed or decoded";
-                planner.error(&secret.field, cause, "keep only `copy: NAME`");
+                contribution.error(&secret.field, cause, "keep only `copy: NAME`");
                 continue;
             }
-            planner.items.push(PendingItem {
+            contribution.items.push(PendingItem {
                 id: ItemId::hub(
                     "Secret",
                     secret.metadata.name.trim_start_matches(&format!("{}-", cluster.name)),
@@ -104,17 +104,21 @@ impl<'a> Mirror<'a> {
     }
 
     /// For the cluster's own source `name`, with the Secrets to deliver.
-    pub fn on_cluster(&self, name: &str, planner: &mut Planner) -> (Artifact, Vec<Secret>) {
+    pub fn on_cluster(
+        &self,
+        name: &str,
+        contribution: &mut Contribution,
+    ) -> (Artifact, Vec<Secret>) {
         if self.hub_secret().is_some() {
             let cause = "with `flux.owner: cluster` the cluster needs this pull secret too, and the hub cannot copy its key `.dockerconfigjson`";
-            planner.error(
+            contribution.error(
                 self.repository.field.key("auth"),
                 cause,
                 "use `seal`, or leave Flux to the hub",
             );
         }
         let connection =
-            self.repository.connection(name, NAMESPACE, &self.context.cluster.layout, planner);
+            self.repository.connection(name, NAMESPACE, &self.context.cluster.layout, contribution);
         (self.artifact(connection.access), connection.secrets)
     }
 }

@@ -31,7 +31,7 @@ use crate::config::rules::Rule;
 use crate::diagnostic::Diagnostic;
 use crate::layout::{self, Part, Scheme};
 use crate::plan::key::Guard;
-use crate::plan::{Cluster, Generated, Inventory, KeyEntries, Planner, Secret, Step};
+use crate::plan::{Cluster, Contribution, Generated, Inventory, KeyEntries, Secret, Step};
 use crate::yaml::Node;
 
 impl Section for Flux {
@@ -43,23 +43,25 @@ impl Section for Flux {
         self.enabled
     }
 
-    fn plan(&self, context: Context<'_>, planner: &mut Planner) {
-        let first_step = planner.steps.len();
-        let part = ClusterPart::new(self, context, planner);
+    fn plan(&self, context: Context<'_>) -> Contribution {
+        let mut contribution = Contribution::new(context.cluster);
+
+        let part = ClusterPart::new(self, context, &mut contribution);
         match &self.osm {
-            Some(osm) => osm::plan(osm, &part, planner),
-            None => plan_standard(&part, planner),
+            Some(osm) => osm::plan(osm, &part, &mut contribution),
+            None => plan_standard(&part, &mut contribution),
         }
-        for step in &mut planner.steps[first_step..] {
+        for step in &mut contribution.steps {
             if step.interval.is_none() {
                 step.interval = text_of(&self.interval);
             }
         }
-        planner.diagnostics.extend(version::check(
+        contribution.diagnostics.extend(version::check(
             self,
             context.cluster,
             part.sources.repositories.values().filter_map(Repository::feature),
         ));
+        contribution
     }
 
     fn take_inventory(objects: &[Generated], cluster: &Cluster, inventory: &mut Inventory) {
@@ -92,24 +94,25 @@ impl Section for Flux {
     }
 }
 
-fn plan_standard(part: &ClusterPart<'_>, planner: &mut Planner) {
+fn plan_standard(part: &ClusterPart<'_>, contribution: &mut Contribution) {
     let (layout, root) = (part.layout(), part.sources.root());
-    let installed = part.installation.add_steps(&[], planner);
-    let mut secrets = Vec::from_iter(plan_key(part.context, planner));
-    let connection = root.map(|root| root.connection(layout.root(), NAMESPACE, layout, planner));
+    let installed = part.installation.add_steps(&[], contribution);
+    let mut secrets = Vec::from_iter(plan_key(part.context, contribution));
+    let connection =
+        root.map(|root| root.connection(layout.root(), NAMESPACE, layout, contribution));
     let Connection { access, secrets: of_root } = connection.unwrap_or_default();
     secrets.extend(of_root);
-    secrets.extend(part.plan(planner));
-    let delivered = planner.add_secrets("", Some((NAMESPACE, &installed)), secrets);
-    let step = sync::step(&[installed, delivered].concat(), access, part, planner);
+    secrets.extend(part.plan(contribution));
+    let delivered = contribution.add_secrets("", Some((NAMESPACE, &installed)), secrets);
+    let step = sync::step(&[installed, delivered].concat(), access, part, contribution);
     // A cluster that has never fetched holds one of the hub's workers for the whole timeout.
-    planner.add(Step { timeout: "1m".into(), ..step });
+    contribution.add(Step { timeout: "1m".into(), ..step });
 }
 
 /// Returns the Secret that gives a new cluster its key.
-fn plan_key(context: Context<'_>, planner: &mut Planner) -> Option<Secret> {
-    let Some(ring) = key::ring(&Part::Step(key::creating_step()), context, planner) else {
-        return key::provided(context, planner);
+fn plan_key(context: Context<'_>, contribution: &mut Contribution) -> Option<Secret> {
+    let Some(ring) = key::ring(&Part::Step(key::creating_step()), context, contribution) else {
+        return key::provided(context, contribution);
     };
     let secret = || key::generated(key::metadata(context), KeyEntries::FLUX, &ring);
     let guard = Guard::new(&key::metadata(context), &ring);
@@ -119,6 +122,6 @@ fn plan_key(context: Context<'_>, planner: &mut Planner) -> Option<Secret> {
         guard: guard.clone(),
         after: key::creating_step(),
     };
-    update.plan(&ring, context.cluster, planner);
+    update.plan(&ring, context.cluster, contribution);
     Some(key::create_only(secret(), guard))
 }

@@ -19,7 +19,7 @@ use crate::layout::osm::{CATALOGS_SOURCE, GIT_SECRETS};
 use crate::layout::{FLEET_SOURCE, ItemId, Part, ProfileKind, Scheme, is_reserved_folder};
 use crate::plan::key::{Guard, Ring};
 use crate::plan::{
-    Content, Destination, KeyEntries, Origin, Payload, PendingItem, Planner, Secret, Step,
+    Content, Contribution, Destination, KeyEntries, Origin, Payload, PendingItem, Secret, Step,
 };
 use crate::sections::repository::Repository;
 use crate::sections::repository_access::Connection;
@@ -46,21 +46,21 @@ pub fn convention(osm: &Osm, cluster: &str) -> Convention {
     }
 }
 
-pub fn plan(osm: &Osm, part: &ClusterPart<'_>, planner: &mut Planner) {
+pub fn plan(osm: &Osm, part: &ClusterPart<'_>, contribution: &mut Contribution) {
     let (context, fleet) = (part.context, part.sources.root());
-    check_names(osm, context, planner);
-    check_paths(osm, part, planner);
+    check_names(osm, context, contribution);
+    check_paths(osm, part, contribution);
     let next_to_fleet = fleet.map(|fleet| {
         format!("{}/sw-catalogs-osm.git", path::folder(fleet.url.trim_end_matches('/')))
     });
     let catalogs = osm.catalogs.url.as_deref().or(next_to_fleet.as_deref());
-    let catalogs = catalogs.and_then(|url| catalogs_at(url, osm, context, planner));
+    let catalogs = catalogs.and_then(|url| catalogs_at(url, osm, context, contribution));
     let repositories = [fleet, catalogs.as_ref()];
     let (mut root_access, mut others) = (Access::default(), Vec::new());
     for (entry, repository) in [FLEET_SOURCE, CATALOGS_SOURCE].into_iter().zip(repositories) {
         let Some(repository) = repository else { continue };
         if repository.is_oci() {
-            planner.error(
+            contribution.error(
                 repository.field.key("url"),
                 "OSM keeps its repositories in Git",
                 "give a Git URL",
@@ -68,46 +68,45 @@ pub fn plan(osm: &Osm, part: &ClusterPart<'_>, planner: &mut Planner) {
         }
         let name = part.layout().source(entry);
         let Connection { access, secrets } =
-            repository.connection_without_login(&name, NAMESPACE, part.layout(), planner);
+            repository.connection_without_login(&name, NAMESPACE, part.layout(), contribution);
         let with_login =
             |secret: &str| Access { secret_ref: Some(secret.into()), ..access.clone() };
         if entry == FLEET_SOURCE {
             root_access = with_login(part.layout().root());
         }
         let source = repository.flux_source(ObjectMeta::new(&name, NAMESPACE), with_login(&name));
-        planner.items.push(item(part.layout().cluster_file(&name), FIELD, source));
+        contribution.items.push(item(part.layout().cluster_file(&name), FIELD, source));
         others.extend(secrets);
     }
-    let first_step = planner.steps.len();
+
     let secret_namespace =
         osm.secret_namespace.as_deref().unwrap_or(&context.cluster.hub.namespace);
-    let namespaces = [planner.create_namespace(NAMESPACE)];
+    let namespaces = [contribution.create_namespace(NAMESPACE)];
     if !is_builtin_namespace(secret_namespace) {
-        planner.create_namespace(secret_namespace);
+        contribution.create_namespace(secret_namespace);
     }
-    add_git_secrets("secret", NAMESPACE, &namespaces, repositories, planner);
+    add_git_secrets("secret", NAMESPACE, &namespaces, repositories, contribution);
     if secret_namespace != NAMESPACE {
         add_git_secrets(
             "secret-managedresources",
             secret_namespace,
             &namespaces,
             repositories,
-            planner,
+            contribution,
         );
     }
-    let ring = key::ring(&Part::Hub, context, planner);
+    let ring = key::ring(&Part::Hub, context, contribution);
     if let Some(ring) = &ring {
-        add_generated_key(ring, &namespaces, context, planner);
-    } else if let Some(secret) = key::provided(context, planner) {
-        add_secret_step(KEY_STEP, &namespaces, secret, planner);
+        add_generated_key(ring, &namespaces, context, contribution);
+    } else if let Some(secret) = key::provided(context, contribution) {
+        add_secret_step(KEY_STEP, &namespaces, secret, contribution);
     }
-    others.extend(part.plan(planner));
-    planner.add_secrets("", Some((NAMESPACE, &namespaces)), others);
-    part.installation.add_steps(&namespaces, planner);
-    let all: Vec<String> =
-        planner.steps[first_step..].iter().map(|step| step.name.clone()).collect();
-    let step = sync::step(&all, root_access, part, planner);
-    planner.add(step);
+    others.extend(part.plan(contribution));
+    contribution.add_secrets("", Some((NAMESPACE, &namespaces)), others);
+    part.installation.add_steps(&namespaces, contribution);
+    let all: Vec<String> = contribution.steps.iter().map(|step| step.name.clone()).collect();
+    let step = sync::step(&all, root_access, part, contribution);
+    contribution.add(step);
     if let Some(ring) = &ring {
         let update = KeyUpdate {
             secret: copied_key(ring, context),
@@ -115,38 +114,42 @@ pub fn plan(osm: &Osm, part: &ClusterPart<'_>, planner: &mut Planner) {
             guard: guard_of_copy(ring, context),
             after: KEY_STEP.to_owned(),
         };
-        update.plan(ring, context.cluster, planner);
+        update.plan(ring, context.cluster, contribution);
     }
 }
 
-fn check_names(osm: &Osm, Context { config, cluster, .. }: Context<'_>, planner: &mut Planner) {
+fn check_names(
+    osm: &Osm,
+    Context { config, cluster, .. }: Context<'_>,
+    contribution: &mut Contribution,
+) {
     if *osm.management_cluster == *cluster.name {
         let cause = "the cluster would sync the management cluster's folder";
-        planner.error("flux.osm.managementCluster", cause, "give the two different names");
+        contribution.error("flux.osm.managementCluster", cause, "give the two different names");
     }
     if config.spec.namespace.as_deref().is_some_and(|given| given != cluster.hub.namespace) {
         let cause = "`flux.osm.bootstrapNamespace` names another namespace";
-        planner.error("cluster.namespace", cause, "keep one of them");
+        contribution.error("cluster.namespace", cause, "keep one of them");
     }
     let (layout, step) = (&cluster.layout, cluster.layout.sync_step());
     if layout.step_kustomization(step) != layout.full_step_kustomization(step) {
         let cause = format!(
             "the name of the step `{step}` has to be shortened, so OSM will not see that it is done"
         );
-        planner.diagnostics.push(
+        contribution.diagnostics.push(
             Diagnostic::new(Code::SHORTENED_NAME, cause, "use at most 48 characters")
                 .at("cluster.name"),
         );
     }
 }
 
-fn check_paths(osm: &Osm, part: &ClusterPart<'_>, planner: &mut Planner) {
+fn check_paths(osm: &Osm, part: &ClusterPart<'_>, contribution: &mut Contribution) {
     let sync = &part.section.sync;
     for (key, _) in
         [("name", &sync.name), ("source", &sync.source)].iter().filter(|(_, value)| value.is_some())
     {
         let field = FieldPath::from("flux.sync").key(*key);
-        planner.error(field, "OSM has its own root source and Kustomization", "remove it");
+        contribution.error(field, "OSM has its own root source and Kustomization", "remove it");
     }
     let layout = part.layout();
     let overlaps = |a: &str, b: &str| a == b || path::below(a, b).or(path::below(b, a)).is_some();
@@ -159,10 +162,10 @@ fn check_paths(osm: &Osm, part: &ClusterPart<'_>, planner: &mut Planner) {
         let field = FieldPath::from("flux.osm.profilePaths").key(kind.name());
         if part.user_folder.is_some() {
             let cause = "a cluster that syncs a folder of yours has no default profiles";
-            planner.error(field, cause, "attach the folder under `flux.profiles`");
+            contribution.error(field, cause, "attach the folder under `flux.profiles`");
         } else if is_reserved_folder(folder) || taken.any(|other| overlaps(folder, &other)) {
             let cause = "this folder overlaps another profile, or other generated files";
-            planner.error(field, cause, "give each profile a folder of its own");
+            contribution.error(field, cause, "give each profile a folder of its own");
         }
     }
 }
@@ -171,15 +174,15 @@ fn catalogs_at<'a>(
     url: &'a str,
     osm: &'a Osm,
     context: Context<'_>,
-    planner: &mut Planner,
+    contribution: &mut Contribution,
 ) -> Option<Repository<'a>> {
     let field = FieldPath::from("flux.osm.catalogs");
     if url.starts_with("ssh://") && osm.catalogs.auth.is_none() {
         let cause = "the hub copies the catalogs' user name and password, which SSH cannot use";
-        planner.error(field.key("url"), cause, "give an HTTPS URL, or a key in `auth`");
+        contribution.error(field.key("url"), cause, "give an HTTPS URL, or a key in `auth`");
         return None;
     }
-    Some(Repository::new(url, osm.catalogs.fields(), &field, context, planner))
+    Some(Repository::new(url, osm.catalogs.fields(), &field, context, contribution))
 }
 
 /// Copies the hub's Secrets of the same names. A repository's own `auth` replaces its Secrets.
@@ -188,7 +191,7 @@ fn add_git_secrets(
     namespace: &str,
     after: &[String],
     [fleet, catalogs]: [Option<&Repository<'_>>; 2],
-    planner: &mut Planner,
+    contribution: &mut Contribution,
 ) {
     for (suffix, name) in GIT_SECRETS {
         let repository = if name == CATALOGS_SOURCE { catalogs } else { fleet };
@@ -198,19 +201,19 @@ fn add_git_secrets(
                 repository.fields.auth.or(Some(&default)),
                 name,
                 namespace,
-                planner,
+                contribution,
             )?;
             Some(if repository.fields.auth.is_some() { secret } else { secret.at(FIELD) })
         });
         if let Some(secret) = secret {
-            add_secret_step(&format!("{prefix}-{suffix}"), after, secret, planner);
+            add_secret_step(&format!("{prefix}-{suffix}"), after, secret, contribution);
         }
     }
 }
 
-fn add_secret_step(name: &str, after: &[String], secret: Secret, planner: &mut Planner) {
+fn add_secret_step(name: &str, after: &[String], secret: Secret, contribution: &mut Contribution) {
     let step = Step::new(name, secret.field.clone(), after, Payload::secrets([secret]));
-    planner.add(Step { force: true, ..step });
+    contribution.add(Step { force: true, ..step });
 }
 
 /// OSM keeps a generated key in a Secret on the hub, which the hub copies to the cluster.
@@ -218,11 +221,11 @@ fn add_generated_key(
     ring: &Arc<Ring>,
     after: &[String],
     context: Context<'_>,
-    planner: &mut Planner,
+    contribution: &mut Contribution,
 ) {
     let layout = &context.cluster.layout;
     let mut add_hub_secret = |id: &str, secret: Secret| {
-        planner.items.push(PendingItem {
+        contribution.items.push(PendingItem {
             id: ItemId::hub("Secret", id),
             path: layout.hub_secret_file(&secret.metadata.name),
             destination: Destination::HubPart,
@@ -243,7 +246,7 @@ fn add_generated_key(
         add_hub_secret("keys", key::generated(metadata, KeyEntries::OSM_HUB, ring));
     }
     let copy = key::create_only(copied_key(ring, context), guard_of_copy(ring, context));
-    add_secret_step(KEY_STEP, after, copy, planner);
+    add_secret_step(KEY_STEP, after, copy, contribution);
 }
 
 /// OSM's own Secret is only created. So a longer ring gets another, whose name follows from its keys.

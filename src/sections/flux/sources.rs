@@ -8,7 +8,7 @@ use crate::api::meta::Spec;
 use crate::api::source::GitRepositorySpec;
 use crate::diagnostic::{FieldPath, did_you_mean};
 use crate::layout::{FLEET_SOURCE, Layout};
-use crate::plan::Planner;
+use crate::plan::Contribution;
 use crate::sections::repository::Repository;
 use crate::sections::section::Context;
 
@@ -24,23 +24,23 @@ impl<'a> Sources<'a> {
         section: &'a Flux,
         uses_fleet: bool,
         context: Context<'a>,
-        planner: &mut Planner,
+        contribution: &mut Contribution,
     ) -> Self {
         let layout = &context.cluster.layout;
-        let fleet = uses_fleet.then(|| Repository::fleet(context, planner)).flatten();
+        let fleet = uses_fleet.then(|| Repository::fleet(context, contribution)).flatten();
         let mut repositories = IndexMap::from_iter(fleet.map(|fleet| (FLEET_SOURCE, fleet)));
         for (field, source) in FieldPath::from("flux.sources").entries(&section.sources) {
             let repository =
-                Repository::new(&source.url, source.fields(), &field, context, planner);
+                Repository::new(&source.url, source.fields(), &field, context, contribution);
             if layout.builtin_source_names().contains(&&*source.name) {
-                planner.error(
+                contribution.error(
                     field.key("name"),
                     "a built-in source has this name",
                     "choose another",
                 );
             } else if repositories.insert(&source.name, repository).is_some() {
                 let cause = format!("there is already a source named `{}`", source.name);
-                planner.error(field, &cause, "give it another name");
+                contribution.error(field, &cause, "give it another name");
             }
         }
         Sources { repositories, layout }
@@ -55,13 +55,13 @@ impl<'a> Sources<'a> {
         &self,
         source: &str,
         field: &FieldPath,
-        planner: &mut Planner,
+        contribution: &mut Contribution,
     ) -> SourceReference {
         let builtin = self.layout.builtin_source_names();
         if !self.repositories.contains_key(source) && !builtin.contains(&source) {
             let listed = self.repositories.keys().filter(|name| !builtin.contains(name));
             let remedy = did_you_mean(source, listed.chain(builtin).copied());
-            planner.error(
+            contribution.error(
                 field.key("source"),
                 "`flux.sources` has no source with this name",
                 &remedy,

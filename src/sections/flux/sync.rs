@@ -12,7 +12,7 @@ use crate::api::meta::{ObjectMeta, Resource};
 use crate::api::source::{self, Access, GitRepositorySpec};
 use crate::diagnostic::FieldPath;
 use crate::layout::FLEET_SOURCE;
-use crate::plan::{Content, Destination, Payload, Planner, Readiness, RootFolder, Step};
+use crate::plan::{Content, Contribution, Destination, Payload, Readiness, RootFolder, Step};
 
 /// The hub owns the root source and Kustomization, so that it can fix a wrong URL. With a folder of
 /// the user's, it also delivers what would otherwise be in the generated one.
@@ -20,7 +20,7 @@ pub fn step(
     after: &[String],
     access: Access,
     part: &ClusterPart<'_>,
-    planner: &mut Planner,
+    contribution: &mut Contribution,
 ) -> Step {
     let layout = part.layout();
     let mut metadata = ObjectMeta::new(layout.root(), NAMESPACE);
@@ -32,7 +32,7 @@ pub fn step(
     }
     let mut objects: Vec<Arc<dyn Resource>> = Vec::new();
     objects.extend(part.sources.root().map(|root| root.flux_source(metadata.clone(), access)));
-    let spec = root_spec(part, planner);
+    let spec = root_spec(part, contribution);
     let mut root_health = HealthCheckExpression::ready_condition::<KustomizationSpec>();
     if is_guarded {
         root_health = root_health.with_spec("path", &spec.path);
@@ -40,7 +40,7 @@ pub fn step(
     objects.push(Arc::new(Kustomization::new(metadata, spec)));
     let is_moved =
         |destination| destination == Destination::ClusterPart && part.user_folder.is_some();
-    for item in planner.items.extract_if(.., |item| is_moved(item.destination)) {
+    for item in contribution.items.extract_if(.., |item| is_moved(item.destination)) {
         if let Content::Object(object) = item.content {
             objects.push(object);
         }
@@ -72,12 +72,12 @@ fn may_exist_already(part: &ClusterPart<'_>) -> bool {
     part.layout().root() == NAMESPACE && !is_provisioned
 }
 
-fn root_spec(part: &ClusterPart<'_>, planner: &mut Planner) -> KustomizationSpec {
+fn root_spec(part: &ClusterPart<'_>, contribution: &mut Contribution) -> KustomizationSpec {
     let (layout, field) = (part.layout(), FieldPath::from("flux.sync"));
     let (source, generated) = (layout.root_source(), layout.cluster_folder());
     if part.user_folder.is_none() && source != FLEET_SOURCE {
         let cause = "the generated folder is in the fleet repository, and not in this source";
-        planner.error(field.key("path"), cause, "name a folder of that source, such as `/`");
+        contribution.error(field.key("path"), cause, "name a folder of that source, such as `/`");
     }
     let folder = part.user_folder.as_ref().unwrap_or(&generated);
     let entry = part.user_folder.as_ref().map(|_| &field);
@@ -85,13 +85,13 @@ fn root_spec(part: &ClusterPart<'_>, planner: &mut Planner) -> KustomizationSpec
     let is_substituted = part.section.substitute
         && entry.is_some()
         && part.section.owner(layout) != FluxOwner::Cluster;
-    let mut spec = part.sync(source, folder, entry, is_substituted, planner);
+    let mut spec = part.sync(source, folder, entry, is_substituted, contribution);
     spec.source_ref = part.root_source();
     spec.wait = false;
     if source == FLEET_SOURCE {
-        planner.diagnostics.extend(rivals::check(&layout.in_package(folder), part));
+        contribution.diagnostics.extend(rivals::check(&layout.in_package(folder), part));
     }
-    planner.root_folder =
+    contribution.root_folder =
         part.user_folder.as_ref().and(part.sources.root()).map(|root| RootFolder {
             source: spec.source_ref.clone(),
             url: root.url.to_string(),

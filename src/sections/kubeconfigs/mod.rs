@@ -16,7 +16,7 @@ use crate::api::meta::{ObjectMeta, OwnerReference};
 use crate::config::checked::text_of;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::plan::{
-    Capability, Cluster, Input, Origin, Payload, Planner, Recipe, Secret, Step, Target,
+    Capability, Cluster, Contribution, Input, Origin, Payload, Recipe, Secret, Step, Target,
 };
 use crate::yaml::Node;
 
@@ -25,11 +25,12 @@ const NAME: &str = "kubeconfigs";
 pub type Kubeconfigs = Vec<KubeconfigEntry>;
 
 impl Section for Kubeconfigs {
-    fn plan(&self, Context { config, cluster, .. }: Context<'_>, planner: &mut Planner) {
+    fn plan(&self, Context { config, cluster, .. }: Context<'_>) -> Contribution {
+        let mut contribution = Contribution::new(cluster);
         let (mut secrets, mut provides) = (Vec::new(), Vec::new());
         for (field, entry) in FieldPath::from(NAME).entries(self) {
             let style = Style::new(entry.style, &cluster.name);
-            let mut metadata = metadata(entry, &style, &field, cluster, planner);
+            let mut metadata = metadata(entry, &style, &field, cluster, &mut contribution);
             let key = entry.key.as_deref().unwrap_or(style.key);
             if let KubeConfigReference::Secret { secret_ref } = &cluster.hub.kubeconfig
                 && (&secret_ref.name, &cluster.hub.namespace)
@@ -39,19 +40,20 @@ impl Section for Kubeconfigs {
                 metadata = metadata.labelled(WATCH);
                 if secret_ref.key != key {
                     let cause = "this is the cluster's own kubeconfig Secret, but its steps read another key";
-                    planner.error(
+                    contribution.error(
                         field.key("key"),
                         cause,
                         "make it the same as `cluster.kubeconfigSecret.key`",
                     );
                 }
             }
-            if let Some(server) = planner.accept(server(entry, config.discovered_port, &field)) {
+            if let Some(server) = contribution.accept(server(entry, config.discovered_port, &field))
+            {
                 let origin = Origin::Build(recipe(entry, &style, key, server, &field));
                 secrets.push(Secret::new(metadata, origin, field).with_type(style.secret_type));
             }
         }
-        planner.add(Step {
+        contribution.add(Step {
             target: Target::Hub,
             provides,
             // It does not wait for the cluster, which may need these Secrets to come up.
@@ -59,6 +61,7 @@ impl Section for Kubeconfigs {
             force: true,
             ..Step::new(NAME, NAME, &[], Payload::secrets(secrets))
         });
+        contribution
     }
 
     fn expand_shorthand(tree: &mut Node) {
@@ -73,7 +76,7 @@ fn metadata(
     style: &Style,
     field: &FieldPath,
     cluster: &Cluster,
-    planner: &mut Planner,
+    contribution: &mut Contribution,
 ) -> ObjectMeta {
     let name = entry.name.as_deref().unwrap_or(&style.name);
     ObjectMeta {
@@ -82,7 +85,7 @@ fn metadata(
             .iter()
             .map(|(key, value)| ((*key).to_owned(), value.clone()))
             .collect(),
-        owner_references: Vec::from_iter(owner(entry, style, field, &cluster.name, planner)),
+        owner_references: Vec::from_iter(owner(entry, style, field, &cluster.name, contribution)),
         ..ObjectMeta::new(name, entry.namespace.as_deref().unwrap_or(&cluster.hub.namespace))
     }
 }
@@ -160,14 +163,14 @@ fn owner(
     style: &Style,
     field: &FieldPath,
     cluster: &str,
-    planner: &mut Planner,
+    contribution: &mut Contribution,
 ) -> Option<OwnerReference> {
     let owner = entry.owner_ref.as_ref()?;
     let uid = text_of(&owner.uid)?;
     let (usual_version, usual_kind) = style.owner.unzip();
     let api_version = owner.api_version.as_deref().or(usual_version);
     let Some((api_version, kind)) = api_version.zip(owner.kind.as_deref().or(usual_kind)) else {
-        planner.error(
+        contribution.error(
             field.key("ownerRef"),
             "this style has no default owner",
             "give `apiVersion` and `kind`",

@@ -21,7 +21,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::Identity;
 use crate::package::{GroupKind, Item};
 use crate::plan::{
-    Capability, Cluster, Decryptor, Folder, Generated, Inventory, Payload, Planner, Readiness,
+    Capability, Cluster, Contribution, Decryptor, Folder, Generated, Inventory, Payload, Readiness,
     Repository, Step, Sync, SyncedFolder,
 };
 
@@ -32,54 +32,61 @@ impl Section for Packages {
         inventory::take(objects, cluster, inventory);
     }
 
-    fn plan(&self, context: Context<'_>, planner: &mut Planner) {
+    fn plan(&self, context: Context<'_>) -> Contribution {
+        let mut contribution = Contribution::new(context.cluster);
         let folders = self
             .staged
             .as_ref()
-            .map_or(Vec::new(), |staged| staged::folders(staged, context, planner));
+            .map_or(Vec::new(), |staged| staged::folders(staged, context, &mut contribution));
         // The content of another repository is unknown, so any such folder may be Config Sync.
         let unseen =
             folders.iter().filter(|folder| folder.items.is_empty() && !folder.options.uninstall);
         let unseen: Vec<String> = unseen.map(|folder| folder.name.clone()).collect();
         for folder in folders {
             if folder.options.uninstall {
-                add_uninstalling_step(folder, context.cluster, planner);
+                add_uninstalling_step(folder, context.cluster, &mut contribution);
             } else {
-                add_step(folder, context, planner);
+                add_step(folder, context, &mut contribution);
             }
         }
         if let Some(root_sync) = &self.root_sync {
             let namespace = Capability::Namespace(config_sync::NAMESPACE.to_owned());
-            let installer = planner.steps.iter().find(|step| step.provides.contains(&namespace));
+            let installer =
+                contribution.steps.iter().find(|step| step.provides.contains(&namespace));
             let after = installer.map_or(unseen, |step| vec![step.name.clone()]);
-            root_sync::plan(root_sync, &after, &context.cluster.name, planner);
+            root_sync::plan(root_sync, &after, &context.cluster.name, &mut contribution);
         }
+        contribution
     }
 }
 
 /// A step without objects prunes all that it has applied, whatever has become of its folder.
-fn add_uninstalling_step(folder: StagedFolder<'_>, cluster: &Cluster, planner: &mut Planner) {
+fn add_uninstalling_step(
+    folder: StagedFolder<'_>,
+    cluster: &Cluster,
+    contribution: &mut Contribution,
+) {
     if !cluster.layout.delivery.has_hub {
         let cause = "`apply` keeps no list of a package's objects, so it cannot delete them";
         let remedy = "run `kubectl delete` on the folder, and remove the entry";
         let error = Diagnostic::new(Code::UNSUPPORTED, cause, remedy);
-        planner.diagnostics.push(error.at(folder.field.key("uninstall")));
+        contribution.diagnostics.push(error.at(folder.field.key("uninstall")));
     }
-    planner.declared.uninstalled.push(inventory::sync_id(&cluster.name, &folder.name));
-    planner.add(Step {
+    contribution.declared.uninstalled.push(inventory::sync_id(&cluster.name, &folder.name));
+    contribution.add(Step {
         service_account: text_of(&folder.options.service_account_name),
         ..Step::new(&folder.name, folder.field, &[], Payload::Objects(Vec::new()))
     });
 }
 
-fn add_step(folder: StagedFolder<'_>, context: Context<'_>, planner: &mut Planner) {
+fn add_step(folder: StagedFolder<'_>, context: Context<'_>, contribution: &mut Contribution) {
     let StagedFolder { name, field, path, source, after, before, is_listed, options, items } =
         folder;
     let is_substituted = options.substitute == Some(true);
-    planner.substitutes_elsewhere |= is_substituted && source.is_some();
+    contribution.substitutes_elsewhere |= is_substituted && source.is_some();
     if source.is_none() {
         let entry = Some(field.clone());
-        planner.synced_folders.push(SyncedFolder {
+        contribution.synced_folders.push(SyncedFolder {
             path: path.clone(),
             decryptor: Decryptor::Hub,
             entry,
@@ -88,7 +95,7 @@ fn add_step(folder: StagedFolder<'_>, context: Context<'_>, planner: &mut Planne
     }
     // Without a hub there is no Kustomization that shows it, and nothing prunes.
     if !context.cluster.layout.delivery.has_hub {
-        planner.declared.syncs.push(Sync {
+        contribution.declared.syncs.push(Sync {
             id: inventory::sync_id(&context.cluster.name, &name),
             name: inventory::sync_name(&name),
             repository: Repository { is_fleet: true, ..Repository::default() },
@@ -113,14 +120,14 @@ fn add_step(folder: StagedFolder<'_>, context: Context<'_>, planner: &mut Planne
     patches.extend(patches::for_flux(
         options.patches,
         field.key("patches"),
-        &mut planner.diagnostics,
+        &mut contribution.diagnostics,
     ));
     if is_substituted {
         patches::check_variables(
             options.patches,
             field.key("patches"),
             context.cluster,
-            &mut planner.diagnostics,
+            &mut contribution.diagnostics,
         );
     }
     let step = Step::new(
@@ -129,7 +136,7 @@ fn add_step(folder: StagedFolder<'_>, context: Context<'_>, planner: &mut Planne
         &after,
         Payload::Folder(Folder { source, path, has_sealed_secrets }),
     );
-    planner.add(Step {
+    contribution.add(Step {
         provides,
         requires: requires.into_iter().collect(),
         before,

@@ -7,7 +7,7 @@ use crate::api::names::shorten_to;
 use crate::config::checked::text_of;
 use crate::diagnostic::FieldPath;
 use crate::layout::root_sync_secret;
-use crate::plan::{Payload, Planner, RequiredKeys, Step};
+use crate::plan::{Contribution, Payload, RequiredKeys, Step};
 use crate::sections::credentials::SecretUsage;
 use crate::sections::plain_http;
 
@@ -17,23 +17,23 @@ const TOKEN: SecretUsage = SecretUsage {
     required: RequiredKeys(&[&["username", "token"]]),
 };
 
-pub fn plan(section: &RootSync, after: &[String], cluster: &str, planner: &mut Planner) {
+pub fn plan(section: &RootSync, after: &[String], cluster: &str, contribution: &mut Contribution) {
     let field = FieldPath::from("packages.rootSync");
     let (usage, method) =
         if section.repo.is_ssh() { (SSH, Auth::Ssh) } else { (TOKEN, Auth::Token) };
     if section.repo.is_ssh() && section.auth.is_none() {
-        planner.error(
+        contribution.error(
             field.key("auth"),
             "an SSH URL needs a key",
             "add `auth: {seal: NAME}`, for a Secret with `ssh`",
         );
     }
     if section.auth.is_some() {
-        plain_http::check(&section.repo, field.key("repo"), planner);
+        plain_http::check(&section.repo, field.key("repo"), contribution);
     }
     let secret_name = root_sync_secret(cluster);
     let secret = section.auth.as_ref().and_then(|auth| {
-        planner.accept(usage.secret(
+        contribution.accept(usage.secret(
             auth,
             ObjectMeta::new(&secret_name, NAMESPACE),
             field.key("auth"),
@@ -49,7 +49,7 @@ pub fn plan(section: &RootSync, after: &[String], cluster: &str, planner: &mut P
     };
     let metadata = ObjectMeta::new(&shorten_to(MAX_NAME_LENGTH, cluster.to_owned()), NAMESPACE);
     let object = Object::new(metadata, RootSyncSpec { source_format: "unstructured", git });
-    let delivered = planner.add_secrets("root-sync-", Some((NAMESPACE, after)), secret);
+    let delivered = contribution.add_secrets("root-sync-", Some((NAMESPACE, after)), secret);
     let after = if delivered.is_empty() { after } else { &delivered };
-    planner.add(Step::new("root-sync", field, after, Payload::object(object)));
+    contribution.add(Step::new("root-sync", field, after, Payload::object(object)));
 }

@@ -8,7 +8,7 @@ use crate::api::names::{shorten, slug};
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::krm::path;
 use crate::package::Item;
-use crate::plan::Planner;
+use crate::plan::Contribution;
 use crate::sections::kustomization_options::Options;
 use crate::sections::repository::source_reference;
 use crate::sections::section::Context;
@@ -33,11 +33,11 @@ pub struct StagedFolder<'p> {
 pub fn folders<'p>(
     staged: &'p Staged,
     context: Context<'p>,
-    planner: &mut Planner,
+    contribution: &mut Contribution,
 ) -> Vec<StagedFolder<'p>> {
     let mut folders = match staged {
         Staged::List(entries) => FieldPath::from(FIELD).entries(entries).map(listed).collect(),
-        Staged::Text(_) => annotated(context, planner),
+        Staged::Text(_) => annotated(context, contribution),
     };
     for folder in
         folders.iter_mut().filter(|folder| folder.source.is_none() && !folder.options.uninstall)
@@ -50,7 +50,7 @@ pub fn folders<'p>(
         let bases =
             built.into_iter().filter(|item| path::below(&item.path, &folder.path).is_none());
         folder.items = inside().chain(bases).filter(is_applied).collect();
-        planner
+        contribution
             .diagnostics
             .extend(check(&folder.path, context).map(|found| found.at(&folder.field)));
     }
@@ -78,10 +78,10 @@ fn listed<'p>((field, entry): (FieldPath, &'p StagedPackage)) -> StagedFolder<'p
 
 fn annotated<'p>(
     Context { cluster, package, .. }: Context<'p>,
-    planner: &mut Planner,
+    contribution: &mut Contribution,
 ) -> Vec<StagedFolder<'p>> {
     if !package.host.has_files {
-        planner.error(
+        contribution.error(
             FIELD,
             "kustomize does not say which folder an item is from",
             "list the packages",
@@ -97,7 +97,7 @@ fn annotated<'p>(
             format!("no subpackage has resources with `nephio.org/cluster-name: {}`", cluster.name),
             "check that name, and that each folder has a Kptfile",
         );
-        planner.diagnostics.push(warning.at(FIELD));
+        contribution.diagnostics.push(warning.at(FIELD));
     }
     // A package includes the packages inside it.
     let outermost =
@@ -110,7 +110,7 @@ fn annotated<'p>(
         let is_unique = counts[&short_name(folder)] == 1;
         let name = shorten(if is_unique { short_name(folder) } else { slug(folder) });
         if name.is_empty() || folder.contains("${") {
-            planner.error(
+            contribution.error(
                 FIELD,
                 &format!("cannot make a step from the folder `{folder}`"),
                 "rename the folder",

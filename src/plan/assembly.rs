@@ -1,0 +1,174 @@
+//! Joins the contributions of a cluster's sections into one ordered plan.
+
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use super::cluster::Cluster;
+use super::contribution::{Contribution, RootFolder};
+use super::folders::{self, SyncedFolder};
+use super::inventory::Inventory;
+use super::item::{Destination, PendingItem};
+use super::order::order;
+use super::step::{Artifact, Capability, Payload, Step};
+use super::substitution;
+use crate::api::core::Namespace;
+use crate::api::flux::{CREATE_ONLY, NEVER_PRUNE};
+use crate::api::meta::{ObjectMeta, Resource};
+use crate::diagnostic::Diagnostic;
+use crate::layout::ItemId;
+use crate::package::{Item, Package};
+
+pub struct Plan {
+    pub cluster: Cluster,
+    /// Each step comes after those that it waits for.
+    pub steps: Vec<Step>,
+    /// What belongs to no step: the cluster part, the profiles' markers and the like.
+    pub items: Vec<PendingItem>,
+    pub synced_folders: Vec<SyncedFolder>,
+    /// Where Flux's manifests are, whether or not a step installs them.
+    pub flux_artifact: Artifact,
+    /// The user's folder that the cluster's root Kustomization syncs.
+    pub root_folder: Option<RootFolder>,
+    /// The user's Secrets with which the hub pulls artifacts.
+    pub pull_secrets: Vec<String>,
+    /// The part of the inventory that no generated object shows.
+    pub declared: Inventory,
+}
+
+impl Plan {
+    /// The order of `contributions` only decides that of steps which do not depend on each other.
+    pub fn assemble(
+        cluster: Cluster,
+        contributions: Vec<Contribution>,
+        package: &Package<'_>,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Plan {
+        let mut all = Contribution::new(&cluster);
+        for contribution in contributions {
+            append(&mut all, contribution);
+        }
+        diagnostics.append(&mut all.diagnostics);
+        if let Some(position) = all.namespace_step {
+            fill_namespace_step(&mut all.steps[position], &all.namespaces);
+            yield_namespace_step_name(&mut all.steps, position, &cluster, package);
+        }
+        check_substitution(&all, &cluster, package, diagnostics);
+        folders::check(&mut all.synced_folders, &cluster, package, diagnostics);
+        Plan {
+            steps: order(all.steps, cluster.variables.budget(), diagnostics),
+            cluster,
+            items: all.items,
+            synced_folders: all.synced_folders,
+            flux_artifact: all.flux_artifact.unwrap_or_default(),
+            root_folder: all.root_folder,
+            pull_secrets: all.pull_secrets,
+            declared: all.declared,
+        }
+    }
+
+    pub fn provides(&self, capability: &Capability) -> bool {
+        self.steps.iter().any(|step| step.provides.contains(capability))
+    }
+
+    /// Whether the cluster gets a root Kustomization.
+    pub fn has_root(&self) -> bool {
+        self.root_folder.is_some()
+            || self.items.iter().any(|item| item.destination == Destination::ClusterPart)
+    }
+}
+
+fn append(all: &mut Contribution, mut next: Contribution) {
+    // The cluster has one step for all namespaces.
+    if let Some(position) = next.namespace_step {
+        if all.namespace_step.is_some() {
+            next.steps.remove(position);
+        } else {
+            all.namespace_step = Some(all.steps.len() + position);
+        }
+    }
+    all.namespaces.extend(next.namespaces);
+    all.steps.extend(next.steps);
+    all.items.extend(next.items);
+    all.synced_folders.extend(next.synced_folders);
+    all.flux_artifact = all.flux_artifact.take().or(next.flux_artifact);
+    all.root_folder = all.root_folder.take().or(next.root_folder);
+    all.pull_secrets.extend(next.pull_secrets);
+    all.declared.syncs.extend(next.declared.syncs);
+    all.declared.uninstalled.extend(next.declared.uninstalled);
+    all.substitutes_elsewhere |= next.substitutes_elsewhere;
+    all.diagnostics.extend(next.diagnostics);
+}
+
+fn fill_namespace_step(step: &mut Step, namespaces: &IndexSet<String>) {
+    let mut objects: Vec<Arc<dyn Resource>> = Vec::new();
+    for name in namespaces {
+        let metadata = ObjectMeta::new(name, "").annotated(NEVER_PRUNE).annotated(CREATE_ONLY);
+        objects.push(Arc::new(Namespace { metadata }));
+        step.provides.push(Capability::EmptyNamespace(name.clone()));
+    }
+    step.payload = Payload::Objects(objects);
+}
+
+/// A step of the user's keeps this name, unless the generated one, at `position`, has it already.
+fn yield_namespace_step_name(
+    steps: &mut [Step],
+    position: usize,
+    cluster: &Cluster,
+    package: &Package<'_>,
+) {
+    let name = cluster.layout.namespace_step();
+    let is_taken = steps.iter().filter(|step| step.name == name).count() > 1;
+    let is_its_object = |item: &Item<'_>| {
+        item.identity.is("", "Namespace")
+            && item.id().and_then(ItemId::step_of_object) == Some(name)
+    };
+    if !is_taken || package.generated_for(&cluster.name).any(|(_, item)| is_its_object(item)) {
+        return;
+    }
+    let other = cluster.layout.other_namespace_step();
+    steps[position].name.clone_from(&other);
+
+    // Until the user's step was added, the name could only mean the generated one.
+    let earlier = steps.iter_mut().take_while(|step| step.name != name);
+    for step in earlier.filter(|step| !step.is_user_ordered) {
+        for dependency in step.after.iter_mut().filter(|each| *each == name) {
+            dependency.clone_from(&other);
+        }
+    }
+}
+
+fn check_substitution(
+    all: &Contribution,
+    cluster: &Cluster,
+    package: &Package<'_>,
+    diagnostics: &mut Vec<Diagnostic>,
+) {
+    let mut has_unseen = all.substitutes_elsewhere;
+    for folder in all.synced_folders.iter().filter(|folder| folder.is_substituted) {
+        has_unseen |= folder.entry.is_some() && !package.sees_folder(&folder.path);
+        if package.has_user_files_below(&folder.path) {
+            diagnostics.extend(substitution::check(folder, cluster, package));
+        }
+    }
+    if has_unseen {
+        diagnostics.extend(substitution::check_values(&cluster.variables));
+    }
+}
+
+#[cfg(test)]
+impl Plan {
+    /// A plan for [`Cluster::example`].
+    pub fn example(steps: Vec<Step>) -> Plan {
+        Plan {
+            cluster: Cluster::example(),
+            steps,
+            items: Vec::new(),
+            synced_folders: Vec::new(),
+            flux_artifact: Artifact::default(),
+            root_folder: None,
+            pull_secrets: Vec::new(),
+            declared: Inventory::default(),
+        }
+    }
+}
