@@ -11,11 +11,14 @@ mod diagnostic;
 mod krm;
 mod layout;
 mod merge;
+mod ops;
 mod package;
 mod pipeline;
 mod plan;
 mod secrets;
 mod sections;
+mod tools;
+mod workspace;
 mod yaml;
 
 pub use cli::{main, run};

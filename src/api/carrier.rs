@@ -6,6 +6,7 @@
 use serde::Serialize;
 
 use super::kustomize::{Patch, Selector};
+use crate::krm::ObjectExt;
 use crate::yaml::{self, Node};
 
 const MARK: &str = "\
@@ -61,7 +62,7 @@ pub fn unpack(kustomization: &Node) -> Vec<Node> {
         (operation["path"].text().trim_start_matches('/'), operation["value"].clone())
     });
     match Node::pairs(fields) {
-        list if list["kind"].text() == LIST => list["items"].items().to_vec(),
+        list if list.kind() == LIST => list["items"].items().to_vec(),
         object => vec![object],
     }
 }

@@ -5,7 +5,8 @@ use std::fmt;
 use serde::Serialize;
 
 use super::kustomize::{Image, Patch};
-use super::meta::{LocalObjectReference, Object, Spec, StringMap, is_false};
+use super::meta::is_false;
+use super::meta::{LocalObjectReference, Object, Spec, StringMap};
 use super::version::Version;
 use crate::krm::path;
 use crate::yaml::{self, Node, Text};
@@ -153,15 +154,6 @@ impl KustomizationSpec {
     }
 }
 
-/// Whether deleting this stored Kustomization also deletes what it applied.
-pub fn deletion_prunes(kustomization: &Node) -> bool {
-    match kustomization["spec"]["deletionPolicy"].text() {
-        "Orphan" => false,
-        "Delete" | "WaitForTermination" => true,
-        _ => kustomization["spec"]["prune"].text() == "true",
-    }
-}
-
 /// A folder of a source, written as Flux's own tools write it.
 pub fn source_path(folder: &str) -> String {
     ["./", &path::join("", folder)].concat()
@@ -218,7 +210,7 @@ pub enum KubeConfigReference {
 }
 
 impl KubeConfigReference {
-    /// Reads it from a stored Kustomization.
+    /// Reads it from a Kustomization or a HelmRelease.
     pub fn of(kustomization: &Node) -> Option<Self> {
         let reference = &kustomization["spec"]["kubeConfig"];
         if let Some(name) = reference["configMapRef"]["name"].as_str() {

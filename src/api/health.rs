@@ -59,7 +59,7 @@ pub fn problem(object: &Node) -> Option<String> {
                 }
             }
         }
-        (group, _) if is_flux_group(group) && object["spec"]["suspend"].text() == "true" => {
+        (group, _) if is_flux_group(group) && object["spec"]["suspend"].is_true() => {
             Some("it is suspended".to_owned())
         }
         // These are only read by others, and get no status.

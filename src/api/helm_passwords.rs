@@ -4,6 +4,7 @@
 //! passes whatever looks like the name of a secret or a way to get it.
 
 use crate::diagnostic::{FieldPath, Segment};
+use crate::krm::ObjectExt;
 use crate::yaml::Node;
 
 /// The words before `secret` that make it a value. Otherwise it is mostly the name of a Secret.
@@ -72,7 +73,7 @@ impl Search {
         for (key, value) in node.entries() {
             let own_words = words_of(key);
             self.path.push(Segment::Key(key.to_string().into()));
-            if node["kind"].text() == "Secret" && ["data", "stringData"].contains(&key.as_str()) {
+            if node.kind() == "Secret" && ["data", "stringData"].contains(&key.as_str()) {
                 self.visit(value, Kind::Other, "secret");
             } else {
                 self.visit(value, kind_in_map(key, &own_words, node, words), &own_words);

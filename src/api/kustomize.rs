@@ -1,4 +1,4 @@
-//! kustomize's own file, and the patches and images that Flux passes on to it.
+//! An empty `kustomization.yaml`, and the patches and images that Flux passes on to kustomize.
 
 use serde::Serialize;
 
@@ -10,61 +10,23 @@ const API_VERSION: &str = "kustomize.config.k8s.io/v1beta1";
 const ARGUMENTS: &str = "/spec/template/spec/containers/0/args";
 const KIND: &str = "Kustomization";
 
-/// The fields that a `kustomization.yaml` may have.
-pub const FIELDS: [&str; 34] = [
-    "apiVersion",
-    "kind",
-    "metadata",
-    "openapi",
-    "namePrefix",
-    "nameSuffix",
-    "namespace",
-    "commonLabels",
-    "labels",
-    "commonAnnotations",
-    "patchesStrategicMerge",
-    "patchesJson6902",
-    "patches",
-    "images",
-    "imageTags",
-    "replacements",
-    "replicas",
-    "vars",
-    "sortOptions",
-    "resources",
-    "components",
-    "crds",
-    "bases",
-    "configMapGenerator",
-    "secretGenerator",
-    "helmGlobals",
-    "helmCharts",
-    "helmChartInflationGenerator",
-    "generatorOptions",
-    "configurations",
-    "generators",
-    "transformers",
-    "validators",
-    "buildMetadata",
-];
-
-/// A `kustomization.yaml`.
+/// A `kustomization.yaml` that lists nothing yet.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct KustomizationFile {
+pub struct EmptyKustomization {
     api_version: &'static str,
     kind: &'static str,
     metadata: Option<ObjectMeta>,
     resources: Vec<String>,
 }
 
-impl KustomizationFile {
+impl EmptyKustomization {
     pub fn empty(metadata: Option<ObjectMeta>) -> Self {
-        KustomizationFile { api_version: API_VERSION, kind: KIND, metadata, resources: Vec::new() }
+        EmptyKustomization { api_version: API_VERSION, kind: KIND, metadata, resources: Vec::new() }
     }
 }
 
-impl Resource for KustomizationFile {
+impl Resource for EmptyKustomization {
     fn identity(&self) -> Identity {
         Identity::new(API_VERSION, KIND, "", "")
     }
@@ -148,56 +110,4 @@ impl Selector {
 pub struct Image {
     pub name: String,
     pub new_name: String,
-}
-
-/// The files, folders and URLs that a kustomization builds.
-pub fn entries(kustomization: &Node) -> impl Iterator<Item = &str> {
-    ["resources", "bases", "components"]
-        .iter()
-        .flat_map(|key| kustomization[key].items())
-        .map(Node::text)
-}
-
-pub fn is_remote(entry: &str) -> bool {
-    entry.contains("://") || entry.starts_with("git@") || entry.starts_with("github.com/")
-}
-
-/// The objects of a kustomization's generators, without the hash in their names.
-pub fn generated(kustomization: &Node) -> impl Iterator<Item = Identity> {
-    [("configMapGenerator", "ConfigMap"), ("secretGenerator", "Secret")].into_iter().flat_map(
-        |(key, kind)| {
-            let new = kustomization[key]
-                .items()
-                .iter()
-                .filter(|each| ["", "create"].contains(&each["behavior"].text()));
-            new.map(move |each| {
-                Identity::new("v1", kind, each["namespace"].text(), each["name"].text())
-            })
-        },
-    )
-}
-
-pub fn renamed(mut object: Identity, kustomization: &Node) -> Identity {
-    if !["Namespace", "CustomResourceDefinition", "APIService"].contains(&&*object.kind) {
-        object.name =
-            [kustomization["namePrefix"].text(), &object.name, kustomization["nameSuffix"].text()]
-                .concat()
-                .into();
-    }
-    in_namespace(object, kustomization["namespace"].text())
-}
-
-/// An empty `namespace` changes nothing. Without a cluster to ask, a kind's scope is told from its name.
-pub fn in_namespace(mut object: Identity, namespace: &str) -> Identity {
-    let is_cluster_wide = |kind: &str| {
-        ["CustomResourceDefinition", "APIService", "PersistentVolume"].contains(&kind)
-            || (kind.starts_with("Cluster") && kind != "Cluster")
-            || ["Class", "WebhookConfiguration"].iter().any(|ending| kind.ends_with(ending))
-    };
-    match &*object.kind {
-        kind if namespace.is_empty() || is_cluster_wide(kind) => {}
-        "Namespace" => object.name = namespace.into(),
-        _ => object.namespace = namespace.into(),
-    }
-    object
 }

@@ -2,7 +2,7 @@
 
 use regex_lite::Regex;
 
-use crate::krm::Identity;
+use crate::krm::{Identity, ObjectExt};
 use crate::yaml::Node;
 
 const PATTERNS: [&str; 5] = ["group", "version", "kind", "namespace", "name"];
@@ -13,6 +13,28 @@ pub struct Target {
     /// In the order of `PATTERNS`.
     patterns: Vec<Option<Pattern>>,
     requirements: Vec<Requirement>,
+    /// What every name that it selects starts with.
+    name_prefix: String,
+}
+
+/// Something that an object must have for a target to select it.
+#[derive(PartialEq, Eq, Hash)]
+pub enum LookupKey {
+    NamePrefix(String),
+    Label { key: String, value: String },
+}
+
+impl LookupKey {
+    pub fn all_of(object: &Node) -> Vec<LookupKey> {
+        let name = object.name();
+        let prefixes = (0..=name.len()).filter_map(|length| name.get(..length));
+        let mut keys: Vec<_> =
+            prefixes.map(|prefix| LookupKey::NamePrefix(prefix.to_owned())).collect();
+        for (key, value) in object["metadata"]["labels"].entries() {
+            keys.push(LookupKey::Label { key: key.to_string(), value: value.text().to_owned() });
+        }
+        keys
+    }
 }
 
 enum Pattern {
@@ -50,12 +72,24 @@ impl Target {
         Ok(Target {
             patterns: PATTERNS.into_iter().map(pattern).collect::<Result<_, _>>()?,
             requirements,
+            name_prefix: literal_prefix(target["name"].text()).to_owned(),
         })
+    }
+
+    pub fn lookup_key(&self) -> LookupKey {
+        if self.name_prefix.is_empty() {
+            for Requirement { map, key, values, is_negated } in &self.requirements {
+                if let ("labels", Some([value]), false) = (*map, values.as_deref(), is_negated) {
+                    return LookupKey::Label { key: key.clone(), value: value.clone() };
+                }
+            }
+        }
+        LookupKey::NamePrefix(self.name_prefix.clone())
     }
 
     pub fn selects(&self, object: &Node) -> bool {
         let Identity { group, kind, namespace, name } = Identity::of(object);
-        let version = object["apiVersion"].text().rsplit('/').next().unwrap_or_default();
+        let version = object.api_version().rsplit('/').next().unwrap_or_default();
         let matches = |(pattern, text): (&Option<Pattern>, &str)| match pattern {
             None => true,
             Some(Pattern::Exact(wanted)) => wanted == text,
@@ -110,6 +144,21 @@ impl Requirement {
     }
 }
 
+/// The text that every match of a regular expression starts with. It may be shorter than it could be.
+fn literal_prefix(pattern: &str) -> &str {
+    if pattern.contains('|') {
+        return "";
+    }
+    match pattern.find(|c: char| !c.is_ascii_alphanumeric() && c != '-') {
+        None => pattern,
+        // The character before a quantifier may be missing.
+        Some(end) if pattern[end..].starts_with(['?', '*', '{']) => {
+            &pattern[..end.saturating_sub(1)]
+        }
+        Some(end) => &pattern[..end],
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -141,5 +190,30 @@ mod tests {
             Target::parse(&parse("{labelSelector: 'a: b'}").unwrap()).err(),
             Some("labelSelector")
         );
+    }
+
+    #[test]
+    fn an_object_has_the_lookup_key_of_each_target_that_selects_it() {
+        let object =
+            crate::yaml::parse("{metadata: {name: edge-1-sync, labels: {site: a}}}").unwrap();
+        let names = [
+            "edge-1-sync",
+            "edge-1-.*",
+            "edges?-1-sync",
+            "edgex*-1.*",
+            "edgex{0,1}-.*",
+            "x|edge.*",
+            ".*",
+            "(?i)EDGE.*",
+        ];
+        let targets = names.map(|name| Node::pairs([("name", name)])).into_iter().chain(
+            ["site=a", "site in (b,a)", "site!=b", "!canary"]
+                .map(|labels| Node::pairs([("labelSelector", labels)])),
+        );
+        for target in targets {
+            let parsed = Target::parse(&target).unwrap();
+            assert!(parsed.selects(&object), "{target:?}");
+            assert!(LookupKey::all_of(&object).contains(&parsed.lookup_key()), "{target:?}");
+        }
     }
 }

@@ -3,6 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use regex_lite::Regex;
 
+use crate::krm::ObjectExt;
 use crate::yaml::Node;
 
 /// The fields of a Secret that have its values, in kustomize's order.
@@ -16,7 +17,7 @@ pub fn is_ciphertext(value: &Node) -> bool {
 
 /// Whether no value of the Secret is in clear. sops leaves an empty one as it is.
 pub fn hides_all_values(secret: &Node) -> bool {
-    secret["sops"].is_map()
+    secret.is_sealed()
         && entries(secret).all(|(.., value)| value.as_str() == Some("") || is_ciphertext(value))
 }
 

@@ -3,21 +3,23 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use crate::api::flux::KubeConfigReference;
 use crate::diagnostic::{Code, Diagnostic, FieldPath, Locate};
 use crate::krm::{Host, Identity, path};
 use crate::layout::{self, ItemId};
 use crate::merge::{hub_items, other_clusters};
 use crate::package::Package;
-use crate::plan::{Payload, Pending, Plan, Target};
+use crate::plan::{Fleet, Payload, Pending, PendingItem, PlannedCluster, Target};
 
 /// What one cluster must have to itself.
-pub struct Claims {
-    pub(super) cluster: String,
-    pub(super) is_absent: bool,
+struct OwnedObjects {
+    cluster: String,
+    is_absent: bool,
     location: Arc<dyn Locate>,
     has_hub_part: bool,
-    pub(super) objects: Vec<Identity>,
+    objects: Vec<Identity>,
     files: Vec<String>,
     /// The folders that its config names for it to sync.
     synced_folders: Vec<(String, FieldPath)>,
@@ -28,23 +30,21 @@ pub struct Claims {
     kubeconfig: (String, KubeConfigReference),
 }
 
-impl Claims {
-    pub fn of(plan @ Plan { cluster, .. }: &Plan, pending: &Pending, host: Host) -> Claims {
-        let items = pending.items.iter();
-        let shared = items.clone().filter(|item| {
-            (!host.has_files && !item.destination.is_carried())
-                || item.destination.target() == Some(Target::Hub)
-        });
-        let mut files: Vec<&String> = items
+impl OwnedObjects {
+    fn of(PlannedCluster { plan, pending, .. }: &PlannedCluster, host: Host) -> OwnedObjects {
+        let cluster = &plan.cluster;
+        let mut files: Vec<&String> = pending
+            .items
+            .iter()
             .map(|item| &item.path)
             .filter(|file| host.has_files && !file.is_empty())
             .collect();
         files.dedup();
-        Claims {
+        OwnedObjects {
             cluster: cluster.name.clone(),
             location: Arc::clone(&cluster.location),
             has_hub_part: cluster.part.includes_hub(),
-            objects: shared.filter_map(|item| item.content.identity()).collect(),
+            objects: shared_objects(pending, host),
             files: files.into_iter().cloned().collect(),
             is_absent: cluster.is_absent(),
             synced_folders: plan
@@ -67,8 +67,10 @@ impl Claims {
 }
 
 /// Compares the clusters of a run with each other, and with the package's other clusters.
-pub fn collisions(clusters: &[Claims], package: &Package<'_>) -> Vec<Diagnostic> {
-    let others = other_clusters(package, clusters.iter().map(|claims| &claims.cluster));
+pub fn check(fleet: &Fleet, package: &Package<'_>) -> Vec<Diagnostic> {
+    let clusters: &Vec<_> =
+        &fleet.clusters.par_iter().map(|each| OwnedObjects::of(each, package.host)).collect();
+    let others = other_clusters(package, clusters.iter().map(|owned| &owned.cluster));
     let mut errors = shared_items(clusters, &others, package);
     errors.extend(shared_kubeconfigs(clusters, &others, package));
     errors.extend(shared_keys(clusters, package));
@@ -77,11 +79,13 @@ pub fn collisions(clusters: &[Claims], package: &Package<'_>) -> Vec<Diagnostic>
 }
 
 /// Names are joined with `-`, so the step `b-c` of the cluster `a` is the step `c` of `a-b`.
-fn shared_items(clusters: &[Claims], others: &[&str], package: &Package<'_>) -> Vec<Diagnostic> {
-    let mut objects: HashMap<&Identity, &str> =
-        HashMap::with_capacity(clusters.iter().map(|claims| claims.objects.len()).sum());
-    let mut files: HashMap<&str, &str> =
-        HashMap::with_capacity(clusters.iter().map(|claims| claims.files.len()).sum());
+fn shared_items(
+    clusters: &[OwnedObjects],
+    others: &[&str],
+    package: &Package<'_>,
+) -> Vec<Diagnostic> {
+    let mut objects: HashMap<&Identity, &str> = HashMap::new();
+    let mut files: HashMap<&str, &str> = HashMap::new();
     for other in others {
         objects.extend(hub_items(package, other).map(|item| (&item.identity, *other)));
     }
@@ -92,21 +96,21 @@ fn shared_items(clusters: &[Claims], others: &[&str], package: &Package<'_>) -> 
             .filter(|other| *other != item.path && errors.is_empty());
         errors.extend(other.map(|other| same_object(other, &item.path, &item.identity)));
     }
-    for claims in clusters {
-        let name = claims.cluster.as_str();
+    for owned in clusters {
+        let name = owned.cluster.as_str();
         let mut clash = None;
-        for object in &claims.objects {
+        for object in &owned.objects {
             let other = objects.insert(object, name).filter(|other| *other != name);
             clash = clash.or(other.map(|other| (object.to_string(), other)));
         }
-        for file in &claims.files {
+        for file in &owned.files {
             let other = files.insert(file, name).filter(|other| *other != name);
             clash = clash.or(other.map(|other| (file.clone(), other)));
         }
         let Some((what, other)) = clash else {
             continue;
         };
-        errors.push(claims.location.locate(if !package.host.has_files && !claims.has_hub_part {
+        errors.push(owned.location.locate(if !package.host.has_files && !owned.has_hub_part {
             Diagnostic::new(Code::UNSUPPORTED,
                 format!("this part would contain {what} once for each cluster"),
                 "write the fleet with `bootstrap-cluster render DIR`, or give each cluster its own config",
@@ -122,7 +126,7 @@ fn shared_items(clusters: &[Claims], others: &[&str], package: &Package<'_>) -> 
 /// Two names for one cluster would take turns to repoint its root Kustomization, and each would
 /// prune the other's workloads.
 fn shared_kubeconfigs(
-    clusters: &[Claims],
+    clusters: &[OwnedObjects],
     others: &[&str],
     package: &Package<'_>,
 ) -> Vec<Diagnostic> {
@@ -137,15 +141,16 @@ fn shared_kubeconfigs(
     }
     let mut errors = Vec::new();
     let mut releases = HashMap::new();
-    for claims @ Claims { cluster: name, kubeconfig: (namespace, kubeconfig), location, .. } in
-        clusters
+    for owned @ OwnedObjects {
+        cluster: name, kubeconfig: (namespace, kubeconfig), location, ..
+    } in clusters
     {
         let same_root =
-            claims.has_root.then(|| users.insert((namespace, kubeconfig.clone()), name)).flatten();
-        let same_release = claims
+            owned.has_root.then(|| users.insert((namespace, kubeconfig.clone()), name)).flatten();
+        let same_release = owned
             .releases
             .iter()
-            .filter_map(|release| releases.insert((&claims.kubeconfig, release), name))
+            .filter_map(|release| releases.insert((&owned.kubeconfig, release), name))
             .last();
         let (other, effect) = match (same_root, same_release) {
             (Some(other), _) => (other, "prune each other's workloads"),
@@ -184,9 +189,9 @@ pub(super) fn shared_key(first: &str, second: &str) -> Diagnostic {
     )
 }
 
-fn shared_keys(clusters: &[Claims], package: &Package<'_>) -> Vec<Diagnostic> {
+fn shared_keys(clusters: &[OwnedObjects], package: &Package<'_>) -> Vec<Diagnostic> {
     let absent: HashSet<&str> =
-        clusters.iter().filter(|claims| claims.is_absent).map(|claims| &*claims.cluster).collect();
+        clusters.iter().filter(|owned| owned.is_absent).map(|owned| &*owned.cluster).collect();
     let (mut owners, mut errors) = (HashMap::new(), Vec::new());
     for name in package.clusters().filter(|name| !absent.contains(name)) {
         for (_, item) in package.generated_for(name) {
@@ -202,16 +207,16 @@ fn shared_keys(clusters: &[Claims], package: &Package<'_>) -> Vec<Diagnostic> {
 }
 
 /// A cluster must not sync files that are generated for another, now or by an earlier run.
-fn foreign_folders(clusters: &[Claims], package: &Package<'_>) -> Vec<Diagnostic> {
-    let synced = clusters.iter().flat_map(|claims| &claims.synced_folders);
+fn foreign_folders(clusters: &[OwnedObjects], package: &Package<'_>) -> Vec<Diagnostic> {
+    let synced = clusters.iter().flat_map(|owned| &owned.synced_folders);
     let mut owners: HashMap<&str, HashSet<&str>> =
         synced.map(|(folder, _)| (folder.as_str(), HashSet::new())).collect();
     if owners.is_empty() {
         return Vec::new();
     }
-    let own: HashSet<&str> = clusters.iter().map(|claims| &*claims.cluster).collect();
+    let own: HashSet<&str> = clusters.iter().map(|owned| &*owned.cluster).collect();
     let planned =
-        clusters.iter().flat_map(|claims| claims.files.iter().map(|file| (file, &*claims.cluster)));
+        clusters.iter().flat_map(|owned| owned.files.iter().map(|file| (file, &*owned.cluster)));
     let stored = package
         .items
         .iter()
@@ -222,16 +227,25 @@ fn foreign_folders(clusters: &[Claims], package: &Package<'_>) -> Vec<Diagnostic
         }
     }
     let mut errors = Vec::new();
-    for claims in clusters {
-        for (folder, entry) in &claims.synced_folders {
+    for owned in clusters {
+        for (folder, entry) in &owned.synced_folders {
             let other =
-                owners[folder.as_str()].iter().filter(|owner| **owner != claims.cluster).min();
+                owners[folder.as_str()].iter().filter(|owner| **owner != owned.cluster).min();
             errors.extend(other.map(|other| {
-                let cause = format!("{} would sync this folder, which contains files that are generated for {other}", claims.cluster);
+                let cause = format!("{} would sync this folder, which contains files that are generated for {other}", owned.cluster);
                 let error = Diagnostic::new(Code::TWO_OWNERS, cause, "put what the clusters share in a folder of its own");
-                claims.location.locate(error.at(entry.key("path")))
+                owned.location.locate(error.at(entry.key("path")))
             }));
         }
     }
     errors
+}
+
+/// The cluster's objects that end up next to those of others: on the hub, or in one stream.
+pub(super) fn shared_objects(pending: &Pending, host: Host) -> Vec<Identity> {
+    let is_shared = |item: &&PendingItem| {
+        (!host.has_files && !item.destination.is_carried())
+            || item.destination.target() == Some(Target::Hub)
+    };
+    pending.items.iter().filter(is_shared).filter_map(|item| item.content.identity()).collect()
 }

@@ -5,21 +5,21 @@ use std::collections::HashSet;
 use super::user_listings::UserListings;
 use crate::api::flux::{CREATE_ONLY, has_marker};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::krm::{self, Identity, path};
+use crate::krm::{Identity, ObjectExt, path};
 use crate::layout::{self, annotation};
 use crate::package::{Item, Package};
-use crate::plan::{Cluster, SyncedFolder, Target};
+use crate::plan::{Cluster, PlannedCluster, SyncedFolder, Target};
 use crate::secrets::SealedItem;
 
 /// The package that generated items are added to.
-pub struct Surroundings<'p> {
-    package: &'p Package<'p>,
+pub struct MergeContext<'p> {
+    pub package: &'p Package<'p>,
     listings: UserListings,
 }
 
-impl<'p> Surroundings<'p> {
+impl<'p> MergeContext<'p> {
     pub fn of(package: &'p Package<'p>) -> Self {
-        Surroundings { package, listings: UserListings::of(package) }
+        MergeContext { package, listings: UserListings::of(package) }
     }
 
     /// Reports the user's kustomizations that list a file which the run removes.
@@ -28,13 +28,9 @@ impl<'p> Surroundings<'p> {
     }
 
     /// Reports what is in the way of the items.
-    pub fn check(
-        &self,
-        items: &[SealedItem],
-        cluster: &Cluster,
-        synced_folders: &[SyncedFolder],
-        diagnostics: &mut Vec<Diagnostic>,
-    ) {
+    pub fn check(&self, items: &[SealedItem], planned: &PlannedCluster) -> Vec<Diagnostic> {
+        let cluster = planned.cluster();
+        let mut diagnostics = Vec::new();
         let mut files = HashSet::from([""]);
 
         for item in items {
@@ -43,8 +39,13 @@ impl<'p> Surroundings<'p> {
                 diagnostics.extend(self.listings.hiding(item));
             }
             let identity = Identity::of(item.object());
-            diagnostics.extend(self.object_conflict(&identity, item, synced_folders));
+            diagnostics.extend(self.object_conflict(
+                &identity,
+                item,
+                &planned.pending.synced_folders,
+            ));
         }
+        diagnostics
     }
 
     fn occupied_file(&self, item: &SealedItem, cluster: &Cluster) -> Option<Diagnostic> {
@@ -82,7 +83,7 @@ impl<'p> Surroundings<'p> {
         synced_folders: &[SyncedFolder],
     ) -> Option<Diagnostic> {
         // What is only created may have another owner, unless that one would overwrite a key.
-        let is_key = krm::annotation::get(item.object(), &annotation::recipient(1)).is_some();
+        let is_key = item.object().annotation(&annotation::recipient(1)).is_some();
         let is_created = has_marker(item.object(), CREATE_ONLY) && !is_key;
         let target = item.destination.target().filter(|_| !is_created)?;
         let is_carried = item.destination.is_carried();

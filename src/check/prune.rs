@@ -3,24 +3,21 @@
 use gix_ignore::Search;
 use gix_ignore::glob::pattern::Case;
 
-use crate::diagnostic::Segment;
-use crate::diagnostic::{Code, Diagnostic, FieldPath, abbreviate};
+use crate::diagnostic::{Code, Diagnostic, FieldPath, Segment, abbreviate};
 use crate::krm::path;
 use crate::layout::Layout;
 use crate::package::Package;
-use crate::plan::{Cluster, History, Holder, Inventory, Remains, Sync, SyncChange, Update};
+use crate::plan::{
+    Cluster, History, Holder, Inventory, PlannedCluster, Remains, Sync, SyncChange, Update,
+};
 
 const UPGRADE_FIRST: &str =
     "first render the upgrade by itself, and commit it; make this change once the cluster has that";
 
 /// Compares what the cluster may be running with what it gets now.
-pub fn check(
-    history: &History,
-    now: &Inventory,
-    cluster: &Cluster,
-    package: &Package<'_>,
-) -> Vec<Diagnostic> {
-    let rule = Rule { history, now, cluster, package };
+pub fn check(planned: &PlannedCluster, package: &Package<'_>) -> Vec<Diagnostic> {
+    let history = &planned.history;
+    let rule = Rule { history, now: &planned.inventory, cluster: planned.cluster(), package };
     let mut found = Vec::new();
     for old in &history.stored.syncs {
         found.extend(rule.sync(old));

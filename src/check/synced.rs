@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 use rayon::prelude::*;
 
 use super::run::Run;
+use crate::api::kustomization_file::KustomizationFile;
 use crate::diagnostic::Diagnostic;
 use crate::krm::{Header, path};
 use crate::layout::LISTING;
@@ -32,7 +33,7 @@ pub struct Synced<'r> {
     pub files: BTreeMap<String, Reader<'r>>,
     /// Those of `files` whose objects are applied.
     pub manifests: BTreeSet<String>,
-    pub kustomizations: BTreeMap<String, Node>,
+    pub kustomizations: BTreeMap<String, KustomizationFile>,
     /// Why the clusters' folders cannot be built.
     pub failures: IndexSet<Diagnostic>,
     /// For each of `files`, the folders whose builds read it.
@@ -44,7 +45,7 @@ pub struct Synced<'r> {
 struct Outline {
     files: Vec<String>,
     manifests: HashSet<String>,
-    kustomizations: Vec<(String, Node)>,
+    kustomizations: Vec<(String, KustomizationFile)>,
     failures: Vec<Diagnostic>,
 }
 

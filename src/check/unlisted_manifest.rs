@@ -5,13 +5,13 @@ use std::collections::{BTreeSet, HashSet};
 use super::run::Run;
 use crate::api::flux::KustomizationSpec;
 use crate::api::meta::Spec;
+use crate::api::views::KustomizationView;
 use crate::diagnostic::{Code, Diagnostic, abbreviate};
 use crate::krm::{Header, Identity, path};
 use crate::layout::LISTING;
 use crate::merge::{Contents, HUB_RESOURCES as FIELD, Listing};
 use crate::package::{Item, declares_infrastructure};
-use crate::plan::Cluster;
-use crate::plan::Record;
+use crate::plan::{Cluster, Record};
 
 const MAX_NAMES: usize = 10;
 
@@ -23,7 +23,7 @@ pub(super) struct Hidden {
 
 /// Reports the objects that a hub which syncs the package would apply if it had no listing.
 pub fn check(run: &Run<'_>) -> Vec<Diagnostic> {
-    let Some(listing) = run.listing else { return Vec::new() };
+    let Some(listing) = run.our_listing() else { return Vec::new() };
     let clusters = || run.clusters.iter().map(|view| view.cluster);
     let is_declined =
         clusters().any(|cluster| cluster.hub.resources.as_ref().is_some_and(Vec::is_empty));
@@ -101,7 +101,7 @@ fn all_synced_folders<'c>(contents: &'c Contents<'_>) -> BTreeSet<&'c str> {
         .iter()
         .filter(|item| item.is_generated() && KustomizationSpec::describes(&item.identity));
     let mut paths: HashSet<String> =
-        stored.map(|item| item.object()["spec"]["path"].text().to_owned()).collect();
+        stored.map(|item| KustomizationView::of(&item.object()).path.to_owned()).collect();
     for cluster in contents.package.clusters() {
         let record = Record::read(cluster, contents.package);
         paths.extend(record.syncs.iter().map(|sync| format!("./{}", sync.path)));

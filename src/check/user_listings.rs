@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::api::kustomization_file::KustomizationFile;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::path;
 use crate::package::Package;
@@ -23,15 +24,16 @@ impl UserListings {
         let items = package.items.iter().filter(|item| path::is_kustomization(&item.path));
         let mut listings = HashMap::new();
         for item in items.filter(|item| !item.marks.is_listing && !item.is_generated()) {
-            let (folder, object) = (path::folder(&item.path), item.object());
-            let entries = object["resources"].items().iter().chain(object["bases"].items());
-            let resources = entries.map(|entry| path::join(folder, entry.text())).collect();
+            let folder = path::folder(&item.path);
+            let kustomization = KustomizationFile::of(&item.object());
+            let resources =
+                kustomization.entries().map(|entry| path::join(folder, entry)).collect();
             listings.insert(
                 folder.to_owned(),
                 Listing {
                     file: item.path.clone(),
                     resources,
-                    has_generators: !object["generators"].is_null(),
+                    has_generators: kustomization.has_plugins,
                 },
             );
         }

@@ -8,7 +8,7 @@ use crate::layout::LISTING;
 use crate::package::File;
 
 pub fn check(run @ Run { package, .. }: &Run<'_>) -> Vec<Diagnostic> {
-    let Some(listing) = run.listing.filter(|listing| !listing.withdrawn.is_empty()) else {
+    let Some(listing) = run.our_listing().filter(|listing| !listing.withdrawn.is_empty()) else {
         return Vec::new();
     };
     let applied = package.build_of(listing.entries.iter().map(String::as_str));

@@ -1,27 +1,35 @@
 //! Colour for a terminal.
 
-#[derive(Clone, Copy)]
-pub enum Colour {
-    Red = 31,
-    Green = 32,
-    Yellow = 33,
+use anstream::stream::RawStream;
+use anstream::{AutoStream, ColorChoice};
+use anstyle::AnsiColor;
+
+/// The default has no colour.
+#[derive(Clone, Copy, Default)]
+pub struct Palette {
+    has_colour: bool,
 }
 
-/// Whether to use colour.
-#[derive(Clone, Copy)]
-pub struct Palette(pub bool);
-
 impl Palette {
-    pub fn paint(self, colour: Colour, text: &str) -> String {
-        if self.0 { format!("\x1b[{}m{text}\x1b[0m", colour as u8) } else { text.to_owned() }
+    pub fn for_stream(stream: &impl RawStream) -> Palette {
+        Palette { has_colour: AutoStream::choice(stream) != ColorChoice::Never }
+    }
+
+    pub fn paint(self, colour: AnsiColor, text: &str) -> String {
+        if !self.has_colour {
+            return text.to_owned();
+        }
+        let style = colour.on_default();
+        format!("{style}{text}{style:#}")
     }
 
     /// Paints the severity at the start of a line.
     pub fn label(self, line: &str) -> String {
-        let labels = [("error:", Colour::Red), ("warning:", Colour::Yellow)];
-        let painted = labels.into_iter().find_map(|(label, colour)| {
-            Some(self.paint(colour, label) + line.strip_prefix(label)?)
-        });
-        painted.unwrap_or_else(|| line.to_owned())
+        for (label, colour) in [("error:", AnsiColor::Red), ("warning:", AnsiColor::Yellow)] {
+            if let Some(rest) = line.strip_prefix(label) {
+                return self.paint(colour, label) + rest;
+            }
+        }
+        line.to_owned()
     }
 }

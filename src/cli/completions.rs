@@ -5,9 +5,17 @@ use clap::Command;
 use clap_complete::Shell;
 
 pub fn script(shell: Shell, mut command: Command) -> Result<String> {
-    let (mut script, name) = (Vec::new(), command.get_name().to_owned());
-    clap_complete::generate(shell, &mut command, &name, &mut script);
-    // For bash, clap spells a hyphen in the program's name in two ways, and so completes no flag.
-    Ok(String::from_utf8(script)?
-        .replace(&name.replace('-', "__subcmd__"), &name.replace('-', "__")))
+    let name = command.get_name().to_owned();
+    let mut script = Vec::new();
+    if shell != Shell::Bash {
+        clap_complete::generate(shell, &mut command, &name, &mut script);
+        return Ok(String::from_utf8(script)?);
+    }
+    // clap's script for bash completes no flag of a program with a hyphen in its name.
+    let alias = name.replace('-', "_");
+    clap_complete::generate(shell, &mut command, &alias, &mut script);
+    Ok(format!(
+        "{}complete -F _{alias} -o bashdefault -o default {name}\n",
+        String::from_utf8(script)?
+    ))
 }

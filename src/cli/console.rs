@@ -1,18 +1,14 @@
 //! The streams that a command reads and writes.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, IsTerminal, Read, Write};
-use std::path::PathBuf;
+use std::io::{self, IsTerminal, Read, Write};
 
-use anyhow::{Context, Result};
+use anyhow::{Context as _, Result};
 
-use super::age_keys;
 use super::colour::Palette;
-use super::discard::Discard;
-use super::process;
-use super::progress::Progress;
+use super::progress::ProgressLine;
 use crate::diagnostic::{Diagnostic, has_error};
-use crate::secrets::Keyring;
+use crate::ops::Context;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Exit {
@@ -35,52 +31,36 @@ impl Console<'_> {
         self.owns_process && io::stdin().is_terminal()
     }
 
-    pub fn progress(&self) -> Progress {
-        Progress::start(self.owns_process && io::stderr().is_terminal())
-    }
-
-    pub fn keyring(&self) -> Keyring {
-        Keyring::new(if self.owns_process { age_keys::from_variables } else { age_keys::none })
-    }
-
-    /// The function's keys, and those in the files of sops and `init`.
-    pub fn users_keyring(&self) -> Keyring {
-        Keyring::new(if self.owns_process { age_keys::of_user } else { age_keys::none })
-    }
-
-    /// The user's keys, and those of SOPS_AGE_KEY_CMD, for a command that may start a process.
-    pub fn keyring_with_command(&self) -> Keyring {
-        let keyring = self.users_keyring();
-        if self.owns_process { keyring.or_ask(age_keys::from_command) } else { keyring }
-    }
-
-    pub fn key_folder(&self) -> Option<PathBuf> {
-        self.owns_process.then(age_keys::init_folder)?
+    /// Its line of progress is cleared when it is dropped, which has to be before anything is printed.
+    pub fn context(&self) -> Context {
+        let line = ProgressLine::start(self.owns_process && io::stderr().is_terminal());
+        Context {
+            has_environment: self.owns_process,
+            progress: Box::new(move |stage, total| line.advance(stage, total)),
+        }
     }
 
     pub fn palette(&self) -> Palette {
-        Palette(self.owns_process && io::stdout().is_terminal() && process::allows_colour())
-    }
-
-    pub fn discard(&self) -> Discard {
-        Discard(self.owns_process)
+        if self.owns_process { Palette::for_stream(&io::stdout()) } else { Palette::default() }
     }
 
     pub fn print_line(&mut self, line: impl Display) -> Result<()> {
-        self.print([format!("{line}\n")])
+        self.print_lines([line])
     }
 
-    pub fn print(&mut self, pieces: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
-        let mut stdout = BufWriter::with_capacity(64 << 10, &mut *self.stdout);
-        let written =
-            pieces.into_iter().try_for_each(|piece| stdout.write_all(piece.as_ref().as_bytes()));
-        written.and_then(|()| stdout.flush()).context("cannot write the output")
+    pub fn print_lines(&mut self, lines: impl IntoIterator<Item = impl Display>) -> Result<()> {
+        self.print(&lines.into_iter().map(|line| format!("{line}\n")).collect::<String>())
+    }
+
+    pub fn print(&mut self, text: &str) -> Result<()> {
+        let written = self.stdout.write_all(text.as_bytes());
+        written.and_then(|()| self.stdout.flush()).context("cannot write the output")
     }
 
     /// Writes lines to stderr. A failure is ignored, since there is nowhere to report it.
     pub fn eprint(&mut self, lines: impl IntoIterator<Item = impl Display>) {
         let palette =
-            Palette(self.owns_process && io::stderr().is_terminal() && process::allows_colour());
+            if self.owns_process { Palette::for_stream(&io::stderr()) } else { Palette::default() };
         let text: String =
             lines.into_iter().map(|line| palette.label(&line.to_string()) + "\n").collect();
         _ = self.stderr.write_all(text.as_bytes());

@@ -1,42 +1,31 @@
-//! The command line. All I/O, the environment and the exit codes are in this folder.
+//! The command line. Each command parses its arguments, calls its module in `ops`, and prints.
 
-mod age_keys;
 mod apply;
-mod claim;
 mod colour;
 mod completions;
-mod config_file;
 mod console;
 mod diff;
-mod discard;
 mod explain;
-mod fold;
-mod folder;
 mod function;
 mod init;
-mod live;
-mod packages;
-mod planned;
 mod process;
-mod programs;
 mod progress;
 mod rekey;
 mod render;
 mod seal;
+mod server;
 mod status;
-mod text;
 
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::console::{Console, Exit};
-use crate::pipeline;
-use crate::yaml::{self, Node};
+use crate::ops::schema;
+use crate::yaml;
 
 /// Takes a Kubernetes cluster from empty to managed by GitOps.
 ///
@@ -86,47 +75,21 @@ Exit codes:
 #[derive(Subcommand)]
 enum Command {
     /// Write and render a package for a first cluster
-    Init(init::Options),
+    Init(init::Arguments),
     /// Render the ClusterBootstrap configs of a folder in place, without kpt
-    Render {
-        /// The package's folder
-        #[arg(default_value = ".")]
-        dir: PathBuf,
-        /// Write nothing: print the difference, and exit with 1 if there is one
-        #[arg(long)]
-        check: bool,
-        /// Name every file and every prerequisite
-        #[arg(long, short)]
-        verbose: bool,
-    },
+    Render(render::Arguments),
     /// Run the steps of a cluster that has no hub
-    Apply(apply::Options),
+    Apply(apply::Arguments),
     /// Say what each cluster waits for, and exit with 1 unless all are ready
-    Status(status::Options),
+    Status(status::Arguments),
     /// Say what a change does to the clusters
-    Diff(diff::Options),
+    Diff(diff::Arguments),
     /// Bring every sealed file to the keys that it should have, or add a key to clusters
-    Rekey(rekey::Options),
+    Rekey(rekey::Arguments),
     /// Add the missing cluster keys, and these Secrets, to a config, sealed, for kustomize
-    Seal {
-        /// The config's file, or a kustomize patch file for it
-        config: PathBuf,
-        /// Files with the Secrets that its `seal` fields name. They are not changed
-        #[arg(value_name = "SECRET_FILE")]
-        secrets: Vec<PathBuf>,
-    },
+    Seal(seal::Arguments),
     /// Print a config's steps in order, and what must already exist on the hub
-    Explain {
-        /// The config's file, or its package's folder
-        #[arg(default_value = ".")]
-        config: PathBuf,
-        /// Show only this cluster, with its groups and variables
-        #[arg(long, value_name = "NAME")]
-        cluster: Option<String>,
-        /// Draw the steps as a Mermaid graph
-        #[arg(long)]
-        mermaid: bool,
-    },
+    Explain(explain::Arguments),
     /// Print the config's JSON Schema, for editors
     Schema {
         /// Print a CustomResourceDefinition, for Porch's injection
@@ -170,38 +133,35 @@ fn execute(arguments: Vec<OsString>, console: &mut Console<'_>) -> Exit {
 }
 
 fn dispatch(arguments: Vec<OsString>, console: &mut Console<'_>) -> Result<Exit> {
-    // Hosts start the function for every render, so it skips building the argument parser.
-    if arguments.is_empty() {
-        return function::run(console);
-    }
-    let parsed = Arguments::try_parse_from([PROGRAM.into()].into_iter().chain(arguments));
-    let text = match parsed.map(|arguments| arguments.command) {
-        Ok(None) => return function::run(console),
-        Ok(Some(Command::Render { dir, check, verbose })) => {
-            return render::run(&dir, check, verbose, console);
-        }
-        Ok(Some(Command::Init(options))) => return init::run(&options, console),
-        Ok(Some(Command::Apply(options))) => return apply::run(&options, console),
-        Ok(Some(Command::Status(options))) => return status::run(&options, console),
-        Ok(Some(Command::Rekey(options))) => return rekey::run(&options, console),
-        Ok(Some(Command::Diff(options))) => return diff::run(&options, console),
-        Ok(Some(Command::Completions { shell })) => {
-            completions::script(shell, Arguments::command())?
-        }
-        Ok(Some(Command::Seal { config, secrets })) => {
-            return seal::run(&config, &secrets, console);
-        }
-        Ok(Some(Command::Explain { config, cluster, mermaid })) => {
-            return explain::run(&config, cluster.as_deref(), mermaid, console);
-        }
-        Ok(Some(Command::Schema { crd: true })) => yaml::to_yaml(&Node::of(&pipeline::CRD())),
-        Ok(Some(Command::Schema { crd: false })) => format!("{:#}\n", pipeline::JSON_SCHEMA()),
+    let command = match Arguments::try_parse_from([PROGRAM.into()].into_iter().chain(arguments)) {
+        Ok(parsed) => parsed.command,
         Err(error) if error.use_stderr() => {
             console.eprint([error.to_string().trim_end()]);
             return Ok(Exit::Usage);
         }
-        Err(help) => help.to_string(),
+        Err(help) => return print(&help.to_string(), console),
     };
-    console.print([text])?;
+    match command {
+        None => function::run(console),
+        Some(Command::Init(arguments)) => init::run(arguments, console),
+        Some(Command::Render(arguments)) => render::run(arguments, console),
+        Some(Command::Apply(arguments)) => apply::run(arguments, console),
+        Some(Command::Status(arguments)) => status::run(arguments, console),
+        Some(Command::Diff(arguments)) => diff::run(arguments, console),
+        Some(Command::Rekey(arguments)) => rekey::run(arguments, console),
+        Some(Command::Seal(arguments)) => seal::run(arguments, console),
+        Some(Command::Explain(arguments)) => explain::run(arguments, console),
+        Some(Command::Schema { crd: true }) => print(&yaml::to_yaml(&schema::crd()), console),
+        Some(Command::Schema { crd: false }) => {
+            print(&format!("{:#}\n", schema::json_schema()), console)
+        }
+        Some(Command::Completions { shell }) => {
+            print(&completions::script(shell, Arguments::command())?, console)
+        }
+    }
+}
+
+fn print(text: &str, console: &mut Console<'_>) -> Result<Exit> {
+    console.print(text)?;
     Ok(Exit::Success)
 }

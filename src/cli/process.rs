@@ -1,6 +1,5 @@
-//! The environment and panics.
+//! What a panic prints.
 
-use std::env;
 use std::io::{self, Write};
 
 const EXIT_BUG: i32 = 70;
@@ -15,11 +14,6 @@ pub fn hide_panic_messages() {
         );
         std::process::exit(EXIT_BUG);
     }));
-}
-
-pub fn allows_colour() -> bool {
-    env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-        && env::var_os("TERM").is_none_or(|term| term != "dumb")
 }
 
 #[cfg(test)]

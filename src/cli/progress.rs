@@ -9,7 +9,7 @@ const BETWEEN_UPDATES: Duration = Duration::from_millis(100);
 const CLEAR_LINE: &str = "\r\x1b[K";
 
 /// Empty unless stderr is a terminal. The line is cleared on drop.
-pub struct Progress(Option<Mutex<State>>);
+pub struct ProgressLine(Option<Mutex<State>>);
 
 struct State {
     stage: &'static str,
@@ -18,15 +18,15 @@ struct State {
     is_shown: bool,
 }
 
-impl Progress {
-    pub fn start(is_shown: bool) -> Progress {
+impl ProgressLine {
+    pub fn start(is_shown: bool) -> ProgressLine {
         let state = State {
             stage: "",
             done: 0,
             next_update: Instant::now() + QUIET_AT_FIRST,
             is_shown: false,
         };
-        Progress(is_shown.then_some(Mutex::new(state)))
+        ProgressLine(is_shown.then_some(Mutex::new(state)))
     }
 
     /// Counts one more of the `total` things that `stage` does.
@@ -37,13 +37,14 @@ impl Progress {
         state.done = if state.stage == stage { state.done + 1 } else { 1 };
         state.stage = stage;
         if Instant::now() >= state.next_update {
-            (state.next_update, state.is_shown) = (Instant::now() + BETWEEN_UPDATES, true);
+            state.next_update = Instant::now() + BETWEEN_UPDATES;
+            state.is_shown = true;
             _ = write!(io::stderr(), "{CLEAR_LINE}{stage}: {} of {total}", state.done);
         }
     }
 }
 
-impl Drop for Progress {
+impl Drop for ProgressLine {
     fn drop(&mut self) {
         if self.0.as_ref().and_then(|state| state.lock().ok()).is_some_and(|state| state.is_shown) {
             _ = write!(io::stderr(), "{CLEAR_LINE}");

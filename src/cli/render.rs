@@ -1,92 +1,98 @@
-//! `render DIR`: the function's pipeline on a plain folder.
+//! The flags of `render`, and what it prints.
 
-use std::path::Path;
+use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use indexmap::IndexMap;
 
 use super::console::{Console, Exit};
-use super::folder::{Edit, Workspace};
-use super::packages::{self, RenderedPackage};
-use crate::diagnostic::{Severity, abbreviate, has_error};
-use crate::krm::path;
-use crate::package::Invocation;
+use crate::diagnostic::{Diagnostic, abbreviate};
+use crate::ops::render::{self, Options, Report};
+use crate::workspace::Edit;
 
 const MAX_FILES_NAMED: usize = 20;
 const MAX_SUMMARIES: usize = 5;
+const NO_CHANGE: &str = "No file changed.";
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Arguments {
+    /// The package's folder
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+    /// Write nothing: print the difference, and exit with 1 if there is one
+    #[arg(long)]
+    check: bool,
+    /// Name every file and every prerequisite
+    #[arg(long, short)]
+    verbose: bool,
+}
 
 pub fn run(
-    dir: &Path,
-    is_check: bool,
-    is_verbose: bool,
+    Arguments { dir, check, verbose }: Arguments,
     console: &mut Console<'_>,
 ) -> Result<Exit> {
-    let (progress, mut diagnostics) = (console.progress(), Vec::new());
-    let workspace = Workspace::open(dir)?;
-    let packages = packages::render_all(
-        &workspace,
-        &Invocation::render_in(dir),
-        &console.users_keyring(),
-        &progress,
-        console.discard(),
-        &mut diagnostics,
-    )?;
-
-    let total = packages.iter().map(|package| package.edits.len()).sum();
-    if !has_error(&diagnostics) && !is_check {
-        for RenderedPackage { writer, edits, .. } in &packages {
-            writer.write(edits, &|| progress.advance("Writing files", total))?;
-        }
-    }
-    drop(progress);
-
-    let code = console.report(&diagnostics);
-    if has_error(&diagnostics) {
-        return Ok(code);
-    }
-    let edits = packages.iter().flat_map(|package| {
-        package.edits.iter().map(|edit| (path::join(&package.path, &edit.path), edit))
-    });
-    let edits: Vec<(String, &Edit)> = edits.collect();
-    let count = if total == 1 { "1 file".to_owned() } else { format!("{total} files") };
-    if is_check && total > 0 {
-        console.print(edits.iter().map(|(file, edit)| edit.difference(file)))?;
-        console.eprint([format!(
-            "error: a render would change {count}; run it without --check and commit"
-        )]);
+    let report = render::run(&Options { dir, is_check: check }, &console.context())?;
+    if console.report(&report.diagnostics) == Exit::Failure {
         return Ok(Exit::Failure);
     }
-    if is_check && diagnostics.iter().any(|each| each.severity() == Severity::Warning) {
-        console.eprint(["error: a check fails on warnings; fix those above"]);
-        return Ok(Exit::Failure);
-    }
-    let mut lines = match is_verbose || total <= MAX_FILES_NAMED {
-        true => edits.iter().map(|(file, edit)| format!("{}d {file}", edit.verb())).collect(),
-        false => by_folder(&edits),
-    };
-    lines.push(if total == 0 {
-        "No file changed.".to_owned()
+    let edits: Vec<(String, &Edit)> =
+        report.packages.iter().flat_map(|package| package.files().zip(&package.edits)).collect();
+    if check {
+        print_check(&report, &edits, console)?;
     } else {
-        format!("Changed {count}.")
+        console.print_lines(describe(&report, &edits, verbose))?;
+    }
+    Ok(Exit::Success)
+}
+
+fn print_check(
+    report: &Report,
+    edits: &[(String, &Edit)],
+    console: &mut Console<'_>,
+) -> Result<()> {
+    console.print(&edits.iter().map(|(file, edit)| edit.difference(file)).collect::<String>())?;
+    ensure!(
+        edits.is_empty(),
+        "a render would change {}; run it without --check and commit",
+        count(edits)
+    );
+    ensure!(
+        report.diagnostics.iter().all(Diagnostic::is_note),
+        "a check fails on warnings; fix those above"
+    );
+    console.print_line(NO_CHANGE)?;
+    console.print_lines(report.packages.iter().flat_map(|package| &package.unused_allowances))
+}
+
+fn describe(
+    Report { packages, diagnostics }: &Report,
+    edits: &[(String, &Edit)],
+    is_verbose: bool,
+) -> Vec<String> {
+    let mut lines = if is_verbose || edits.len() <= MAX_FILES_NAMED {
+        edits.iter().map(|(file, edit)| format!("{}d {file}", edit.verb())).collect()
+    } else {
+        by_folder(edits)
+    };
+    lines.push(if edits.is_empty() {
+        NO_CHANGE.to_owned()
+    } else {
+        format!("Changed {}.", count(edits))
     });
-    let summaries = packages
+
+    let shown = packages
         .iter()
         .filter(|package| is_verbose || packages.len() == 1 || !package.edits.is_empty());
     let summaries: Vec<_> =
-        summaries.filter_map(|package| package.summary.as_one_note(is_verbose)).collect();
-    if !is_check {
-        lines.extend(abbreviate(&summaries, if is_verbose { usize::MAX } else { MAX_SUMMARIES }));
-    }
-    let notes = diagnostics.iter().filter(|note| note.is_note() && !is_check);
-    lines.extend(notes.map(ToString::to_string));
-    if is_check {
-        lines.extend(
-            packages.iter().flat_map(|package| &package.unused_allowances).map(ToString::to_string),
-        );
-    }
-    console.print(lines.into_iter().map(|line| line + "\n"))?;
-    console.discard().leak(packages);
-    Ok(code)
+        shown.filter_map(|package| package.summary.as_one_note(is_verbose)).collect();
+    lines.extend(abbreviate(&summaries, if is_verbose { usize::MAX } else { MAX_SUMMARIES }));
+    lines.extend(diagnostics.iter().filter(|each| each.is_note()).map(ToString::to_string));
+    lines
+}
+
+fn count(edits: &[(String, &Edit)]) -> String {
+    if edits.len() == 1 { "1 file".to_owned() } else { format!("{} files", edits.len()) }
 }
 
 /// One line for each verb and top-level folder.

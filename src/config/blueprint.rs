@@ -5,6 +5,7 @@ use super::discover::{
     BLUEPRINT_NAME, is_workload_cluster, package_context, workload_cluster_name,
 };
 use crate::diagnostic::Diagnostic;
+use crate::krm::ObjectExt;
 use crate::krm::annotation;
 use crate::package::{Item, Package};
 
@@ -30,7 +31,7 @@ impl<'p> Blueprint<'p> {
 
     /// Why nothing may be generated for this cluster yet. `is_found` says that its name comes from
     /// an item. A cluster that is rendered already is real.
-    pub fn objection(&self, name: &str, is_found: bool) -> Option<Diagnostic> {
+    pub fn skip_reason(&self, name: &str, is_found: bool) -> Option<Diagnostic> {
         let is_example = name == BLUEPRINT_NAME
             && (is_found || package_context(self.package).as_deref() == Some(BLUEPRINT_NAME));
         let reason = match self.pending_injection {
@@ -63,7 +64,7 @@ fn is_pending(item: &Item<'_>, package: &Package<'_>) -> bool {
     };
     let is_filled_in = is_workload_cluster(&item.identity)
         && !NEPHIO_NAMES.contains(&workload_cluster_name(&object).as_str());
-    annotation::get(&object, annotation::INJECTION) == Some("required")
-        && annotation::get(&object, annotation::INJECTED).is_none()
+    object.annotation(annotation::INJECTION) == Some("required")
+        && object.annotation(annotation::INJECTED).is_none()
         && (!is_filled_in || has_failed())
 }

@@ -6,7 +6,7 @@ use super::checked::text_of;
 use super::types::{ClusterSpec, Key, KeyMode, Settings};
 use crate::diagnostic::Locate;
 use crate::layout::{KubeconfigLocation, Layout, Part, Scheme};
-use crate::plan::{EmbeddedSecrets, Variables};
+use crate::plan::{EmbeddedSecrets, OutputPatches, Variables};
 
 pub struct ClusterConfig<S> {
     pub cluster: Cluster,
@@ -21,6 +21,7 @@ pub struct Cluster {
     pub variables: Arc<Variables>,
     pub spec: ClusterSpec,
     pub settings: Arc<Settings>,
+    pub output_patches: Arc<OutputPatches>,
     /// Where the item that declares the cluster says that its kubeconfig is.
     pub discovered_kubeconfig: Option<KubeconfigLocation>,
     /// The port of its API server, if that item has one.

@@ -3,6 +3,7 @@
 use super::placeholders::{Placeholders, Scope};
 use super::types::{ClusterKind, Discover, NameFrom};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::krm::ObjectExt;
 use crate::krm::{Identity, path};
 use crate::layout::KubeconfigLocation;
 use crate::package::{Item, Package};
@@ -33,7 +34,7 @@ pub fn is_workload_cluster(identity: &Identity) -> bool {
 }
 
 pub fn workload_cluster_name(object: &Node) -> String {
-    object["spec"]["clusterName"].as_str().unwrap_or(object["metadata"]["name"].text()).to_owned()
+    object["spec"]["clusterName"].as_str().unwrap_or(object.name()).to_owned()
 }
 
 pub fn discover(rules: &Discover, package: &Package<'_>) -> Vec<Discovered> {

@@ -1,22 +1,31 @@
 //! A config as the host hands it over, and the checks on everything around its `spec`.
 
-use super::group_index::GroupIndex;
+use indexmap::IndexMap;
+
 use super::{rules, short_form};
 use crate::diagnostic::{
     Code, Diagnostic, FieldPath, HIDDEN, Locate, ResourceRef, Segment, SourceMap, did_you_mean,
     nearest,
 };
-use crate::krm::annotation;
+use crate::krm::{ObjectExt, annotation};
 use crate::package::{CONFIG_API_VERSION, CONFIG_KIND};
 use crate::yaml::Node;
 
 const HOW_TO_CONFIGURE: &str = "set `configPath: bootstrap.yaml` for this function in the Kptfile, \
     or run `kpt fn eval --exec bootstrap-cluster -- cluster=NAME fleet.url=URL hub.recipients=age1...`";
 
+#[derive(Clone)]
 pub struct ConfigInput {
     pub object: Node,
     /// Its file and text, if it was read from disk.
     pub source: Option<(String, SourceMap)>,
+}
+
+impl ConfigInput {
+    /// Whether it is written as a kustomize plugin.
+    pub fn is_plugin(&self) -> bool {
+        self.object.annotation(annotation::FUNCTION).is_some()
+    }
 }
 
 pub struct Document {
@@ -25,7 +34,7 @@ pub struct Document {
     resource: ResourceRef,
     /// `spec`, or the short form's `data` unfolded.
     pub spec: Node,
-    pub group_index: GroupIndex,
+    pub groups: IndexMap<String, Node>,
     pub is_short_form: bool,
 }
 
@@ -37,21 +46,21 @@ impl Document {
         errors: &mut Vec<Diagnostic>,
     ) -> Option<Document> {
         let (file, source_map) = source.unzip();
-        let annotated_file = || annotation::get(&object, annotation::PATH).map(str::to_owned);
+        let annotated_file = || object.annotation(annotation::PATH).map(str::to_owned);
         let mut document = Document {
             file: file.or_else(annotated_file).unwrap_or_default(),
             source_map,
             resource: ResourceRef {
-                api_version: object["apiVersion"].text().to_owned(),
-                kind: object["kind"].text().to_owned(),
-                name: object["metadata"]["name"].text().to_owned(),
+                api_version: object.api_version().to_owned(),
+                kind: object.kind().to_owned(),
+                name: object.name().to_owned(),
                 namespace: None,
             },
             spec: object["spec"].clone(),
-            group_index: GroupIndex::default(),
-            is_short_form: object["kind"].text() == "ConfigMap",
+            groups: IndexMap::new(),
+            is_short_form: object.kind() == "ConfigMap",
         };
-        match object["kind"].text() {
+        match object.kind() {
             CONFIG_KIND => {
                 let found = check_envelope(&object, &mut document.spec, spec_fields);
                 errors.extend(found.into_iter().map(|error| document.attribute(error)));
@@ -79,12 +88,9 @@ impl Document {
         if document.spec.is_null() {
             document.spec = Node::Map(Vec::new());
         }
-        document.group_index = GroupIndex::of(&document.spec["groups"]);
+        let groups = document.spec["groups"].entries().iter();
+        document.groups = groups.map(|(name, group)| (name.to_string(), group.clone())).collect();
         Some(document)
-    }
-
-    pub fn group(&self, name: &str) -> Option<&Node> {
-        Some(&self.spec["groups"].entries()[self.group_index.position(name)?].1)
     }
 
     /// `metadata.name`, unless it is the one that kpt gives every short form.
@@ -131,7 +137,7 @@ impl Locate for Document {
 
 fn check_envelope(config: &Node, spec: &mut Node, spec_fields: &[&str]) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
-    if config["apiVersion"].text() != CONFIG_API_VERSION {
+    if config.api_version() != CONFIG_API_VERSION {
         let error = Diagnostic::new(
             Code::INVALID_FIELD,
             "unknown version",

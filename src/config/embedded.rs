@@ -3,15 +3,16 @@
 use super::types::Options;
 use crate::api::sops;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
+use crate::krm::ObjectExt;
 use crate::plan::EmbeddedSecrets;
 use crate::yaml::Node;
 
-pub fn read(options: &Options, errors: &mut Vec<Diagnostic>) -> EmbeddedSecrets {
-    let mut embedded = EmbeddedSecrets::default();
+pub fn read(options: &Options, config: usize, errors: &mut Vec<Diagnostic>) -> EmbeddedSecrets {
+    let mut embedded = EmbeddedSecrets { config, ..EmbeddedSecrets::default() };
     for (field, secret) in FieldPath::from("sealed").entries(&options.sealed) {
         let remedy = "move it to a file, and run `bootstrap-cluster seal CONFIG FILE`";
         errors.extend(in_clear(&secret.0, remedy).map(|error| error.at(field)));
-        let name = secret.0["metadata"]["name"].text().to_owned();
+        let name = secret.0.name().to_owned();
         embedded.sources.entry(name).or_insert_with(|| secret.0.clone());
     }
     for (cluster, secrets) in &options.generated {

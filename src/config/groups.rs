@@ -1,17 +1,19 @@
 //! Which groups a cluster is in, and the checks on the groups themselves.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+
+use indexmap::IndexSet;
 
 use super::decode::{field_names, fields_of};
 use super::document::Document;
-use super::group_index::{MATCH_LABELS, labels};
 use super::merging::{self, Share, removals};
 use super::reader::{Reader, overridable_fields};
 use super::section_table::SectionTable;
-use super::types::{ClusterSpec, Settings};
+use super::types::{ClusterSpec, PatchSettings, Settings};
 use crate::diagnostic::{Code, Diagnostic, FieldPath, did_you_mean};
-use crate::yaml::{Node, Text};
+use crate::yaml::Node;
 
+pub const MATCH_LABELS: &str = "matchLabels";
 const ONLY_IN_ENTRY: [&str; 4] = ["name", "nameFrom", "groups", "overrides"];
 
 /// The fields of a cluster that a group can set.
@@ -28,55 +30,72 @@ pub fn fields<S: SectionTable>() -> Vec<&'static str> {
     [MATCH_LABELS].into_iter().chain(cluster_fields()).chain(overridable_fields::<S>()).collect()
 }
 
+/// The `matchLabels` of each group that has them, by the group's name.
+pub struct Selectors<'d>(BTreeMap<&'d str, Vec<(&'d str, &'d str)>>);
+
+impl<'d> Selectors<'d> {
+    pub fn of(document: &'d Document) -> Self {
+        let mut selectors = BTreeMap::new();
+        for (name, group) in
+            document.groups.iter().filter(|(_, group)| group[MATCH_LABELS].is_map())
+        {
+            let entries = group[MATCH_LABELS].entries().iter();
+            selectors.insert(
+                name.as_str(),
+                entries.map(|(key, value)| (key.as_str(), value.text())).collect(),
+            );
+        }
+        Selectors(selectors)
+    }
+
+    fn uses(&self, key: &str) -> bool {
+        self.0.values().flatten().any(|(used, _)| *used == key)
+    }
+}
+
+fn labels(map: &Node) -> impl Iterator<Item = (&str, &str)> {
+    map.entries().iter().filter_map(|(key, value)| Some((key.as_str(), value.as_str()?)))
+}
+
 /// The matched groups by name, since kustomize does not keep their order, and then the `listed` ones.
 pub fn of_cluster(
     document: &Document,
+    selectors: &Selectors<'_>,
     listed: &[String],
     own_labels: &Node,
     discovered_labels: Option<&Node>,
     errors: &mut Vec<Diagnostic>,
 ) -> Vec<String> {
-    let groups = document.spec["groups"].entries();
-    let names = || groups.iter().map(|(name, _)| &**name);
-    let mut known: Vec<String> = Vec::new();
+    let mut known: IndexSet<&str> = IndexSet::new();
     for (field, name) in FieldPath::from("cluster.groups").entries(listed) {
-        if document.group(name).is_none() {
+        if document.groups.contains_key(name) {
+            known.insert(name);
+        } else {
+            let remedy = did_you_mean(name, document.groups.keys().map(String::as_str));
             errors.push(
-                Diagnostic::new(
-                    Code::UNKNOWN_NAME,
-                    "`groups` has no group with this name",
-                    did_you_mean(name, names()),
-                )
-                .at(field),
+                Diagnostic::new(Code::UNKNOWN_NAME, "`groups` has no group with this name", remedy)
+                    .at(field),
             );
-        } else if !known.contains(name) {
-            known.push(name.clone());
         }
     }
-    let of_groups = known.iter().rev().filter_map(|name| Some(&document.group(name)?["labels"]));
-    let layers: Vec<&Node> =
-        [own_labels].into_iter().chain(of_groups).chain(discovered_labels).collect();
-    let label = |key: &str| layers.iter().find_map(|labels| labels[key].as_str());
-    let keys = layers.iter().flat_map(|layer| labels(layer)).map(|(key, _)| key);
-    let is_unknown = |key: &Text| {
-        document.group_index.matches_on(key) && label(key).is_some_and(has_placeholder)
-    };
-    errors.extend(
-        keys.filter(is_unknown)
-            .map(|key| too_early().at(FieldPath::from("cluster.labels").key(key.to_string()))),
-    );
-    let matches = |group: &Node| {
-        group[MATCH_LABELS].entries().iter().all(|(key, value)| label(key) == Some(value.text()))
-    };
-    let candidates = document
-        .group_index
-        .candidates(layers.iter().flat_map(|layer| labels(layer)))
-        .map(|position| &groups[position]);
-    let matched = candidates
-        .filter(|(name, group)| matches(group) && known.iter().all(|other| other != name));
-    let mut all =
-        Vec::from_iter(matched.map(|(name, _)| name.to_string()).collect::<BTreeSet<_>>());
-    all.append(&mut known);
+
+    let of_groups = known.iter().map(|name| &document.groups[*name]["labels"]);
+    let layers = discovered_labels.into_iter().chain(of_groups).chain([own_labels]);
+    let own: BTreeMap<&str, &str> = layers.flat_map(labels).collect();
+    for (key, value) in &own {
+        if has_placeholder(value) && selectors.uses(key) {
+            errors.push(too_early().at(FieldPath::from("cluster.labels").key(key.to_string())));
+        }
+    }
+
+    let own = Vec::from_iter(own);
+    let mut all = Vec::new();
+    for (name, selector) in &selectors.0 {
+        if selector.iter().all(|label| own.contains(label)) && !known.contains(name) {
+            all.push(name.to_string());
+        }
+    }
+    all.extend(known.into_iter().map(str::to_owned));
     all
 }
 
@@ -93,6 +112,7 @@ pub fn invalid_values<S: SectionTable>(
     let errors = [
         reader.check_partial::<ClusterSpec>(&cluster_part(&tree)),
         reader.check_partial::<Settings>(&fields_of::<Settings>(&tree)),
+        reader.check_partial::<PatchSettings>(&fields_of::<PatchSettings>(&tree)),
         reader.check_partial::<S>(&sections),
     ];
     // Merging has dropped the removals, and so moved the entries after them.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use super::decode::fields_of;
+use super::decode::{field_names, fields_of};
 use super::location::Location;
 use super::merging::{self, Share};
 use super::placeholders::Scope;
@@ -17,7 +17,7 @@ pub struct Layer<T> {
     pub base: Node,
     /// Fills in a tree after everything is merged.
     complete: fn(&mut Node),
-    /// By their groups, the result for clusters without overrides, once it is known to have no
+    /// By [`sharing_key`](Self::sharing_key), the result once it is known to have no
     /// placeholder. `None` means that it is invalid.
     shared: HashMap<Vec<String>, Option<Arc<T>>>,
     was_base_read: bool,
@@ -41,6 +41,22 @@ impl<T: DeserializeOwned> Layer<T> {
         (!own.is_empty()).then(|| merging::merge(&Share::of_layers(layers), ""))
     }
 
+    /// The cluster's groups that touch the layer. `None` if its own `overrides` do.
+    pub fn sharing_key(&self, location: &Location) -> Option<Vec<String>> {
+        let touches =
+            |tree: &Node| field_names::<T>().iter().any(|field| tree.get(field).is_some());
+        if touches(&location.tree["overrides"]) {
+            return None;
+        }
+        let groups =
+            location.groups.iter().filter(|name| touches(&location.document.groups[*name]));
+        Some(groups.cloned().collect())
+    }
+
+    pub fn is_shared(&self, key: &[String]) -> bool {
+        self.shared.contains_key(key)
+    }
+
     /// The layer as one cluster sees it, unless it is invalid.
     pub fn read(
         &mut self,
@@ -49,16 +65,19 @@ impl<T: DeserializeOwned> Layer<T> {
         location: &Location,
         reader: &mut Reader<'_>,
     ) -> Option<Arc<T>> {
-        let is_shared = fields_of::<T>(&location.tree["overrides"]).entries().is_empty();
-        if let Some(shared) = self.shared.get(&location.groups).filter(|_| is_shared) {
+        let key = self.sharing_key(location);
+        if let Some(shared) = key.as_ref().and_then(|key| self.shared.get(key)) {
             return shared.clone();
         }
         self.was_base_read |= overridden.is_none();
         let tree = overridden.unwrap_or_else(|| self.base.clone());
         let (value, has_placeholders) = self.decode(tree, scope, location, reader);
         // Without variables, as in a blueprint, their placeholders have not been noticed.
-        if is_shared && !has_placeholders && scope.variables.is_some() {
-            self.shared.insert(location.groups.clone(), value.clone());
+        if let Some(key) = key
+            && !has_placeholders
+            && scope.variables.is_some()
+        {
+            self.shared.insert(key, value.clone());
         }
         value
     }

@@ -37,7 +37,7 @@ pub struct Location {
 
 impl Location {
     pub fn group_trees(&self) -> impl Iterator<Item = &Node> {
-        self.groups.iter().filter_map(|name| self.document.group(name))
+        self.groups.iter().filter_map(|name| self.document.groups.get(name))
     }
 
     /// The spec, each group, and `last`.

@@ -93,7 +93,7 @@ pub fn name_of(entry: &Node) -> Option<&str> {
 }
 
 fn is_removal(entry: &Share<'_>) -> bool {
-    entry.merges_lists && entry.node[REMOVE].text() == "true" && !entry.node["name"].is_null()
+    entry.merges_lists && entry.node[REMOVE].is_true() && !entry.node["name"].is_null()
 }
 
 /// Two Secrets or health checks may share a name.
@@ -175,8 +175,7 @@ pub fn removals<'n>(node: &'n Node, field: &FieldPath, found: &mut Vec<(FieldPat
     for (key, value) in node.entries().iter().filter(|(key, _)| key != VALUES) {
         removals(value, &field.key(key.clone()), found);
     }
-    let entries =
-        field.clone().entries(node.items()).filter(|(_, entry)| entry[REMOVE].text() == "true");
+    let entries = field.clone().entries(node.items()).filter(|(_, entry)| entry[REMOVE].is_true());
     found.extend(entries.map(|(field, entry)| (field, entry["name"].text())));
 }
 

@@ -7,14 +7,16 @@ mod decode;
 mod discover;
 mod document;
 mod embedded;
-mod group_index;
 mod groups;
 mod layer;
 mod load;
 mod location;
 mod merging;
-pub mod neighbours;
+mod other_configs;
+mod output_patches;
+mod patches;
 mod placeholders;
+mod read;
 mod reader;
 pub mod rules;
 pub mod schema;
@@ -28,8 +30,6 @@ mod variables;
 
 pub use cluster::{Cluster, ClusterConfig};
 pub use document::ConfigInput;
-pub use load::{Fleet, load};
+pub use load::load;
+pub use patches::read_patch;
 pub use section_table::SectionTable;
-
-/// The fields and the placeholder with which a config reads other items of the package.
-pub const ITEM_WORDS: [&str; 3] = ["discover", "nameFrom", "{package}"];

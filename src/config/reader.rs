@@ -1,6 +1,6 @@
 //! Decodes the parts of a run's configs, and collects their errors.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
@@ -9,11 +9,11 @@ use super::decode::{self, Decoded, Environment, Errors, field_names};
 use super::placeholders::{Placeholders, Scope};
 use super::schema;
 use super::section_table::SectionTable;
-use super::types::{ClusterList, Options, Settings, Tree};
+use super::types::{ClusterList, Options, PatchSettings, Settings, Tree};
 use crate::diagnostic::{Diagnostic, FieldPath, Locate};
 use crate::krm::Host;
-use crate::plan::Allowance;
 use crate::plan::budget::Budget;
+use crate::plan::{Allowance, InputNames};
 use crate::yaml::{Node, Position};
 
 pub struct Reader<'a> {
@@ -22,8 +22,8 @@ pub struct Reader<'a> {
     pub errors: Vec<Diagnostic>,
     /// The places of those errors.
     reported: HashSet<(Option<String>, Option<Position>, FieldPath)>,
-    /// The names of the Secrets that the configs want sealed.
-    pub secret_sources: BTreeSet<String>,
+    pub inputs: InputNames,
+    last_id: usize,
     /// What the specs themselves allow, even if they name no cluster.
     pub allowances: Vec<Allowance>,
     pub budget: Arc<Budget>,
@@ -42,7 +42,8 @@ impl<'a> Reader<'a> {
             environment,
             errors: Vec::new(),
             reported: HashSet::new(),
-            secret_sources: BTreeSet::new(),
+            inputs: InputNames::default(),
+            last_id: 0,
             allowances: Vec::new(),
             budget: Arc::default(),
         }
@@ -54,6 +55,12 @@ impl<'a> Reader<'a> {
 
     pub fn placeholders<'s>(&'s self, scope: Scope<'s>) -> Placeholders<'s> {
         Placeholders { scope, ..self.environment.placeholders }
+    }
+
+    /// A number that nothing else in the run has.
+    pub fn new_id(&mut self) -> usize {
+        self.last_id += 1;
+        self.last_id
     }
 
     /// What `{package}` stands for.
@@ -71,7 +78,7 @@ impl<'a> Reader<'a> {
         let placeholders = self.placeholders(scope);
         let mut decoded =
             decode::decode(node, field, Environment { placeholders, ..self.environment });
-        self.secret_sources.extend(decoded.secret_sources.drain(..));
+        self.inputs.extend(std::mem::take(&mut decoded.inputs));
         decoded
     }
 
@@ -79,7 +86,7 @@ impl<'a> Reader<'a> {
     pub fn check_partial<T: DeserializeOwned>(&mut self, node: &Node) -> Vec<Diagnostic> {
         let environment = Environment { is_partial: true, ..self.environment };
         let decoded = decode::decode::<T>(node, &FieldPath::default(), environment);
-        self.secret_sources.extend(decoded.secret_sources);
+        self.inputs.extend(decoded.inputs);
         decoded.result.err().map_or(Vec::new(), Errors::into_vec)
     }
 
@@ -103,7 +110,7 @@ impl<'a> Reader<'a> {
 }
 
 pub fn overridable_fields<S: SectionTable>() -> Vec<&'static str> {
-    [field_names::<Settings>(), field_names::<S>()].concat()
+    [field_names::<Settings>(), field_names::<PatchSettings>(), field_names::<S>()].concat()
 }
 
 pub fn spec_fields<S: SectionTable>() -> Vec<&'static str> {

@@ -26,6 +26,10 @@ pub enum Rule {
     GitRef,
     /// The name of a Secret that is to be sealed.
     SecretSourceName,
+    /// The name of a ConfigMap that is read.
+    ConfigMapName,
+    /// An age public key.
+    Recipient,
     /// From 1 to `max`.
     Number {
         max: u32,

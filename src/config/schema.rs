@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
-use super::types::{ClusterList, ClusterSpec, Options, Settings};
+use super::types::{ClusterList, ClusterSpec, Options, PatchSettings, Settings};
 use crate::package::{CONFIG_API_VERSION as API_VERSION, CONFIG_KIND as KIND};
 
 const DESCRIPTION: &str = "Takes a cluster from empty to managed by GitOps.";
@@ -58,6 +58,7 @@ fn spec<S: JsonSchema>() -> Value {
         properties::<ClusterList<ClusterSpec>>(),
         properties::<Options>(),
         properties::<Settings>(),
+        properties::<PatchSettings>(),
         properties::<S>(),
     ];
     let properties: Map<String, Value> = parts.into_iter().flatten().collect();

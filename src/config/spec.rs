@@ -10,16 +10,16 @@ use super::cluster::{Cluster, ClusterConfig};
 use super::decode::{Errors, fields_of};
 use super::discover::{self, BLUEPRINT_NAME};
 use super::document::Document;
-use super::group_index::MATCH_LABELS;
+use super::groups::{self, MATCH_LABELS, Selectors};
 use super::layer::Layer;
 use super::location::{Entry, Location};
+use super::output_patches::PatchLayer;
 use super::placeholders::Scope;
 use super::reader::{Reader, overridable_fields, spec_fields};
-use super::rules;
 use super::section_table::SectionTable;
 use super::selection::{Selected, select};
 use super::types::{Allow, ClusterList, ClusterSpec, NameFrom, Options, Settings, State, Tree};
-use super::{embedded, groups, variables};
+use super::{embedded, rules, variables};
 use crate::diagnostic::{Code, Diagnostic, FieldPath, Locate, did_you_mean, nearest};
 use crate::krm::Host;
 use crate::layout::Part;
@@ -56,11 +56,13 @@ pub fn read_spec<S: SectionTable>(
         blueprint: Blueprint::of(package),
         settings: Layer::new(fields_of::<Settings>(spec), |_| {}),
         sections: Layer::new(sections, S::add_default),
+        output_patches: PatchLayer::new(spec),
+        selectors: Selectors::of(document),
         part: options.as_ref().and_then(|options| part(options, package.host, &mut errors)),
         embedded: Arc::new(
             options
                 .as_ref()
-                .map(|options| embedded::read(options, &mut errors))
+                .map(|options| embedded::read(options, reader.new_id(), &mut errors))
                 .unwrap_or_default(),
         ),
         has_default_part: spec["part"].is_null(),
@@ -100,6 +102,7 @@ pub fn read_spec<S: SectionTable>(
     if selected.is_empty() {
         loader.settings.check(NO_CLUSTER, location, reader);
         loader.sections.check(NO_CLUSTER, location, reader);
+        loader.output_patches.check(NO_CLUSTER, location, reader);
         diagnostics.push(Diagnostic::note("The config names no cluster, so nothing is generated."));
     }
     let mut clusters = Vec::with_capacity(selected.len());
@@ -134,6 +137,8 @@ struct Loader<'p, S> {
     blueprint: Blueprint<'p>,
     settings: Layer<Settings>,
     sections: Layer<S>,
+    output_patches: PatchLayer,
+    selectors: Selectors<'p>,
     /// `None` if it is invalid.
     part: Option<Part>,
     embedded: Arc<EmbeddedSecrets>,
@@ -170,6 +175,7 @@ impl<S: SectionTable> Loader<'_, S> {
         let discovered = selected.discovered.as_ref().map(|found| &found.labels);
         let groups = groups::of_cluster(
             self.document,
+            &self.selectors,
             &listed,
             &selected.tree["labels"],
             discovered,
@@ -199,8 +205,8 @@ impl<S: SectionTable> Loader<'_, S> {
         let name =
             self.name(&selected, name_from, sections.as_ref().unwrap_or(&self.sections.base));
         let is_found = name_from.is_some() || selected.discovered.is_some();
-        let objection =
-            name.as_ref().ok().and_then(|name| self.blueprint.objection(name, is_found));
+        let skip_reason =
+            name.as_ref().ok().and_then(|name| self.blueprint.skip_reason(name, is_found));
         let checked_name = name.as_deref().unwrap_or(BLUEPRINT_NAME);
         let variables = variables::read(checked_name, &location, reader);
         let cluster_tree = location.cluster_tree();
@@ -219,11 +225,12 @@ impl<S: SectionTable> Loader<'_, S> {
         // A blueprint's cluster may lack the labels that would give it its variables.
         let scope = Scope {
             cluster: checked_name,
-            variables: variables.as_ref().filter(|_| objection.is_none()),
+            variables: variables.as_ref().filter(|_| skip_reason.is_none()),
         };
         let spec = reader.decode::<ClusterSpec>(&cluster_tree, &"cluster".into(), scope).result;
         let settings = self.settings.read(settings, scope, &location, reader);
         let sections = self.sections.read(sections, scope, &location, reader);
+        let output_patches = self.output_patches.read(scope, &location, reader, diagnostics);
 
         let name = name.map_err(|error| {
             let covers_name = |errors: &Errors| {
@@ -235,8 +242,8 @@ impl<S: SectionTable> Loader<'_, S> {
             }
         });
         let (spec, name) = (reader.accept(spec, &location)?, name.ok()?);
-        if let Some(objection) = objection {
-            diagnostics.push(objection);
+        if let Some(skip_reason) = skip_reason {
+            diagnostics.push(skip_reason);
             return None;
         }
         let settings = settings?;
@@ -248,6 +255,7 @@ impl<S: SectionTable> Loader<'_, S> {
             groups: location.groups.clone(),
             variables: Arc::new(variables?),
             settings,
+            output_patches: output_patches?,
             discovered_port: selected.discovered.as_ref().and_then(|found| found.port),
             discovered_kubeconfig: selected.discovered.map(|found| found.kubeconfig),
             // A cluster is retired as a whole, or its steps would outlive their folders.

@@ -1,9 +1,10 @@
 //! A Secret that the hub fills in from one of its own, through Flux's variable substitution.
 
-use crate::api::core;
 use crate::api::flux::{PostBuild, SubstituteReference};
 use crate::api::meta::StringMap;
+use crate::api::{core, sops};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::krm::ObjectExt;
 use crate::layout::annotation;
 use crate::plan::values::{DEFAULT_KEY, TargetPath};
 use crate::plan::{KeyEntries, Origin, Secret};
@@ -86,4 +87,13 @@ pub fn template(secret: &Secret) -> Result<core::Secret, Diagnostic> {
         object.string_data.insert(field.key.to_string(), value);
     }
     Ok(object)
+}
+
+/// Whether a stored [`template`] has the placeholder for the key `key` of the hub Secret `from`.
+pub fn copies(template: &Node, from: &str, key: &str) -> bool {
+    let placeholders = [placeholder(key, false), placeholder(key, true)];
+    let has_placeholder =
+        |value: &Node| placeholders.iter().any(|each| value.text().contains(each));
+    template.annotation(annotation::SOURCE) == Some(from)
+        && sops::entries(template).any(|(.., value)| has_placeholder(value))
 }

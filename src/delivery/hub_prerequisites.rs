@@ -3,10 +3,11 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::hub;
-use super::prerequisite::Prerequisite;
 use crate::api::flux::{Feature, KubeConfigReference};
 use crate::plan::values::ValuesSource;
-use crate::plan::{Capability, Cluster, Origin, Payload, Plan, Step, Target, is_post_quantum};
+use crate::plan::{
+    Capability, Cluster, Origin, Payload, Plan, Prerequisite, Step, Target, is_post_quantum,
+};
 
 pub fn list(plan: &Plan) -> Vec<Prerequisite> {
     let Plan { cluster, steps, .. } = plan;

@@ -2,6 +2,7 @@
 
 use crate::api::helm::HelmReleaseSpec;
 use crate::api::meta::Spec;
+use crate::api::views::HelmReleaseView;
 use crate::plan::{Generated, Holder, Inventory};
 
 pub fn take(objects: &[Generated], inventory: &mut Inventory) {
@@ -13,7 +14,7 @@ pub fn take(objects: &[Generated], inventory: &mut Inventory) {
         }
         inventory.holders.push(Holder {
             id,
-            members: vec![release.object["spec"]["chart"]["spec"]["chart"].text().to_owned()],
+            members: vec![HelmReleaseView::of(&release.object).chart.to_owned()],
             is_protected: false,
             effect: "Flux would uninstall the release before it installs the other chart",
             remedy: "give the new chart another `releaseName`",

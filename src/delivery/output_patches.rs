@@ -1,6 +1,6 @@
 //! Applies `outputPatches` to the generated objects.
 
-use indexmap::IndexMap;
+use std::collections::BTreeSet;
 
 use crate::api::patch::{self, Failure};
 use crate::diagnostic::{Code, Diagnostic};
@@ -10,39 +10,38 @@ use crate::plan::budget::{Budget, Expense};
 use crate::plan::{Cluster, Content, Destination, OutputPatch, PendingItem};
 use crate::yaml::Node;
 
-/// Returns, for each patch, whether it selects any object.
+/// Returns the positions of the patches that select any object.
 pub fn apply(
     items: &mut [PendingItem],
     cluster: &Cluster,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Vec<bool> {
-    let mut is_used = vec![false; cluster.output_patches.len()];
-    let is_wanted = |item: &&mut PendingItem| {
-        item.destination != Destination::Nothing && !cluster.output_patches.is_empty()
-    };
-    let budget = cluster.variables.budget();
-    'items: for item in items.iter_mut().filter(is_wanted) {
+) -> BTreeSet<usize> {
+    let list = &cluster.output_patches;
+    let mut used = BTreeSet::new();
+    if list.patches.is_empty() {
+        return used;
+    }
+    for item in items.iter_mut().filter(|item| item.destination != Destination::Nothing) {
         let Content::Object(original) = &item.content else { continue };
-        let (mut object, mut is_patched) = (original.to_node(), false);
-        for (patch, is_used) in cluster.output_patches.iter().zip(&mut is_used) {
-            if !patch.target.selects(&object) {
-                continue;
-            }
-            *is_used = true;
-            is_patched = true;
-            if let Err(error) = apply_one(&mut object, patch, budget) {
+        let mut object = original.to_node();
+        let mut next = 0;
+        while let Some(position) = list.next_for(&object, next) {
+            let patch = &list.patches[position];
+            used.insert(position);
+            next = position + 1;
+            if let Err(error) = apply_one(&mut object, patch, cluster.variables.budget()) {
                 let is_too_large = error.code == Some(Code::TOO_LARGE);
                 diagnostics.push(error.at(patch.field.key("patch")));
                 if is_too_large {
-                    break 'items;
+                    return used;
                 }
             }
         }
-        if is_patched {
+        if next > 0 {
             item.content = Content::object(object);
         }
     }
-    is_used
+    used
 }
 
 fn apply_one(
@@ -88,24 +87,4 @@ fn protected(object: &Node) -> Vec<(&str, &Node)> {
     let all =
         object["metadata"]["annotations"].entries().iter().map(|(key, value)| (&**key, value));
     all.filter(|(key, _)| annotation::is_reserved(key)).collect()
-}
-
-pub fn usage(cluster: &Cluster, is_used: &[bool]) -> Vec<(Diagnostic, bool)> {
-    let warning = |patch: &OutputPatch| {
-        let remedy = "check its target; sealed Secrets cannot be patched";
-        let warning =
-            Diagnostic::new(Code::NO_MATCH, "this patch matches no generated object", remedy);
-        // It is enough that the patch matches for any cluster.
-        cluster.location.locate(warning.at(&patch.field))
-    };
-    let patches = cluster.output_patches.iter().filter(|_| !cluster.is_absent());
-    patches.map(warning).zip(is_used.iter().copied()).collect()
-}
-
-pub fn unused<'u>(
-    usage: impl Iterator<Item = &'u (Diagnostic, bool)>,
-) -> impl Iterator<Item = Diagnostic> {
-    let mut by_patch: IndexMap<&Diagnostic, bool> = IndexMap::new();
-    usage.for_each(|(warning, is_used)| *by_patch.entry(warning).or_default() |= is_used);
-    by_patch.into_iter().filter(|(_, is_used)| !is_used).map(|(warning, _)| warning.clone())
 }

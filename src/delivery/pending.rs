@@ -4,38 +4,54 @@ use std::collections::HashMap;
 
 use indexmap::IndexSet;
 
-use super::method::Delivery;
-use super::output_patches;
+use super::table::delivery_of;
+use super::{kept, output_patches};
 use crate::api::flux::{CREATE_ONLY, has_marker};
 use crate::api::source::is_left_out_of_sources;
 use crate::diagnostic::{Code, Diagnostic, did_you_mean};
 use crate::layout::{self, Part, Role};
-use crate::plan::{Cluster, Content, Destination, Pending, PendingItem, Plan, Secret};
+use crate::plan::{Cluster, Content, Destination, Generated, Pending, PendingItem, Plan, Secret};
 
-/// The items of the part that the run generates.
-pub fn pending_items(
-    plan: &Plan,
-    delivery: &dyn Delivery,
+/// Fits the plan to the cluster's delivery, and returns the items of the part that the run generates.
+/// `stored` are the cluster's objects from the last render.
+pub fn deliver(
+    plan: &mut Plan,
+    stored: &[Generated],
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Pending {
+    let delivery = delivery_of(&plan.cluster);
+    if plan.cluster.layout.delivery.has_hub {
+        plan.steps.extend(kept::releases(stored, plan));
+    }
+    delivery.adapt(plan, diagnostics);
+    let cluster = &plan.cluster;
+
     let mut items = delivery.items(plan, diagnostics);
     items.extend_from_slice(&plan.items);
-    let is_used = output_patches::apply(&mut items, &plan.cluster, diagnostics);
-    let patch_usage = output_patches::usage(&plan.cluster, &is_used);
-    diagnostics.extend(unknown_part(&plan.cluster, &items));
+    let used_patches = output_patches::apply(&mut items, cluster, diagnostics);
+    diagnostics.extend(unknown_part(cluster, &items));
     check_one_owner(&items, diagnostics);
-    diagnostics.extend(left_out_of_source(&plan.cluster, &items));
+    diagnostics.extend(left_out_of_source(cluster, &items));
     let has_generated_key = items.iter().any(|item| item.content.is_generated_key());
-    let mut unused_secret_sources = Vec::new();
+
     let is_included =
-        |item: &PendingItem| item.destination.is_carried() || plan.cluster.part.includes(&item.id);
-    for item in items.extract_if(.., |item| !is_included(item)) {
-        let sources = item.content.secret().into_iter().flat_map(Secret::secret_sources);
-        unused_secret_sources.extend(sources.map(|(name, _)| name.to_owned()));
+        |item: &PendingItem| item.destination.is_carried() || cluster.part.includes(&item.id);
+    let (mut items, of_other_parts): (Vec<_>, Vec<_>) = items.into_iter().partition(is_included);
+    if cluster.is_absent() {
+        items.extend(kept::cluster_folder(stored));
     }
-    let mut synced_folders = plan.synced_folders.clone();
-    synced_folders.extend(delivery.synced_folders(&plan.cluster));
-    Pending { items, has_generated_key, unused_secret_sources, synced_folders, patch_usage }
+    let unused = of_other_parts
+        .iter()
+        .filter_map(|item| item.content.secret())
+        .flat_map(Secret::secret_sources);
+    Pending {
+        items,
+        has_generated_key,
+        unused_secret_sources: unused.map(|(name, _)| name.to_owned()).collect(),
+        synced_folders: [plan.synced_folders.clone(), delivery.synced_folders(cluster)].concat(),
+        prerequisites: delivery.prerequisites(plan),
+        used_patches,
+    }
 }
 
 /// A folder cannot be renamed as a file can, since a Kustomization points at it.
@@ -113,7 +129,6 @@ mod tests {
     use super::*;
     use crate::api::core::Namespace;
     use crate::api::meta::ObjectMeta;
-    use crate::delivery::folders::Folders;
     use crate::plan::{Payload, Step};
 
     fn plan() -> Plan {
@@ -131,7 +146,7 @@ mod tests {
     #[test]
     fn an_object_in_two_steps_is_reported_at_the_second() {
         let mut errors = Vec::new();
-        pending_items(&plan(), &Folders, &mut errors);
+        deliver(&mut plan(), &[], &mut errors);
         assert_eq!(
             errors.iter().map(|error| error.field.to_string()).collect::<Vec<_>>(),
             ["second"]
@@ -142,7 +157,7 @@ mod tests {
     fn a_part_keeps_only_its_own_items() {
         let mut plan = plan();
         plan.cluster.part = Part::Step("b".into());
-        let pending = pending_items(&plan, &Folders, &mut Vec::new());
+        let pending = deliver(&mut plan, &[], &mut Vec::new());
         let paths: Vec<_> = pending.items.iter().map(|item| &item.path).collect();
         assert_eq!(paths, ["bootstrap/edge/b/apps.yaml"]);
     }

@@ -9,8 +9,9 @@ use crate::api::carrier;
 use crate::api::flux::KubeConfigReference;
 use crate::api::helm::HelmReleaseSpec;
 use crate::api::meta::Spec;
+use crate::api::views::{HelmReleaseView, KustomizationView};
 use crate::diagnostic::{Diagnostic, list_of};
-use crate::krm::{self, Identity};
+use crate::krm::{Identity, ObjectExt};
 use crate::layout::{Role, annotation};
 use crate::package::{Difference, Stored};
 use crate::plan::Cluster;
@@ -51,7 +52,7 @@ pub fn notes(cluster: &Cluster, difference: &Difference) -> Vec<Diagnostic> {
 
 fn removed_release(old: &Stored, cluster: &Cluster, difference: &Difference) -> Option<Diagnostic> {
     let release @ Identity { namespace, name, .. } = &old.identity;
-    let is_uninstalled = krm::annotation::get(&old.object, annotation::UNINSTALL).is_some();
+    let is_uninstalled = old.object.annotation(annotation::UNINSTALL).is_some();
     if !HelmReleaseSpec::describes(release) || is_uninstalled {
         return None;
     }
@@ -66,7 +67,7 @@ fn removed_release(old: &Stored, cluster: &Cluster, difference: &Difference) -> 
     (new.id.step_of_object() == Some(RELEASES_STEP)).then(|| {
 Diagnostic::note(format!(
 "The release {} stays on {}, and {release} is suspended. To delete the release, list its chart again with `uninstall: true`.",
-old.object["spec"]["releaseName"].text(), cluster.name
+HelmReleaseView::of(&old.object).release_name, cluster.name
 ))
 })
 }
@@ -85,9 +86,9 @@ fn left_by(
     difference: &Difference,
 ) -> Vec<String> {
     let object = &kustomization.object;
-    let (source, path) = (&object["spec"]["sourceRef"], object["spec"]["path"].text());
+    let KustomizationView { source, path, .. } = KustomizationView::of(object);
     // Only the step that installs Flux has a source of its own.
-    if source["name"].text() == kustomization.identity.name {
+    if source.name == kustomization.identity.name {
         return vec!["Flux".to_owned()];
     }
     let own = by_step.get(step).cloned().unwrap_or_default();
@@ -120,9 +121,9 @@ fn retirement(by_step: &ByStep<'_>, cluster: &Cluster, difference: &Difference) 
 
             Role::StepObject { .. } | Role::OtherHubObject if item.identity.is("", "Secret") => {
                 let object = &item.object;
-                let built = krm::annotation::get(object, annotation::INPUTS)
-                    .map(|_| item.identity.name.as_str());
-                let origin = krm::annotation::get(object, annotation::SOURCE).or(built);
+                let built =
+                    object.annotation(annotation::INPUTS).map(|_| item.identity.name.as_str());
+                let origin = object.annotation(annotation::SOURCE).or(built);
                 credentials.extend(origin.map(|name| format!("the credentials in {name}")));
             }
             _ => {}

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{chart, copy, hub};
-use crate::api::kustomize::KustomizationFile;
+use crate::api::kustomize::EmptyKustomization;
 use crate::api::meta::Resource;
 use crate::diagnostic::Diagnostic;
 use crate::layout::ItemId;
@@ -44,7 +44,7 @@ pub fn in_folder(
         path: cluster.layout.empty_step_file(&step.name),
         destination: Destination::Nothing,
         field: step.field.clone(),
-        content: Content::object(KustomizationFile::empty(None)),
+        content: Content::object(EmptyKustomization::empty(None)),
     }]
 }
 

@@ -21,6 +21,9 @@ struct Group {
 /// Joins duplicates, and sorts by severity and location. A failed run reports only its errors, since
 /// its warnings and notes describe changes that it does not make.
 pub fn consolidate(diagnostics: &mut Vec<Diagnostic>) {
+    if let Some(position) = diagnostics.iter().position(|each| each.ends_run) {
+        *diagnostics = vec![diagnostics.swap_remove(position)];
+    }
     let mut groups: IndexMap<Diagnostic, Group> = IndexMap::new();
     for mut diagnostic in diagnostics.drain(..) {
         let (subject, cluster) = (diagnostic.subject.take(), diagnostic.cluster.take());

@@ -50,6 +50,8 @@ pub struct Details {
     pub subject: Option<String>,
     /// What `allow` has to list, under the code's name, to overrule it.
     pub allowance: Option<String>,
+    /// Whether the run skips work because of it, so that its other errors may only follow from that.
+    pub ends_run: bool,
 }
 
 impl Deref for Diagnostic {

@@ -62,11 +62,8 @@ pub fn replace_word(text: &str, word: &str, replacement: &str) -> String {
 
 /// Quotes `text`, if necessary, so that a shell reads it as one word.
 pub fn shell_word(text: &str) -> String {
-    if text.chars().all(|c| c.is_alphanumeric() || "./_-,".contains(c)) {
-        text.to_owned()
-    } else {
-        format!("'{}'", text.replace('\'', r"'\''"))
-    }
+    // It fails only on a null character, which no path or argument can have.
+    shlex::try_quote(text).unwrap_or_default().into_owned()
 }
 
 #[cfg(test)]

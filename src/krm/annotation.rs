@@ -27,10 +27,6 @@ pub fn is_internal(key: &str) -> bool {
         || OTHERS.contains(&key)
 }
 
-pub fn get<'n>(object: &'n Node, key: &str) -> Option<&'n str> {
-    object["metadata"]["annotations"][key].as_str()
-}
-
 pub fn all_mut(object: &mut Node) -> &mut Node {
     object.entry("metadata").entry("annotations")
 }

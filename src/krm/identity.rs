@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::object::ObjectExt;
 use super::path;
 use crate::yaml::{Node, Text};
 
@@ -25,9 +26,7 @@ impl Identity {
     }
 
     pub fn of(object: &Node) -> Identity {
-        let metadata = &object["metadata"];
-        let (namespace, name) = (metadata["namespace"].text(), metadata["name"].text());
-        Identity::new(object["apiVersion"].text(), object["kind"].text(), namespace, name)
+        Identity::new(object.api_version(), object.kind(), object.namespace(), object.name())
     }
 
     pub fn is(&self, group: &str, kind: &str) -> bool {

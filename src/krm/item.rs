@@ -1,6 +1,7 @@
 //! One resource of the input: its untouched text, and a small summary of its content.
 
 use super::identity::Identity;
+use super::object::ObjectExt;
 use super::{annotation, path};
 use crate::yaml::{self, Entry, Node};
 
@@ -33,7 +34,7 @@ impl Header {
             index: index.and_then(|index| index.parse().ok()).unwrap_or(0),
             package_path: get(annotation::PACKAGE_PATH).unwrap_or_default().to_owned(),
             is_selected: annotation::SELECTED.iter().any(|key| get(key).is_some()),
-            is_krm: !object["apiVersion"].text().is_empty() && !object["kind"].text().is_empty(),
+            is_krm: !object.api_version().is_empty() && !object.kind().is_empty(),
             is_local_config: get(annotation::LOCAL_CONFIG).is_some_and(|value| value != "false"),
         }
     }

@@ -7,6 +7,7 @@ mod format;
 mod host;
 mod identity;
 mod item;
+mod object;
 pub mod path;
 mod resource_list;
 
@@ -16,4 +17,5 @@ pub use format::Format;
 pub use host::Host;
 pub use identity::Identity;
 pub use item::{Header, Item, Summary};
+pub use object::ObjectExt;
 pub use resource_list::{Envelope, InputError};

@@ -8,6 +8,7 @@ use super::changes::{Change, Changes};
 use super::format::Format;
 use super::host::Host;
 use super::item::{Header, Item, Summary, summarize};
+use super::object::ObjectExt;
 use super::{annotation, path};
 use crate::diagnostic::{Code, Diagnostic, FieldPath, ResourceRef, has_error};
 use crate::yaml::{self, ListStyle, Node};
@@ -74,11 +75,11 @@ impl Envelope {
             return Err(error.at(field).in_file(&items[position].path).into());
         }
         let function_config = split.rest.remove("functionConfig").unwrap_or_default();
-        let is_kustomize = annotation::get(&function_config, annotation::FUNCTION).is_some()
+        let is_kustomize = function_config.annotation(annotation::FUNCTION).is_some()
             && items.iter().all(|item| item.path.is_empty());
         let host = if is_kustomize { Host::KUSTOMIZE } else { Host::FILES };
         // Without selectors, `kpt fn render` sends at least the Kptfile.
-        let is_render = annotation::get(&function_config, annotation::PACKAGE_PATH).is_some();
+        let is_render = function_config.annotation(annotation::PACKAGE_PATH).is_some();
         let is_filtered =
             (is_render && items.is_empty()) || items.iter().any(|item| item.is_selected);
         make_paths_relative_to_root(&mut items);
@@ -143,7 +144,7 @@ impl Envelope {
 }
 
 fn check_envelope(envelope: &Node) -> Result<&'static str, InputError> {
-    match envelope["kind"].text() {
+    match envelope.kind() {
         KIND => {}
         _ if envelope.is_null() => return Err(InputError::Empty),
         other => return Err(InputError::OtherKind(other.to_owned())),
@@ -153,7 +154,7 @@ fn check_envelope(envelope: &Node) -> Result<&'static str, InputError> {
             Diagnostic::new(Code::INVALID_INPUT, "must be a list", "send the resources as a list");
         return Err(error.at("items").into());
     }
-    let known = API_VERSIONS.into_iter().find(|known| *known == envelope["apiVersion"].text());
+    let known = API_VERSIONS.into_iter().find(|known| *known == envelope.api_version());
     known.ok_or_else(|| {
         let remedy = format!("send {}", API_VERSIONS[0]);
         Diagnostic::new(Code::INVALID_INPUT, "unknown ResourceList version", remedy)

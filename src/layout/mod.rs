@@ -12,9 +12,9 @@ mod scheme;
 pub use self::delivery::{DeliveryFacts, DeliveryKind};
 pub use self::id::{ItemId, Part, Role};
 pub use self::names::{
-    CLAIM, DECRYPTION_SECRET, FLEET_SOURCE, HUB_SECRET_STEP, KEY_UPDATE_STEP, KubeconfigLocation,
-    ProfileKind, RELEASE_LABEL, REVISION_LABEL, aks_source_secret, key_check_step, osm,
-    root_sync_secret, secrets_step,
+    APPLY_RECORD, DECRYPTION_SECRET, FLEET_SOURCE, HUB_SECRET_STEP, KEY_UPDATE_STEP,
+    KubeconfigLocation, ProfileKind, RELEASE_LABEL, REVISION_LABEL, aks_source_secret,
+    key_check_step, osm, root_sync_secret, secrets_step,
 };
 pub use self::paths::{
     HUB, KEYS, LISTING, RESOURCE_COMMENT, SHARED_RULES, STEPS, SUBPACKAGE_COMMENT, cluster_of_file,

@@ -12,7 +12,7 @@ pub const FLEET_SOURCE: &str = "fleet";
 pub(super) const SYNC_STEPS: [&str; 2] = ["sync", "fluxctrl"];
 
 /// The namespace and name of the ConfigMap in which `apply` records a cluster's name.
-pub const CLAIM: (&str, &str) = ("kube-system", "bootstrap-cluster");
+pub const APPLY_RECORD: (&str, &str) = ("kube-system", "bootstrap-cluster");
 /// On a release that `apply` installed: a digest of its chart and values.
 pub const RELEASE_LABEL: &str = "bootstrap.fn.kpt.dev/digest";
 /// On a release: the number of the last revision that `apply` made. Later ones inherit it.

@@ -3,14 +3,13 @@
 use std::collections::HashMap;
 
 use super::difference::Comparison;
-use super::outgoing::{self, Outgoing};
 use super::stored;
 use crate::diagnostic::Diagnostic;
-use crate::krm::{self, Host, Identity};
+use crate::krm::{Change, Host, ObjectExt};
 use crate::layout::{ItemId, annotation};
-use crate::package::{self, Difference, Found, Item, NewItem, Package, WriteOrder};
-use crate::plan::{Cluster, Destination};
-use crate::secrets::SealedItem;
+use crate::package::{self, Changes, Difference, Found, Item, NewItem, Package, WriteOrder};
+use crate::plan::{Destination, PlannedCluster};
+use crate::secrets::SealedCluster;
 use crate::yaml::Node;
 
 #[derive(Default)]
@@ -21,45 +20,55 @@ pub struct Update {
     pub(super) hub_files: Vec<String>,
     /// Files that no longer have any of the cluster's items.
     pub vacated_files: Vec<String>,
+    /// The cluster's keys after the render, oldest first.
+    pub public_keys: Vec<String>,
+    /// Whether any item is new or changed.
+    pub has_changes: bool,
 }
 
 impl Update {
-    pub fn has_changes(&self) -> bool {
-        !self.written.is_empty()
+    pub(super) fn move_into(&mut self, changes: &mut Changes) {
+        for position in self.removed.drain(..) {
+            changes.existing[position] = Change::Remove;
+        }
+        for (position, item) in self.written.drain(..) {
+            changes.put(position, item);
+        }
     }
 }
 
 pub fn compare(
-    cluster: &Cluster,
-    items: Vec<SealedItem>,
+    planned: &PlannedCluster,
+    sealed: SealedCluster,
     package: &Package<'_>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> (Update, Difference) {
-    let (mut update, mut comparison) = (Update::default(), Comparison::default());
+    let cluster = planned.cluster();
+    let mut update = Update { public_keys: sealed.public_keys, ..Update::default() };
+    let mut comparison = Comparison::default();
     let mut old = stored::by_id(&cluster.name, package, &mut update.removed, diagnostics);
-    let current = items.iter().map(|item| Identity::of(item.object())).collect();
-    let mut counts: HashMap<String, usize> = HashMap::with_capacity(items.len());
-    for Outgoing { id, path, destination, mut object } in outgoing::of(items, cluster, package.host)
-    {
-        let count = counts.entry(path.clone()).or_default();
-        let index = std::mem::replace(count, *count + 1);
-        if index == 0 && destination == Destination::HubPart {
-            update.hub_files.push(path.clone());
+
+    let mut next_index_by_file: HashMap<String, usize> = HashMap::new();
+    for item in sealed.items {
+        let next_index = next_index_by_file.entry(item.path.clone()).or_default();
+        let index = *next_index;
+        *next_index += 1;
+        if index == 0 && item.destination == Destination::HubPart {
+            update.hub_files.push(item.path.clone());
         }
-        let previous = old.remove(&id);
-        if previous.is_some_and(|(_, old)| is_unchanged(old, &object, &path, index, package.host)) {
-            continue;
+        let previous = old.remove(&item.id);
+        if let Some((_, previous)) = previous {
+            if is_unchanged(previous, item.object(), &item.path, index, package.host) {
+                continue;
+            }
+            comparison.add_old(previous);
         }
-        let (is_secret, order) = (object["kind"].text() == "Secret", write_order(&id, &object));
-        let new = NewItem {
-            text: package.emit_at(&mut object, &path, index),
-            path,
-            index,
-            is_secret,
-            order,
-        };
+        let path = item.path.clone();
+        let order = write_order(&item.id, item.object());
+        let mut object = item.into_object();
+        let text = package.emit_at(&mut object, &path, index);
+        let new = NewItem { text, path, index, is_secret: object.kind() == "Secret", order };
         update.written.push((previous.map(|(position, _)| position), new));
-        previous.inspect(|(_, old)| comparison.add_old(old));
         comparison.add_new(object);
     }
 
@@ -67,15 +76,19 @@ pub fn compare(
     old.retain(|id, _| cluster.part.includes(id) && **id != ItemId::KEY);
     let mut obsolete: Vec<Found<'_>> = old.into_values().collect();
     obsolete.sort_by_key(|(_, item)| (&item.path, item.index));
-    update.removed.extend(obsolete.iter().map(|(position, _)| position));
-    obsolete.into_iter().for_each(|(_, item)| comparison.add_old(item));
+    for (position, item) in obsolete {
+        update.removed.push(position);
+        comparison.add_old(item);
+    }
 
     let replaced = update.written.iter().filter_map(|(position, _)| *position);
     let old_files = replaced
         .chain(update.removed.iter().copied())
         .map(|position| &package.items[position].path);
-    update.vacated_files = old_files.filter(|file| !counts.contains_key(*file)).cloned().collect();
-
+    update.vacated_files =
+        old_files.filter(|file| !next_index_by_file.contains_key(*file)).cloned().collect();
+    update.has_changes = !update.written.is_empty();
+    let current = planned.pending.items.iter().filter_map(|item| item.content.identity());
     (update, comparison.finish(current))
 }
 
@@ -89,7 +102,7 @@ fn is_unchanged(old: &Item<'_>, object: &Node, file: &str, index: usize, host: H
 }
 
 fn write_order(id: &ItemId, object: &Node) -> WriteOrder {
-    match krm::annotation::get(object, annotation::INPUTS) {
+    match object.annotation(annotation::INPUTS) {
         _ if *id == ItemId::KEY => WriteOrder::Key,
         Some(_) => WriteOrder::BuiltSecret,
         None => WriteOrder::Other,

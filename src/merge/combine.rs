@@ -3,65 +3,76 @@
 use std::collections::BTreeSet;
 
 use super::cluster::Update;
-use super::hub_resources::{Contents, HubResources};
+use super::hub_resources::Contents;
 use super::listing::{self, Listing};
-use super::{exposed, gate};
-use crate::diagnostic::{Code, Diagnostic};
-use crate::krm::Change;
+use super::{departed, gate, shared_rules};
+use crate::diagnostic::Diagnostic;
 use crate::package::{Changes, NewItem, Package};
-use crate::plan::Cluster;
+use crate::plan::Fleet;
 
-/// `sealed_in_place` are the user's Secrets that were sealed, with their positions.
-pub fn combine(
-    contents: &Contents<'_>,
-    clusters: &[Cluster],
-    updates: Vec<Update>,
-    resources: HubResources,
-    other_patterns: impl FnOnce() -> BTreeSet<String>,
-    sealed_in_place: impl Iterator<Item = (usize, NewItem)>,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> (Changes, Option<Listing>) {
-    let package = contents.package;
-    let mut changes = Changes::none(package.items.len());
-    let has_hub_part =
-        package.host.has_files && clusters.iter().any(|cluster| cluster.part.includes_hub());
-    let has_folders = clusters.iter().any(|cluster| cluster.layout.delivery.has_listing);
-    let is_inline = clusters.iter().any(|cluster| cluster.layout.delivery.is_applied_whole);
-    let has_listing = package.has_listing("");
-    let mut listing = None;
-    if has_hub_part && (has_folders || has_listing) {
-        listing = listing::update(
-            contents,
-            clusters,
-            &updates,
-            resources,
-            other_patterns,
-            &mut changes,
-            diagnostics,
-        );
-    }
-    sealed_in_place.for_each(|(position, item)| changes.put(Some(position), item));
-    for update in updates {
-        update.removed.into_iter().for_each(|position| changes.existing[position] = Change::Remove);
-        update.written.into_iter().for_each(|(position, item)| changes.put(position, item));
-    }
-    match (has_hub_part, has_folders, has_listing) {
-        (false, ..) => {}
-        (_, true, _) => diagnostics.extend(folders_under_kpt_live(package, clusters)),
-        _ if !is_inline => {}
-        (_, false, true) => diagnostics.extend(listing::retire(package, &mut changes)),
-        (_, false, false) => diagnostics.extend(exposed::check(contents, &changes)),
-    }
-    gate::update(package, !clusters.is_empty(), &mut changes);
-    (changes, listing)
+/// A render, before it has been checked.
+pub struct Merged<'p> {
+    pub changes: Changes,
+    pub contents: Contents<'p>,
+    /// One for each cluster of the fleet. Their items have moved to `changes`.
+    pub updates: Vec<Update>,
+    pub hub_access: HubAccess,
+    /// The files and folders that `hub.resources` names.
+    pub hub_resources: BTreeSet<String>,
+    /// The clusters that have files in the package, although no config names them.
+    pub forgotten: Vec<&'p str>,
 }
 
-fn folders_under_kpt_live(package: &Package<'_>, clusters: &[Cluster]) -> Option<Diagnostic> {
-    let cluster = clusters
-        .iter()
-        .find(|cluster| cluster.layout.delivery.has_step_folders && !cluster.is_absent())?;
-    exposed::is_for_kpt_live(package).then(|| {
-        let cause = "`kpt live apply` fails on a package with generated folders, whose objects are not all for the hub";
-        cluster.locate(Diagnostic::new(Code::UNSUPPORTED, cause, "set this field to `inline`").at("delivery"))
-    })
+/// How a hub gets what the package has for it.
+pub enum HubAccess {
+    /// The run generates no files for a hub.
+    None,
+    OurListing(Listing),
+    UsersListing,
+    /// There is no listing, so it may get every item.
+    WholePackage,
+}
+
+/// `sealed_in_place` are the user's Secrets that were sealed, with their positions.
+pub fn combine<'p>(
+    package: &'p Package<'p>,
+    fleet: &'p Fleet,
+    mut updates: Vec<Update>,
+    sealed_in_place: impl Iterator<Item = (usize, NewItem)>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Merged<'p> {
+    let contents = Contents::of(package, fleet);
+    let forgotten = departed::departed_clusters(package, fleet);
+    updates
+        .extend(forgotten.iter().filter_map(|cluster| departed::remove_retired(cluster, package)));
+    let resources = contents.hub_resources();
+
+    let has_hub_part =
+        package.host.has_files && fleet.each_cluster().any(|cluster| cluster.part.includes_hub());
+    let needs_listing = fleet.each_cluster().any(|cluster| cluster.layout.delivery.has_listing);
+    let is_applied_whole = has_hub_part
+        && !needs_listing
+        && fleet.each_cluster().any(|cluster| cluster.layout.delivery.is_applied_whole);
+    let mut changes = Changes::none(package.items.len());
+    let mut hub_access = if is_applied_whole { HubAccess::WholePackage } else { HubAccess::None };
+    if has_hub_part && (needs_listing || package.has_listing("")) {
+        diagnostics.extend(resources.problems);
+        let listing =
+            listing::update(&contents, &updates, &resources.entries, &mut changes, diagnostics);
+        hub_access = listing.map_or(HubAccess::UsersListing, HubAccess::OurListing);
+    }
+
+    for (position, item) in sealed_in_place {
+        changes.put(Some(position), item);
+    }
+    for update in &mut updates {
+        update.move_into(&mut changes);
+    }
+    updates.truncate(fleet.clusters.len());
+    if is_applied_whole {
+        diagnostics.extend(listing::retire(package, &mut changes));
+    }
+    gate::update(package, !fleet.clusters.is_empty(), &mut changes);
+    shared_rules::update(package, fleet, &updates, &mut changes);
+    Merged { changes, contents, updates, hub_access, hub_resources: resources.entries, forgotten }
 }

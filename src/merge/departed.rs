@@ -1,25 +1,17 @@
 //! The clusters that have files in the package, although no config names them.
 
-use std::collections::HashSet;
-
 use super::cluster::Update;
 use super::stored::other_clusters;
 use crate::layout::ItemId;
 use crate::package::Package;
-use crate::plan::{Cluster, Record};
+use crate::plan::{Fleet, Record};
 
-/// `configured` returns the clusters that any config in the package names.
-pub fn departed_clusters<'p>(
-    package: &'p Package<'_>,
-    clusters: &[Cluster],
-    configured: impl FnOnce() -> HashSet<String>,
-) -> Vec<&'p str> {
-    let mut others = other_clusters(package, clusters.iter().map(|cluster| &cluster.name));
-    if others.is_empty() || !package.host.keeps_output {
+pub fn departed_clusters<'p>(package: &'p Package<'_>, fleet: &Fleet) -> Vec<&'p str> {
+    if !package.host.keeps_output {
         return Vec::new();
     }
-    let configured = configured();
-    others.retain(|name| !configured.contains(*name));
+    let mut others = other_clusters(package, fleet.each_cluster().map(|cluster| &cluster.name));
+    others.retain(|name| !fleet.others.clusters.contains(*name));
     others
 }
 

@@ -27,12 +27,11 @@ impl Comparison {
     }
 
     /// An object keeps its id when it moves from a folder into its step, or back.
-    pub fn finish(self, current: Vec<Identity>) -> Difference {
+    pub fn finish(self, current: impl Iterator<Item = Identity>) -> Difference {
         if self.old.is_empty() {
             return Difference::default();
         }
-        let mut difference =
-            Difference { current: current.into_iter().collect(), ..Difference::default() };
+        let mut difference = Difference { current: current.collect(), ..Difference::default() };
         let all = self
             .new
             .into_iter()

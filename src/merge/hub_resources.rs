@@ -9,7 +9,7 @@ use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::krm::path;
 use crate::layout;
 use crate::package::{Item, Package, is_config};
-use crate::plan::Cluster;
+use crate::plan::{Cluster, Fleet};
 
 pub const FIELD: &str = "hub.resources";
 
@@ -20,7 +20,7 @@ pub struct Contents<'p> {
     pub package: &'p Package<'p>,
     /// The user's folders that clusters sync.
     pub synced_folders: BTreeSet<String>,
-    pub secret_sources: &'p BTreeSet<String>,
+    pub fleet: &'p Fleet,
     /// The names of the run's clusters.
     pub clusters: HashSet<&'p str>,
 }
@@ -29,19 +29,30 @@ pub struct Contents<'p> {
 pub struct HubResources {
     pub entries: BTreeSet<String>,
     /// They matter only if the package has a listing.
-    pub(super) problems: Vec<Diagnostic>,
+    pub problems: Vec<Diagnostic>,
 }
 
 impl<'p> Contents<'p> {
+    pub fn of(package: &'p Package<'p>, fleet: &'p Fleet) -> Self {
+        let folders = fleet.clusters.iter().flat_map(|each| &each.pending.synced_folders);
+        let users = folders.filter(|folder| folder.entry.is_some());
+        Contents {
+            package,
+            fleet,
+            synced_folders: users.map(|folder| folder.path.clone()).collect(),
+            clusters: fleet.each_cluster().map(|cluster| cluster.name.as_str()).collect(),
+        }
+    }
+
     pub fn is_for_hub(&self, item: &Item<'_>) -> bool {
         !item.is_generated()
             && !item.is_local_config
             && !is_config(&item.identity)
             && !path::is_kustomization(&item.path)
-            && !self.package.is_input(item)
+            && !self.fleet.is_input(item)
             && !(item.is_secret()
                 && (item.marks.was_sealed_by_us
-                    || self.secret_sources.contains(item.identity.name.as_str())))
+                    || self.fleet.secret_sources.contains(item.identity.name.as_str())))
     }
 
     pub fn is_synced(&self, file: &str) -> bool {
@@ -51,9 +62,9 @@ impl<'p> Contents<'p> {
             || path::ancestors(file).any(|folder| self.synced_folders.contains(folder))
     }
 
-    pub fn hub_resources(&self, clusters: &[Cluster]) -> HubResources {
+    pub fn hub_resources(&self) -> HubResources {
         let mut patterns: IndexMap<&str, (&Cluster, usize)> = IndexMap::new();
-        for cluster in clusters {
+        for cluster in self.fleet.each_cluster() {
             for (index, pattern) in cluster.hub.resources.iter().flatten().enumerate() {
                 patterns.entry(pattern).or_insert((cluster, index));
             }

@@ -4,16 +4,16 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::cluster::Update;
-use super::exposed;
-use super::hub_resources::{Contents, HubResources};
+use super::hub_resources::Contents;
 use super::stored::{hub_items, other_clusters};
-use crate::api::kustomize::KustomizationFile;
+use super::unlisted;
+use crate::api::kustomize::EmptyKustomization;
 use crate::api::meta::{ObjectMeta, Resource};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::{self, Change, path};
 use crate::layout::{self, ItemId, LISTING, RESOURCE_COMMENT, SUBPACKAGE_COMMENT, annotation};
-use crate::package::{Changes, Found, Item, NewItem, Package, WriteOrder};
-use crate::plan::Cluster;
+use crate::package::{Changes, Item, NewItem, Package, WriteOrder};
+use crate::plan::{Cluster, Fleet};
 use crate::secrets;
 use crate::yaml::{self, Comments, Node};
 
@@ -27,24 +27,20 @@ pub struct Listing {
     pub is_new: bool,
 }
 
-/// `other_patterns` returns `hub.resources` of the package's other configs. Returns `None` if the
-/// listing is the user's own.
+/// `resources` are the entries for `hub.resources`. Returns `None` if the listing is the user's own.
 pub fn update(
     contents: &Contents<'_>,
-    clusters: &[Cluster],
     updates: &[Update],
-    HubResources { entries: resources, problems }: HubResources,
-    other_patterns: impl FnOnce() -> BTreeSet<String>,
+    resources: &BTreeSet<String>,
     changes: &mut Changes,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Listing> {
     let package = contents.package;
+    let clusters = || contents.fleet.each_cluster();
     let existing = path::KUSTOMIZATION_NAMES.iter().find_map(|name| package.in_file(name).next());
-    diagnostics.extend(problems);
     if existing.is_some_and(|(_, item)| !item.marks.is_listing)
         || package.unread_files.contains(LISTING)
     {
-        diagnostics.extend(missing_from_users_listing(package, &resources, clusters, existing));
         return None;
     }
     let object = existing.map_or_else(empty, |(_, item)| item.object());
@@ -52,14 +48,14 @@ pub fn update(
 
     let mut wanted: BTreeMap<&str, Option<&str>> = BTreeMap::new();
     wanted.extend(resources.iter().map(|resource| (resource.as_str(), Some(RESOURCE_COMMENT))));
-    let subpackages = subpackages_of_hub(package, clusters);
+    let subpackages = subpackages_of_hub(package, contents.fleet);
     wanted.extend(subpackages.iter().map(|folder| (*folder, Some(SUBPACKAGE_COMMENT))));
     wanted.extend(
         updates.iter().flat_map(|update| &update.hub_files).map(|file| (file.as_str(), None)),
     );
     let vacated: HashSet<&str> =
         updates.iter().flat_map(|update| &update.vacated_files).map(String::as_str).collect();
-    for cluster in other_clusters(package, clusters.iter().map(|cluster| &cluster.name)) {
+    for cluster in other_clusters(package, clusters().map(|cluster| &cluster.name)) {
         let files = hub_items(package, cluster).map(|item| item.path.as_str());
         wanted.extend(files.filter(|file| !vacated.contains(file)).map(|file| (file, None)));
     }
@@ -67,11 +63,11 @@ pub fn update(
     // Any other line stays. The user may have added it, and the hub would prune its objects.
     let comments = existing.map_or(Vec::new(), |(_, item)| yaml::entry_comments(item.text, KEY));
     let marked = comments.into_iter().filter_map(|(at, comment)| Some((*listed.get(at)?, comment)));
-    let withdrawn = withdrawn(marked.collect(), &wanted, contents, other_patterns);
+    let withdrawn = withdrawn(marked.collect(), &wanted, contents);
     let mut removed: HashSet<&str> = withdrawn.iter().copied().chain(vacated).collect();
     let missing =
         listed.iter().copied().filter(|file| !package.has_file(file) && !wanted.contains_key(file));
-    let absent: Vec<&Cluster> = clusters.iter().filter(|cluster| cluster.is_absent()).collect();
+    let absent: Vec<&Cluster> = clusters().filter(|cluster| cluster.is_absent()).collect();
     for file in missing.filter(|file| !removed.contains(file)).collect::<Vec<_>>() {
         // The user may have deleted a retired cluster's files already.
         if absent.iter().any(|cluster| layout::may_be_hub_file_of(&cluster.name, file)) {
@@ -92,7 +88,9 @@ pub fn update(
     }
     removed.retain(|file| !wanted.contains_key(file));
     let kept: Vec<&str> = listed.iter().copied().filter(|file| !removed.contains(file)).collect();
-    kept.iter().for_each(|file| _ = wanted.remove(path::join("", file).as_str()));
+    for file in &kept {
+        wanted.remove(path::join("", file).as_str());
+    }
     // kustomize fails if it reaches an object twice.
     let folders = kept.iter().copied().chain(resources.iter().map(String::as_str));
     if wanted.values().any(Option::is_some) {
@@ -136,7 +134,7 @@ pub fn retire(package: &Package<'_>, changes: &mut Changes) -> Option<Diagnostic
     let is_edited = item.text.contains('#')
         || object.entries().len() > empty().entries().len()
         || !object[KEY].items().iter().all(is_ours);
-    let reason = match exposed::hidden_file(package, changes) {
+    let reason = match unlisted::hidden_file(package, changes) {
         _ if is_edited => "it has lines of yours".to_owned(),
         Some(file) => format!("without it a hub that syncs this folder would apply {file}"),
         None => {
@@ -144,7 +142,7 @@ pub fn retire(package: &Package<'_>, changes: &mut Changes) -> Option<Diagnostic
             return None;
         }
     };
-    if exposed::is_for_kpt_live(package) {
+    if unlisted::is_for_kpt_live(package) {
         let cause = format!("`kpt live apply` fails on this file, which stays since {reason}");
         let remedy = "delete it once the package has nothing that the hub must not get";
         return Some(Diagnostic::new(Code::UNNEEDED_LISTING, cause, remedy).in_file(LISTING));
@@ -162,18 +160,16 @@ pub fn retire(package: &Package<'_>, changes: &mut Changes) -> Option<Diagnostic
 }
 
 /// A subpackage whose generated Secrets this package's hub could not decrypt is for another hub.
-fn subpackages_of_hub<'p>(package: &'p Package<'p>, clusters: &[Cluster]) -> BTreeSet<&'p str> {
+pub fn subpackages_of_hub<'p>(package: &'p Package<'p>, fleet: &Fleet) -> BTreeSet<&'p str> {
     let mut folders = package.rendered_subpackages();
-    let keys: HashSet<&str> = clusters
-        .iter()
-        .filter(|_| !folders.is_empty())
-        .flat_map(|cluster| cluster.hub.recipients())
-        .collect();
+    let keys: HashSet<&str> =
+        fleet.each_cluster().flat_map(|cluster| cluster.hub.recipients()).collect();
     folders.retain(|folder| {
         let sealed = package.below(folder).find(|item| item.is_generated() && item.marks.is_sealed);
-        sealed.filter(|_| !keys.is_empty()).is_none_or(|item| {
-            secrets::recipients(&item.object()).iter().any(|key| keys.contains(key))
-        })
+        keys.is_empty()
+            || sealed.is_none_or(|item| {
+                secrets::recipients(&item.object()).iter().any(|key| keys.contains(key))
+            })
     });
     folders.into_iter().flat_map(|folder| package.entries_for(folder)).collect()
 }
@@ -184,7 +180,6 @@ fn withdrawn<'b>(
     marked: Vec<(&'b str, &str)>,
     wanted: &BTreeMap<&str, Option<&str>>,
     contents: &Contents<'_>,
-    other_patterns: impl FnOnce() -> BTreeSet<String>,
 ) -> Vec<&'b str> {
     let package = contents.package;
     // A file that a selector hides is still there.
@@ -197,8 +192,13 @@ fn withdrawn<'b>(
     };
     let mut lines: Vec<&str> = unwanted(RESOURCE_COMMENT).collect();
     if !lines.is_empty() {
-        let others: HashSet<&str> =
-            other_patterns().iter().flat_map(|pattern| contents.expand(pattern)).collect();
+        let others: HashSet<&str> = contents
+            .fleet
+            .others
+            .hub_resources
+            .iter()
+            .flat_map(|pattern| contents.expand(pattern))
+            .collect();
         // A file that is only ignored for now is still in Git.
         lines.retain(|entry| !others.contains(entry) && !package.unread_files.contains(*entry));
     }
@@ -247,44 +247,7 @@ fn text_with(
     })
 }
 
-fn missing_from_users_listing(
-    package: &Package<'_>,
-    resources: &BTreeSet<String>,
-    clusters: &[Cluster],
-    listing: Option<Found<'_>>,
-) -> Vec<Diagnostic> {
-    let subpackages = subpackages_of_hub(package, clusters);
-    if resources.is_empty() && subpackages.is_empty() {
-        return Vec::new();
-    }
-    let (file, read) = (listing.map_or(LISTING, |(_, item)| &item.path), package.build("").files);
-    let read: HashSet<&str> =
-        read.iter().flat_map(|file| path::ancestors(file).chain([file.as_str()])).collect();
-    let is_missing = |entry: &&str| !read.contains(entry);
-    let report = |entry: &str, code: Code| {
-        Diagnostic::new(
-            code,
-            format!("this kustomization would hide {entry} from Flux"),
-            format!("add the line `- {entry}` under `resources`"),
-        )
-        .in_file(file)
-    };
-    let errors = resources
-        .iter()
-        .map(String::as_str)
-        .filter(is_missing)
-        .map(|entry| report(entry, Code::HIDDEN_FILE));
-    errors
-        .chain(
-            subpackages
-                .into_iter()
-                .filter(is_missing)
-                .map(|entry| report(entry, Code::UNLISTED_MANIFEST)),
-        )
-        .collect()
-}
-
 fn empty() -> Node {
     let metadata = ObjectMeta::default().annotated((annotation::ID, ItemId::LISTING.as_str()));
-    KustomizationFile::empty(Some(metadata)).to_node()
+    EmptyKustomization::empty(Some(metadata)).to_node()
 }

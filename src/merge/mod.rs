@@ -6,21 +6,18 @@ mod combine;
 
 mod departed;
 mod difference;
-mod exposed;
 mod gate;
+mod unlisted;
 
 mod hub_resources;
 mod listing;
-mod outgoing;
 
-pub mod shared_rules;
+mod shared_rules;
 mod stored;
 
 pub use self::cluster::{Update, compare};
-
-pub use self::combine::combine;
-
-pub use self::departed::{departed_clusters, remove_retired};
+pub use self::combine::{HubAccess, Merged, combine};
 pub use self::hub_resources::{Contents, FIELD as HUB_RESOURCES};
-pub use self::listing::Listing;
+pub use self::listing::{Listing, subpackages_of_hub};
 pub use self::stored::{hub_items, other_clusters};
+pub use self::unlisted::{applied_without_listing, is_for_kpt_live};

@@ -4,70 +4,70 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use indexmap::IndexSet;
 
+use super::cluster::Update;
 use crate::api::names::{short_hash, shorten, slug};
-use crate::krm::{self, Change, path};
+use crate::krm::{self, Change, ObjectExt, path};
 use crate::layout::{ItemId, Part, SHARED_RULES, annotation};
-use crate::package::{Changes, Found, Item, NewItem, Package, WriteOrder, fingerprint};
-use crate::plan::{Cluster, Decryptor, SyncedFolder};
+use crate::package::{Changes, Found, NewItem, Package, WriteOrder, fingerprint};
+use crate::plan::{Decryptor, Fleet};
 use crate::secrets::sops_config;
 use crate::yaml::Node;
 
 /// Each cluster's keys are recorded under this key, since other runs of a pipeline render others.
 const CLUSTERS: &str = "clusters";
 
-/// What one cluster decrypts, and with which key.
-pub struct Reader {
-    pub folders: Vec<SyncedFolder>,
-    /// Oldest first.
-    pub public_keys: Vec<String>,
-}
-
-pub fn update(
-    package: &Package<'_>,
-    clusters: &[Cluster],
-    readers: &[Reader],
-    changes: &mut Changes,
-) {
-    let all = || clusters.iter().zip(readers).filter(|(cluster, _)| cluster.part == Part::All);
+/// `updates` has the keys of each of the fleet's clusters.
+pub fn update(package: &Package<'_>, fleet: &Fleet, updates: &[Update], changes: &mut Changes) {
+    let whole =
+        || fleet.clusters.iter().zip(updates).filter(|(each, _)| each.cluster().part == Part::All);
+    let with_key = || whole().filter(|(_, update)| !update.public_keys.is_empty());
     let mut files: HashMap<&str, String> = HashMap::new();
-    for (cluster, reader) in all().filter(|(_, reader)| !reader.public_keys.is_empty()) {
-        files.extend(
-            reader
-                .folders
-                .iter()
-                .filter_map(|folder| Some((&*folder.path, folder.shared_rules(cluster)?))),
-        );
+    for (planned, _) in with_key() {
+        for folder in &planned.pending.synced_folders {
+            files.extend(
+                folder.shared_rules(planned.cluster()).map(|file| (folder.path.as_str(), file)),
+            );
+        }
     }
-    let stored: HashMap<&str, Found<'_>> =
-        (package.below(SHARED_RULES).filter(|item| is_ours(item)))
-            .filter_map(|item| Some((&*item.path, package.in_file(&item.path).next()?)))
-            .collect();
+
+    // Each file starts with the clusters that other runs render.
+    let own: HashSet<&str> = whole().map(|(each, _)| each.cluster().name.as_str()).collect();
+    let is_rendered_elsewhere =
+        |name: &str| !own.contains(name) && package.generated_for(name).next().is_some();
+    let mut stored: HashMap<&str, Found<'_>> = HashMap::new();
+    let mut members: BTreeMap<&str, BTreeMap<String, String>> = BTreeMap::new();
+    for item in package.below(SHARED_RULES) {
+        let object = item.object();
+        if object.annotation(annotation::ID) == Some(ItemId::SHARED_SOPS_CONFIG.as_str()) {
+            stored.extend(
+                package.in_file(&item.path).next().map(|found| (item.path.as_str(), found)),
+            );
+            let others =
+                object[CLUSTERS].entries().iter().filter(|(name, _)| is_rendered_elsewhere(name));
+            members.insert(
+                &item.path,
+                others.map(|(name, keys)| (name.to_string(), keys.text().to_owned())).collect(),
+            );
+        }
+    }
     if files.is_empty() && stored.is_empty() {
         return;
     }
 
-    let own: HashSet<&str> = all().map(|(cluster, _)| &*cluster.name).collect();
-    let mut members: BTreeMap<&str, BTreeMap<String, String>> = BTreeMap::new();
-    for (file, (_, item)) in &stored {
-        let object = item.object();
-        let is_rendered_elsewhere =
-            |name: &str| !own.contains(name) && package.generated_for(name).next().is_some();
-        let others =
-            object[CLUSTERS].entries().iter().filter(|(name, _)| is_rendered_elsewhere(name));
-        members.insert(
-            file,
-            others.map(|(name, keys)| (name.to_string(), keys.text().to_owned())).collect(),
-        );
-    }
     let mut reached: HashMap<&str, BTreeSet<&String>> = HashMap::new();
-    for (cluster, reader) in all().filter(|(_, reader)| !reader.public_keys.is_empty()) {
-        let keys = sops_config::keys_of(cluster, reader.public_keys.last()).join(",");
-        for folder in reader.folders.iter().filter(|folder| folder.decryptor == Decryptor::Cluster)
+    for (planned, update) in with_key() {
+        let cluster = planned.cluster();
+        let keys = sops_config::keys_of(cluster, update.public_keys.last()).join(",");
+        for folder in planned
+            .pending
+            .synced_folders
+            .iter()
+            .filter(|folder| folder.decryptor == Decryptor::Cluster)
         {
-            for file in &*reached
+            let rules = reached
                 .entry(&folder.path)
-                .or_insert_with(|| reached_from(&folder.path, &files, package))
-            {
+                .or_insert_with(|| reached_from(&folder.path, &files, package));
+            for file in rules.iter() {
                 members.entry(file).or_default().insert(cluster.name.clone(), keys.clone());
             }
         }
@@ -75,10 +75,6 @@ pub fn update(
     for (file, members) in members {
         write(file, &members, stored.get(file).copied(), package, changes);
     }
-}
-
-fn is_ours(item: &Item<'_>) -> bool {
-    item.text.contains(ItemId::SHARED_SOPS_CONFIG.as_str())
 }
 
 /// The rules of the folder itself, and of those that its build reads from.
@@ -104,9 +100,10 @@ fn write(
     changes: &mut Changes,
 ) {
     if members.is_empty() {
-        return old
-            .into_iter()
-            .for_each(|(position, _)| changes.existing[position] = Change::Remove);
+        if let Some((position, _)) = old {
+            changes.existing[position] = Change::Remove;
+        }
+        return;
     }
     if old.is_none() && package.has_file(file) {
         return;

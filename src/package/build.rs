@@ -6,10 +6,10 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::disk::File;
 use super::index::Package;
 use super::marks::{Item, is_config};
-use crate::api::kustomize;
+use crate::api::kustomization_file::{self, KustomizationFile, UnsupportedField};
 use crate::api::source::is_left_out_of_sources;
-use crate::diagnostic::{Code, Diagnostic, nearest};
-use crate::krm::{Header, Identity, path};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::krm::{Header, Identity, ObjectExt, path};
 use crate::yaml::{self, Node};
 
 /// For the objects of all kustomizations of a build: about a million.
@@ -47,7 +47,7 @@ pub struct Build<'p> {
     /// The manifests in other files, such as ignored ones and those outside the package.
     pub other_objects: Vec<(String, Node)>,
     /// Each kustomization's file and content.
-    pub kustomizations: Vec<(String, Node)>,
+    pub kustomizations: Vec<(String, KustomizationFile)>,
     /// Every file that is read.
     pub files: HashSet<String>,
     /// What makes the build fail.
@@ -72,10 +72,14 @@ impl<'p> Package<'p> {
             let mut all = self.files_below(folder);
             all.extend(outside.iter().map(String::as_str));
             let (files, folders) = self.scan_among(all, folder);
-            files.iter().for_each(|file| _ = build.add_manifests(self, file));
+            for file in &files {
+                build.add_manifests(self, file);
+            }
             // A kustomization may rename its objects, so only these are compared.
             build.report_duplicates();
-            folders.iter().for_each(|inner| _ = build.add_kustomization(self, inner));
+            for inner in folders {
+                build.add_kustomization(self, inner);
+            }
         }
         build
     }
@@ -86,9 +90,13 @@ impl<'p> Package<'p> {
         let (files, others): (Vec<String>, _) = resources
             .map(|resource| path::join("", resource))
             .partition(|resource| self.has_file(resource));
-        files.iter().for_each(|file| _ = build.add_manifests(self, file));
+        for file in &files {
+            build.add_manifests(self, file);
+        }
         build.report_duplicates();
-        others.iter().for_each(|resource| _ = build.add_resource(self, resource));
+        for resource in &others {
+            build.add_resource(self, resource);
+        }
         build
     }
 
@@ -213,17 +221,20 @@ impl<'p> Build<'p> {
     }
 
     /// Notes what the kustomization in `file` builds, once its resources are known.
-    fn expand(&mut self, folder: &str, file: &str, kustomization: &Node) {
+    fn expand(&mut self, folder: &str, file: &str, kustomization: &KustomizationFile) {
         let mut expansion = Expansion::default();
-        kustomize::generated(kustomization).for_each(|object| expansion.add_object(&object));
-        for entry in kustomize::entries(kustomization) {
+        for object in kustomization.generated() {
+            expansion.add_object(object);
+        }
+        for entry in kustomization.entries() {
             // A remote base, or an empty one, takes time too.
             let unknown = Expansion { objects: 1, bytes: OBJECT_BYTES + entry.len() };
             let known = self.expansions.get(&path::join(folder, entry));
             expansion.add(known.copied().filter(|known| known.objects > 0).unwrap_or(unknown));
         }
-        let renames = ["namePrefix", "nameSuffix", "namespace"];
-        let added: usize = renames.iter().map(|key| kustomization[key].text().len()).sum();
+        let added = kustomization.name_prefix.len()
+            + kustomization.name_suffix.len()
+            + kustomization.namespace.len();
         expansion.add(Expansion { objects: 0, bytes: expansion.objects.saturating_mul(added) });
         self.expansions.insert(folder.to_owned(), expansion);
         self.expanded_bytes = self.expanded_bytes.saturating_add(expansion.bytes);
@@ -266,8 +277,9 @@ impl<'p> Build<'p> {
             self.fail(&file, "this file is not valid YAML", "fix it");
             return true;
         };
-        if let Some((cause, remedy)) = unsupported_field(&object) {
-            self.fail(&file, &cause, &remedy);
+        let kustomization = KustomizationFile::of(&object);
+        if let Some(field) = &kustomization.unsupported_field {
+            self.failures.push(unsupported_field(field, &file));
         }
         if self.open.len() == MAX_DEPTH {
             let cause = "kustomizations nest deeper than the limit of 128";
@@ -275,7 +287,7 @@ impl<'p> Build<'p> {
             return true;
         }
         self.open.push(file.clone());
-        for entry in kustomize::entries(&object).filter(|entry| !kustomize::is_remote(entry)) {
+        for entry in kustomization.entries().filter(|entry| !kustomization_file::is_remote(entry)) {
             if !self.add_resource(package, &path::join(folder, entry)) {
                 let cause = format!(
                     "this kustomization lists `{entry}`, which is neither a file nor a folder with a kustomization"
@@ -287,20 +299,10 @@ impl<'p> Build<'p> {
             }
         }
         self.open.pop();
-        self.expand(folder, &file, &object);
-        let patches = ["patches", "patchesJson6902"]
-            .iter()
-            .flat_map(|key| object[key].items())
-            .map(|patch| &patch["path"]);
-        let patches =
-            patches.chain(object["patchesStrategicMerge"].items()).filter_map(Node::as_str);
-        self.files.extend(patches.map(|patch| path::join(folder, patch)));
-        self.files.extend(
-            ["secretGenerator", "configMapGenerator"]
-                .iter()
-                .flat_map(|key| generator_files(&file, &object[key])),
-        );
-        self.kustomizations.push((file, object));
+        self.expand(folder, &file, &kustomization);
+        self.files
+            .extend(kustomization.input_files().iter().map(|input| path::join(folder, input)));
+        self.kustomizations.push((file, kustomization));
         true
     }
 
@@ -353,9 +355,7 @@ impl<'p> Build<'p> {
         };
         let remedy = "fix it, move it away, or leave it out with a kustomization.yaml";
         match yaml::documents(&text) {
-            Ok(documents)
-                if documents.iter().all(|(_, object)| !object["kind"].text().is_empty()) =>
-            {
+            Ok(documents) if documents.iter().all(|(_, object)| !object.kind().is_empty()) => {
                 let expansion = self.expansions.entry(file.to_owned()).or_default();
                 for (_, object) in documents {
                     for each in object["items"].items().iter().chain([&object]) {
@@ -397,32 +397,20 @@ fn failure(file: &str, cause: &str, remedy: &str) -> Diagnostic {
     .in_file(file)
 }
 
-/// kustomize refuses unknown fields, and Flux runs it without Helm.
-fn unsupported_field(kustomization: &Node) -> Option<(String, String)> {
-    kustomization.entries().iter().find_map(|(key, value)| {
-        if key.starts_with("helmChart") && !value.items().is_empty() {
-            let cause = format!("this kustomization has `{key}`, which Flux does not enable");
-            return Some((cause, "use a HelmRelease".to_owned()));
+/// The error for a field of the kustomization in `file`.
+fn unsupported_field(field: &UnsupportedField, file: &str) -> Diagnostic {
+    match field {
+        UnsupportedField::Helm(field) => failure(
+            file,
+            &format!("this kustomization has `{field}`, which Flux does not enable"),
+            "use a HelmRelease",
+        ),
+        UnsupportedField::Unknown { field, meant } => {
+            let remedy =
+                meant.map_or("remove it".to_owned(), |meant| format!("did you mean `{meant}`?"));
+            failure(file, &format!("this kustomization has the unknown field `{field}`"), &remedy)
         }
-        let is_known = kustomize::FIELDS.iter().any(|field| field.eq_ignore_ascii_case(key));
-        let remedy = || {
-            nearest(key, kustomize::FIELDS)
-                .map_or("remove it".to_owned(), |field| format!("did you mean `{field}`?"))
-        };
-        (!is_known).then(|| (format!("this kustomization has the unknown field `{key}`"), remedy()))
-    })
-}
-
-/// The files that a `secretGenerator` or `configMapGenerator` list in `file` reads.
-pub fn generator_files(file: &str, generators: &Node) -> Vec<String> {
-    let entries = generators.items().iter().flat_map(|one| {
-        one["files"].items().iter().chain(one["envs"].items()).chain([&one["env"]])
-    });
-    // An entry of `files` may be `KEY=PATH`.
-    let paths = entries
-        .filter_map(Node::as_str)
-        .map(|entry| entry.split_once('=').map_or(entry, |(_, path)| path));
-    paths.map(|entry| path::join(path::folder(file), entry)).collect()
+    }
 }
 
 #[cfg(test)]

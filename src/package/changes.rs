@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::krm::ObjectExt;
 use crate::krm::{self, Identity};
 use crate::layout::{ItemId, annotation};
 use crate::yaml::Node;
@@ -49,7 +50,7 @@ pub struct Stored {
 
 impl Stored {
     pub fn of(object: Node) -> Stored {
-        let id = ItemId::stored(krm::annotation::get(&object, annotation::ID).unwrap_or_default());
+        let id = ItemId::stored(object.annotation(annotation::ID).unwrap_or_default());
         Stored { id, identity: Identity::of(&object), object }
     }
 }

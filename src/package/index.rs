@@ -1,36 +1,59 @@
 //! Finds items by path, owner and name.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
 use super::disk::{Disk, NoDisk};
 use super::invocation::Invocation;
 use super::marks::Item;
 use super::tables::{Categories, Places};
+use crate::api::kustomization_file::KustomizationFile;
 use crate::krm::{Format, Host, annotation, path};
 use crate::yaml::{Node, Text};
 
 /// An item and its position in the package.
 pub type Found<'p> = (usize, &'p Item<'p>);
 
+/// It never changes during a run.
 pub struct Package<'a> {
     pub items: Vec<Item<'a>>,
     pub host: Host,
     pub format: Format,
     /// Files that exist but gave no items, if the host knows of them.
     pub unread_files: BTreeSet<String>,
-    pub disk: &'a dyn Disk,
+    pub disk: Box<dyn Disk + 'a>,
     /// Whether the host has held some items back.
     pub is_filtered: bool,
-    /// Set by the command that reads the package.
     pub invocation: Invocation,
     /// What our `kustomization.yaml` lists.
     pub listed_files: HashSet<String>,
-    /// The files and indexes of the items that `find_input` has returned.
-    pub(super) inputs: Mutex<HashSet<(String, usize)>>,
     pub(super) by_kubeconfig: OnceLock<HashMap<String, String>>,
     places: Places,
     pub(super) categories: Categories,
+}
+
+/// Where a package's items come from. The fields are those of [`Package`].
+pub struct PackageSource<'a> {
+    pub host: Host,
+    pub format: Format,
+    pub unread_files: BTreeSet<String>,
+    pub disk: Box<dyn Disk + 'a>,
+    pub is_filtered: bool,
+    pub invocation: Invocation,
+}
+
+/// Files, of which nothing is known but the items.
+impl Default for PackageSource<'_> {
+    fn default() -> Self {
+        PackageSource {
+            host: Host::FILES,
+            format: Format::Document,
+            unread_files: BTreeSet::new(),
+            disk: Box::new(NoDisk),
+            is_filtered: false,
+            invocation: Invocation::default(),
+        }
+    }
 }
 
 /// What the paths below a folder start with.
@@ -39,22 +62,20 @@ fn prefix_of(folder: &str) -> String {
 }
 
 impl<'a> Package<'a> {
-    pub fn new(items: Vec<Item<'a>>, host: Host, format: Format) -> Self {
+    pub fn new(items: Vec<Item<'a>>, source: PackageSource<'a>) -> Self {
         let places = Places::of(&items);
         let categories = Categories::of(&items);
         let listing = items.iter().find(|item| item.marks.is_listing && !item.path.contains('/'));
-        let listing = listing.map(Item::object).unwrap_or_default();
-        let listed = listing["resources"].items().iter().map(|file| file.text().to_owned());
+        let listing = listing.map(|item| KustomizationFile::of(&item.object())).unwrap_or_default();
         Package {
-            listed_files: listed.collect(),
+            listed_files: listing.resources.into_iter().collect(),
             items,
-            host,
-            format,
-            unread_files: BTreeSet::new(),
-            disk: &NoDisk,
-            is_filtered: false,
-            invocation: Invocation::default(),
-            inputs: Mutex::default(),
+            host: source.host,
+            format: source.format,
+            unread_files: source.unread_files,
+            disk: source.disk,
+            is_filtered: source.is_filtered,
+            invocation: source.invocation,
             by_kubeconfig: OnceLock::new(),
             places,
             categories,
@@ -200,7 +221,7 @@ impl<'a> Package<'a> {
                 items.push(Item::in_file(text, node, file, index));
             }
         }
-        Package::new(items, Host::FILES, Format::Document)
+        Package::new(items, PackageSource::default())
     }
 }
 

@@ -1,29 +1,16 @@
 //! Finds the Secrets and ConfigMaps that a config names.
 
-use std::sync::PoisonError;
-
 use super::index::{Found, Package};
 use super::marks::Item;
 use crate::diagnostic::{Code, Diagnostic, abbreviate, nearest};
+use crate::krm::ObjectExt;
 use crate::yaml::Node;
 
 impl Package<'_> {
     /// The user's Secret or ConfigMap with this name. The package's own wins over a subpackage's.
     pub fn find_input<'p>(&'p self, kind: &str, name: &str) -> Result<Found<'p>, Diagnostic> {
-        let is_candidate = |item: &Item<'_>| !item.is_generated() && item.identity.is("", kind);
-        let mut found: Vec<Found<'p>> =
-            self.foreign_named(name).filter(|(_, item)| is_candidate(item)).collect();
-        if found.iter().any(|(_, item)| self.is_own(item)) {
-            found.retain(|(_, item)| self.is_own(item));
-        }
-        match found[..] {
-            [one @ (_, item)] => {
-                self.inputs
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .insert((item.path.clone(), item.index));
-                Ok(one)
-            }
+        match self.inputs_named(kind, name)[..] {
+            [one] => Ok(one),
             [(_, first), (_, second), ..] => Err(Diagnostic::new(
                 Code::DUPLICATE_NAME,
                 format!(
@@ -60,11 +47,20 @@ impl Package<'_> {
         }
     }
 
+    /// Each item that a config could mean with this name.
+    pub fn inputs_named<'p>(&'p self, kind: &str, name: &str) -> Vec<Found<'p>> {
+        let is_candidate = |item: &Item<'_>| !item.is_generated() && item.identity.is("", kind);
+        let mut found: Vec<Found<'p>> =
+            self.foreign_named(name).filter(|(_, item)| is_candidate(item)).collect();
+        if found.iter().any(|(_, item)| self.is_own(item)) {
+            found.retain(|(_, item)| self.is_own(item));
+        }
+        found
+    }
+
     /// Explains why a file that may have the input is of no use.
     fn unusable_input(&self, kind: &str, name: &str) -> Option<Diagnostic> {
-        let is_wanted = |object: &Node| {
-            object["kind"].text() == kind && object["metadata"]["name"].text() == name
-        };
+        let is_wanted = |object: &Node| object.kind() == kind && object.name() == name;
         let opaque = || self.found(Some(&self.categories.opaque_items)).map(|(_, item)| item);
         if let Some(list) =
             opaque().find(|item| item.is_list() && item.objects().iter().any(is_wanted))
@@ -85,15 +81,5 @@ impl Package<'_> {
                 "if it is there, decrypt it with `sops decrypt -i` and render before you commit, which seals only its values",
             )
         })
-    }
-
-    /// Whether a config reads the item, as a secret source or for its values.
-    pub fn is_input(&self, item: &Item<'_>) -> bool {
-        let is_possible = item.is_secret() || item.identity.is("", "ConfigMap");
-        is_possible
-            && self
-                .inputs
-                .lock()
-                .is_ok_and(|inputs| inputs.contains(&(item.path.clone(), item.index)))
     }
 }

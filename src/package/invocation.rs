@@ -48,6 +48,10 @@ impl Invocation {
         Invocation { folder: Some(folder.to_string_lossy().into_owned()), ..Invocation::render() }
     }
 
+    pub fn inspect(folder: &Path) -> Invocation {
+        Invocation { purpose: Purpose::Inspect, ..Invocation::render_in(folder) }
+    }
+
     /// The `rekey` command for this package, as the user would type it.
     pub fn rekey_command(&self) -> String {
         match self.folder.as_deref() {

@@ -1,5 +1,6 @@
 //! The kinds of object whose removal from the hub is a disaster.
 
+use crate::krm::ObjectExt;
 use crate::yaml::{Node, Text};
 
 /// Those of Cluster API, Kamaji, Crossplane and its providers, Porch, and AKS through its operator.
@@ -22,7 +23,7 @@ const COMPOSITION_FIELDS: [&str; 5] = [
 
 /// For a List, whether any of its entries does.
 pub fn declares_infrastructure(object: &Node) -> bool {
-    let (group, _) = object["apiVersion"].text().split_once('/').unwrap_or_default();
+    let (group, _) = object.api_version().split_once('/').unwrap_or_default();
     let is_in = |known: &&str| {
         group.strip_suffix(known).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
     };

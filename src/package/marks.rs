@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::kinds::declares_infrastructure;
 use crate::api::sops::CIPHERTEXT_PREFIX;
 use crate::diagnostic::nearest;
+use crate::krm::ObjectExt;
 use crate::krm::{self, Header, Identity, Summary, path};
 use crate::layout::{self, ItemId, Part, annotation};
 use crate::yaml::{Node, Text};
@@ -50,7 +51,7 @@ impl Summary for Marks {
     fn of(object: &Node, header: &Header) -> Marks {
         let annotations = &object["metadata"]["annotations"];
         let get = |key: &str| annotations[key].as_str();
-        let nephio_label = object["metadata"]["labels"][STAGED_FOR].as_str();
+        let nephio_label = object.label(STAGED_FOR);
         Marks {
             owner: get(annotation::CLUSTER).zip(get(annotation::ID)).map(|(cluster, id)| Owner {
                 cluster: cluster.into(),
@@ -64,7 +65,7 @@ impl Summary for Marks {
                 },
             }),
             is_listing: is_listing(object),
-            is_sealed: object["sops"].is_map(),
+            is_sealed: object.is_sealed(),
             was_sealed_by_us: get(annotation::SEALED).is_some(),
             declares_infrastructure: declares_infrastructure(object),
             is_injection_point: get(krm::annotation::INJECTION).is_some(),
@@ -109,8 +110,7 @@ impl Item<'_> {
 
 /// The public keys of a generated key's Secret, oldest first.
 pub fn public_keys(secret: &Node) -> Vec<String> {
-    let of_generation =
-        |generation: u32| krm::annotation::get(secret, &annotation::recipient(generation));
+    let of_generation = |generation: u32| secret.annotation(&annotation::recipient(generation));
     (1..).map_while(of_generation).map(str::to_owned).collect()
 }
 
@@ -120,7 +120,7 @@ pub fn fingerprint(object: &Node) -> u64 {
 }
 
 pub fn is_listing(object: &Node) -> bool {
-    krm::annotation::get(object, annotation::ID) == Some(ItemId::LISTING.as_str())
+    object.annotation(annotation::ID) == Some(ItemId::LISTING.as_str())
 }
 
 /// The folders that have a listing, or else both generated files and a Kptfile or a config.

@@ -12,10 +12,10 @@ mod nested;
 mod predecessor;
 mod tables;
 
-pub use self::build::{Build, generator_files};
+pub use self::build::Build;
 pub use self::changes::{Changes, Difference, NewItem, Stored, WriteOrder};
 pub use self::disk::{Disk, File};
-pub use self::index::{Found, Package};
+pub use self::index::{Found, Package, PackageSource};
 pub use self::invocation::{Invocation, NewKeys, Purpose};
 pub use self::kinds::declares_infrastructure;
 pub use self::marks::{

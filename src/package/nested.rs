@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::index::Package;
 use super::marks::Item;
+use crate::api::views::KustomizationView;
 use crate::krm::path;
 use crate::layout::Role;
 
@@ -49,6 +50,6 @@ impl<'a> Package<'a> {
             || self
                 .below(folder)
                 .filter(is_step)
-                .any(|step| step.object()["spec"]["path"].text().contains(&inside))
+                .any(|step| KustomizationView::of(&step.object()).path.contains(&inside))
     }
 }

@@ -30,7 +30,6 @@ pub struct Allowances {
     by_cluster: HashMap<String, Vec<Allowance>>,
     /// An error about the whole package is overruled by any of them.
     all: IndexSet<Allowance>,
-    used: HashSet<Allowance>,
 }
 
 impl Allowances {
@@ -50,24 +49,19 @@ impl Allowances {
         allowances
     }
 
-    /// Removes the diagnostics that are overruled.
-    pub fn apply(&mut self, diagnostics: &mut Vec<Diagnostic>) {
-        diagnostics.retain(|diagnostic| {
-            let Some(needed) = Allowance::for_diagnostic(diagnostic) else { return true };
-            let is_allowed = match &diagnostic.cluster {
-                Some(name) => self.by_cluster.get(name).is_some_and(|own| own.contains(&needed)),
-                None => self.all.contains(&needed),
-            };
-            if is_allowed {
-                self.used.insert(needed);
-            }
-            !is_allowed
-        });
+    /// The line that overrules the diagnostic, if there is one.
+    pub fn overruling(&self, diagnostic: &Diagnostic) -> Option<Allowance> {
+        let needed = Allowance::for_diagnostic(diagnostic)?;
+        let is_allowed = match &diagnostic.cluster {
+            Some(name) => self.by_cluster.get(name).is_some_and(|own| own.contains(&needed)),
+            None => self.all.contains(&needed),
+        };
+        is_allowed.then_some(needed)
     }
 
-    /// A note for each line that has overruled nothing.
-    pub fn unused(&self) -> Vec<Diagnostic> {
-        let unused = self.all.iter().filter(|allowance| !self.used.contains(allowance));
+    /// A note for each line that is not among the `used` ones.
+    pub fn unused(&self, used: &HashSet<Allowance>) -> Vec<Diagnostic> {
+        let unused = self.all.iter().filter(|allowance| !used.contains(allowance));
         let note = |Allowance { code, subject }: &Allowance| {
             Diagnostic::note(format!(
                 "`allow.{code}` no longer needs `{subject}`. Remove it, or it could overrule a later mistake."

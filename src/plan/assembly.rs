@@ -5,11 +5,12 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::cluster::Cluster;
-use super::contribution::{Contribution, RootFolder};
+use super::contribution::Contribution;
 use super::folders::{self, SyncedFolder};
 use super::inventory::Inventory;
 use super::item::{Destination, PendingItem};
 use super::order::order;
+use super::prerequisite::RootFolder;
 use super::step::{Artifact, Capability, Payload, Step};
 use super::substitution;
 use crate::api::core::Namespace;

@@ -8,7 +8,6 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::yaml::Node;
 
 const LIMIT: usize = 512 << 20;
-const CAUSE: &str = "this run's copies would exceed the limit of 512 MiB";
 /// Roughly what a diagnostic takes, besides its texts.
 const MESSAGE_BYTES: usize = 512;
 
@@ -46,7 +45,11 @@ impl Expense {
             Expense::Patches => ("what `outputPatches` add", "narrow their targets, or copy less"),
             Expense::Messages => ("messages", "render with one cluster, and fix what it reports"),
         };
-        Diagnostic::new(Code::TOO_LARGE, format!("{CAUSE}, mostly with {what}"), remedy)
+        let cause =
+            format!("this run's copies would exceed the limit of 512 MiB, mostly with {what}");
+        let mut refusal = Diagnostic::new(Code::TOO_LARGE, cause, remedy);
+        refusal.ends_run = true;
+        refusal
     }
 }
 
@@ -94,13 +97,6 @@ fn text_length(node: &Node) -> usize {
     let entries: usize =
         node.entries().iter().map(|(key, value)| key.len() + text_length(value) + 2).sum();
     node.text().len() + items + entries
-}
-
-/// A run that is past the limit has skipped work, so its other errors may follow from that.
-pub fn keep_only_refusal(diagnostics: &mut Vec<Diagnostic>) {
-    if let Some(refusal) = diagnostics.iter().find(|found| found.cause.starts_with(CAUSE)) {
-        *diagnostics = vec![refusal.clone()];
-    }
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::embedded::EmbeddedSecrets;
-use super::output_patch::OutputPatch;
+use super::output_patch::OutputPatches;
 use super::variables::Variables;
 use crate::api::flux::{Decryption, Dependency, KubeConfigReference, SourceReference};
 use crate::api::meta::{ObjectMeta, StringMap};
@@ -24,7 +24,7 @@ pub struct Cluster {
     /// In the order in which they apply.
     pub groups: Vec<String>,
     pub variables: Arc<Variables>,
-    pub output_patches: Vec<OutputPatch>,
+    pub output_patches: Arc<OutputPatches>,
     pub state: State,
     pub part: Part,
     pub layout: Layout,
@@ -137,7 +137,7 @@ impl Cluster {
             name: "edge".into(),
             groups: Vec::new(),
             variables: Arc::default(),
-            output_patches: Vec::new(),
+            output_patches: Arc::default(),
             state: State::Present,
             part: Part::All,
             layout: Layout::standard("edge"),

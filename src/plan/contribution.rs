@@ -6,10 +6,10 @@ use super::cluster::Cluster;
 use super::folders::SyncedFolder;
 use super::inventory::Inventory;
 use super::item::PendingItem;
+use super::prerequisite::RootFolder;
 use super::secret::Secret;
 use super::step::{Artifact, Capability, Payload, Step};
 use crate::api::core::is_builtin_namespace;
-use crate::api::flux::SourceReference;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::layout;
 
@@ -122,11 +122,4 @@ impl Contribution {
         }
         names
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct RootFolder {
-    pub source: SourceReference,
-    pub url: String,
-    pub path: String,
 }

@@ -12,6 +12,7 @@ use super::item::{Content, Destination, PendingItem};
 use super::remains::Remains;
 use super::sync::Sync;
 use crate::api::meta::ObjectMeta;
+use crate::api::views::KustomizationView;
 use crate::krm::{self, path};
 use crate::layout::{ItemId, Layout, Part, Role};
 use crate::package::{CONFIG_API_VERSION, Package, Retirement};
@@ -65,20 +66,22 @@ impl Record {
 }
 
 impl History {
-    /// `own` are the cluster's stored objects, and `take` reads the inventory of such objects.
+    /// `own` are the cluster's stored objects, and `take_inventory` adds what such objects keep running.
     pub fn read(
         cluster: &Cluster,
         own: &[Generated],
         package: &Package<'_>,
-        take: impl Fn(&[Generated]) -> Inventory,
+        take_inventory: fn(&[Generated], &Cluster, &mut Inventory),
     ) -> History {
         let predecessor = cluster.predecessor(package);
         let name = predecessor.unwrap_or(&cluster.name);
         let of_predecessor =
             predecessor.map(|name| Generated::stored(name, &cluster.part, package));
         let objects = of_predecessor.as_deref().unwrap_or(own);
+        let mut stored = Inventory::default();
+        take_inventory(objects, cluster, &mut stored);
         History {
-            stored: take(objects),
+            stored,
             record: Record::read(name, package),
             package_path: package_path(name, objects),
         }
@@ -151,7 +154,8 @@ fn package_path(cluster: &str, objects: &[Generated]) -> Option<String> {
             _ if each.id.is_in_sync_step() => layout.cluster_folder(),
             _ => return None,
         };
-        let package = each.object["spec"]["path"].text().strip_suffix(&format!("/{folder}"))?;
+        let package =
+            KustomizationView::of(&each.object).path.strip_suffix(&format!("/{folder}"))?;
         Some(path::join("", package))
     })
 }

@@ -9,6 +9,7 @@ use super::item::{Content, Destination, PendingItem};
 use super::sync::{Sync, SyncChange};
 use crate::api::carrier;
 use crate::diagnostic::FieldPath;
+use crate::krm::ObjectExt;
 use crate::krm::{self, Identity};
 use crate::layout::{ItemId, Part, annotation};
 use crate::package::Package;
@@ -117,13 +118,13 @@ impl Generated {
     }
 
     fn of_stored(mut object: Node, file: &str) -> Generated {
-        let id = ItemId::stored(krm::annotation::get(&object, annotation::ID).unwrap_or_default());
+        let id = ItemId::stored(object.annotation(annotation::ID).unwrap_or_default());
         krm::annotation::all_mut(&mut object).retain(|key, _| !krm::annotation::is_internal(key));
         let (identity, file) = (Identity::of(&object), file.to_owned());
         Generated { id, identity, object, file, field: FieldPath::default() }
     }
 
     pub fn is_uninstalling(&self) -> bool {
-        krm::annotation::get(&self.object, annotation::UNINSTALL).is_some()
+        self.object.annotation(annotation::UNINSTALL).is_some()
     }
 }

@@ -1,12 +1,14 @@
 //! An item to generate, before its secrets are sealed.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::folders::SyncedFolder;
+use super::prerequisite::Prerequisite;
 use super::secret::{Origin, Secret};
 use super::step::Target;
 use crate::api::meta::Resource;
-use crate::diagnostic::{Diagnostic, FieldPath};
+use crate::diagnostic::FieldPath;
 use crate::krm::Identity;
 use crate::layout::ItemId;
 
@@ -95,6 +97,18 @@ pub struct Pending {
     /// The secret sources of the items in other parts.
     pub unused_secret_sources: Vec<String>,
     pub synced_folders: Vec<SyncedFolder>,
-    /// For each output patch, the warning if no cluster uses it, and whether this one does.
-    pub patch_usage: Vec<(Diagnostic, bool)>,
+    pub prerequisites: Vec<Prerequisite>,
+    /// The positions of the cluster's output patches that select one of its objects.
+    pub used_patches: BTreeSet<usize>,
+}
+
+impl Pending {
+    pub fn secrets(&self) -> impl Iterator<Item = &Secret> {
+        self.items.iter().filter_map(|item| item.content.secret())
+    }
+
+    /// The names of the secret sources that the items use.
+    pub fn secret_sources(&self) -> impl Iterator<Item = &str> {
+        self.secrets().flat_map(Secret::secret_sources).map(|(name, _)| name)
+    }
 }

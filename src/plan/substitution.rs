@@ -11,8 +11,9 @@ use super::cluster::Cluster;
 use super::folders::SyncedFolder;
 use super::variables::{Variable, Variables};
 use crate::api::flux::{NEVER_SUBSTITUTE, has_marker};
+use crate::api::kustomization_file::PatchSource;
 use crate::diagnostic::{Code, Diagnostic, FieldPath, nearest};
-use crate::krm::{Header, Identity};
+use crate::krm::{Header, Identity, ObjectExt};
 use crate::package::Package;
 use crate::yaml::{self, Node};
 
@@ -111,8 +112,10 @@ pub(super) fn check(
         check_object(file, &package.text_of(file).into_text(), object);
     }
     for (file, kustomization) in &build.kustomizations {
-        for text in kustomization["patches"].items().iter().map(|patch| patch["patch"].text()) {
-            check_object(file, text, &yaml::parse(text).unwrap_or_default());
+        for patch in &kustomization.patches {
+            if let PatchSource::Text(text) = &patch.source {
+                check_object(file, text, &yaml::parse(text).unwrap_or_default());
+            }
         }
     }
     found.extend(budget.check().err());
@@ -126,7 +129,7 @@ fn check_object(object: &Node, text: &str, variables: &Variables) -> IndexSet<Di
         return check.found;
     }
     check.visit(object, Place::Object);
-    if object["sops"].is_map() && !object["stringData"].is_null() {
+    if object.is_sealed() && !object["stringData"].is_null() {
         let cause = format!(
             "Flux also substitutes in the decrypted `stringData` of {}, which changes any `${{` in it",
             Identity::of(object)

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::api::flux::deletion_prunes;
+use crate::api::views::KustomizationView;
 use crate::diagnostic::FieldPath;
-use crate::krm::{Identity, path};
+use crate::krm::Identity;
 use crate::yaml::Node;
 
 /// What is serialized is stored in users' packages, in the record of removed entries.
@@ -94,19 +94,19 @@ pub struct SyncChange {
 impl Sync {
     /// Reads a Flux Kustomization, whose source is `repository`.
     pub fn of_kustomization(object: &Node, repository: Repository) -> Sync {
-        let (identity, spec) = (Identity::of(object), &object["spec"]);
-        let after = spec["dependsOn"].items().iter().map(|each| each["name"].text().to_owned());
+        let identity = Identity::of(object);
+        let view = KustomizationView::of(object);
         Sync {
             id: identity.to_string(),
             name: identity.to_string(),
             repository,
-            path: path::join("", spec["path"].text()),
-            namespace: spec["targetNamespace"].text().to_owned(),
-            prunes: spec["prune"].text() == "true",
-            prunes_on_removal: deletion_prunes(object),
-            after: after.collect(),
-            decrypts: !spec["decryption"].is_null(),
-            substitutes: !spec["postBuild"].is_null(),
+            path: view.folder(),
+            namespace: view.target_namespace.unwrap_or_default().to_owned(),
+            prunes: view.prunes,
+            prunes_on_removal: view.prunes_on_removal,
+            after: view.depends_on.iter().map(|each| each.name.to_owned()).collect(),
+            decrypts: view.decrypts,
+            substitutes: view.substitutes,
             ..Sync::default()
         }
     }
@@ -162,11 +162,6 @@ impl Repository {
             is_fleet: fleet_url == Some(url),
             ..Repository::default()
         }
-    }
-
-    /// The revision that a map such as `{branch: main}` names.
-    pub fn revision_of(reference: &Node) -> String {
-        Vec::from_iter(reference.entries().iter().map(|(_, value)| value.text())).join(" ")
     }
 }
 

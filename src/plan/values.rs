@@ -6,6 +6,7 @@ use std::fmt;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::api::sops::SECTIONS;
+use crate::krm::ObjectExt;
 use crate::yaml::{self, Node};
 
 /// The key of a file of values, unless the config names another.
@@ -93,7 +94,7 @@ impl ValuesSource {
             ValuesSource::Sealed { secret, key, target_path } => {
                 let mut parts = vec![Node::from(key)];
                 parts.extend(target_path.as_ref().map(|path| path.to_string().into()));
-                if secret["sops"].is_map() {
+                if secret.is_sealed() {
                     parts.extend(SECTIONS.map(|section| secret[section][key].clone()));
                 }
                 Node::List(parts)
@@ -129,7 +130,7 @@ pub(super) fn open(
             ValuesSource::Sealed { secret, key, target_path } => {
                 let opened =
                     open_key(secret, key, target_path.as_ref(), decrypt).map_err(|why| {
-                        let name = secret["metadata"]["name"].text();
+                        let name = secret.name();
                         format!("cannot read Helm values from `{key}` of the Secret {name}: {why}")
                     })?;
                 collect_scalars(&opened, &mut hidden);

@@ -9,7 +9,7 @@ use super::secret_sources::{IN_CONFIG, Original, SecretSource, SecretSources};
 use super::sops::{self, Value};
 use crate::api::meta::Resource;
 use crate::diagnostic::{Code, Diagnostic, shell_word};
-use crate::krm;
+use crate::krm::ObjectExt;
 use crate::layout::{ItemId, annotation};
 use crate::package::Purpose;
 use crate::plan::key::{are_examples, is_sealed_to_examples};
@@ -36,7 +36,7 @@ struct Digests {
 
 impl Digests {
     fn read(object: &Node) -> Digests {
-        let text = krm::annotation::get(object, annotation::INPUTS).unwrap_or_default();
+        let text = object.annotation(annotation::INPUTS).unwrap_or_default();
         let mut words = text.split(' ').map(str::to_owned);
         let (settings, recipients) =
             (words.next().unwrap_or_default(), words.next().unwrap_or_default());
@@ -97,18 +97,34 @@ fn digest<'b>(parts: impl IntoIterator<Item = &'b [u8]>) -> String {
     hex::encode(&hash.finalize()[..8])
 }
 
+/// `None` if it cannot be built, which has been reported.
 pub fn object(
     secret: &Secret,
     recipe: &Recipe,
     cluster: &Cluster,
     sources: &SecretSources<'_>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Node> {
+    let found = recipe.inputs.iter().map(|input| sources.get(cluster, &input.secret));
+    let found: Vec<&SecretSource> = found.collect::<Option<_>>()?;
+    build(secret, recipe, &found, cluster, sources.sealer)
+        .map_err(|errors| diagnostics.extend(errors))
+        .ok()
+}
+
+/// `sources` has the secret source of each of the recipe's inputs.
+fn build(
+    secret: &Secret,
+    recipe: &Recipe,
+    sources: &[&SecretSource],
+    cluster: &Cluster,
+    sealer: &Sealer<'_>,
 ) -> Result<Node, Errors> {
-    let sealer = sources.sealer;
     let mut recipients = cluster.hub.recipients();
     recipients.sort_unstable();
     let is_intact = |old: &Node| {
         let is_outdated_example = is_sealed_to_examples(old) && !are_examples(&recipients);
-        old["sops"].is_map()
+        old.is_sealed()
             && sops::entries(old).all(|(.., value)| sops::is_ciphertext(value))
             && !is_outdated_example
     };
@@ -127,7 +143,8 @@ pub fn object(
         carried.and_then(Result::err).map_or(errors, |error| vec![error])
     };
 
-    let inputs = recipe.inputs.iter().map(|input| ResolvedInput::find(input, cluster, sources));
+    let inputs =
+        recipe.inputs.iter().zip(sources).map(|(input, source)| ResolvedInput::new(input, source));
     let inputs = all(inputs).map_err(prefer_rotation_error)?;
     let mut digests = Digests {
         settings: digest([recipe.settings.as_bytes()]),
@@ -146,8 +163,7 @@ pub fn object(
         {
             digests.recipients = Digests::read(old).recipients;
         }
-        let derived =
-            recipe.derived_annotation.and_then(|key| Some((key, krm::annotation::get(old, key)?)));
+        let derived = recipe.derived_annotation.and_then(|key| Some((key, old.annotation(key)?)));
         return sealer
             .carry_over(old, digests.annotate(secret, derived), &recipients, file.as_deref())
             .map_err(|error| vec![error]);
@@ -180,13 +196,7 @@ fn all<T>(results: impl Iterator<Item = Result<T, Errors>>) -> Result<Vec<T>, Er
 }
 
 impl<'s> ResolvedInput<'s> {
-    fn find(
-        input: &'s Input,
-        cluster: &Cluster,
-        sources: &'s SecretSources<'_>,
-    ) -> Result<Self, Errors> {
-        // A missing secret source has already been reported.
-        let source = sources.get(cluster, &input.secret).ok_or(Vec::new())?;
+    fn new(input: &'s Input, source: &'s SecretSource) -> Result<Self, Errors> {
         let entry = |choices: &&[&str]| {
             // If both sections have a key, Kubernetes uses the later one, `stringData`.
             let find = |choice: &&str| {

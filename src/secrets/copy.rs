@@ -12,6 +12,7 @@ use crate::api::secret_values::COPIES_OF_OBJECT;
 use crate::api::sops::KeyGroups;
 use crate::diagnostic::{Code, Diagnostic, shell_word};
 use crate::krm;
+use crate::krm::ObjectExt;
 use crate::layout::annotation;
 use crate::package::Purpose;
 use crate::package::{Package, STAGED_FOR};
@@ -44,19 +45,31 @@ const OPAQUE: &str = "Opaque";
 const TOKEN_TYPE: &str = "kubernetes.io/service-account-token";
 const TOKEN_ACCOUNT: &str = "kubernetes.io/service-account.name";
 
+/// `None` if it cannot be made, which has been reported.
 pub fn object(
     secret: &Secret,
     cluster: &Cluster,
     sources: &SecretSources<'_>,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Result<Node, Vec<Diagnostic>> {
+) -> Option<Node> {
+    let (name, _) = secret.secret_sources().pop()?;
+    let source = sources.get(cluster, name)?;
+    let copy = copy_of(source, secret, cluster, sources.sealer.package, diagnostics);
+    copy.map_err(|error| diagnostics.push(error)).ok()
+}
+
+fn copy_of(
+    source: &SecretSource,
+    secret: &Secret,
+    cluster: &Cluster,
+    package: &Package<'_>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<Node, Diagnostic> {
     let Origin::Seal { from, required, keeps_type, public_key } = &secret.origin else {
         unreachable!("a delivery turns the Secrets that are not sealed into objects");
     };
-    // A missing secret source has already been reported.
-    let source = sources.get(cluster, from).ok_or(Vec::new())?;
     let error = |cause: String, remedy: &str| {
-        vec![Diagnostic::new(Code::INVALID_SECRET, cause, remedy).at(secret.field.key("seal"))]
+        Diagnostic::new(Code::INVALID_SECRET, cause, remedy).at(secret.field.key("seal"))
     };
     let keys: Vec<&str> = sops::entries(&source.sealed).map(|(_, key, _)| key).collect();
     if !required.are_in(&keys) {
@@ -67,7 +80,7 @@ pub fn object(
         ));
     }
     diagnostics.extend(empty_values(source, *required, secret));
-    diagnostics.extend(unreadable(source, cluster, sources.sealer.package));
+    diagnostics.extend(unreadable(source, cluster, package));
     if public_key.as_ref().is_some_and(|key| lacks_key(source, key)) {
         let cause = format!("this is not the public key of any key in {}", source.file);
         let error = Diagnostic::new(
@@ -75,11 +88,9 @@ pub fn object(
             cause,
             "paste what `age-keygen -y KEYFILE` prints",
         );
-        return Err(vec![error.at(secret.field.key("recipient"))]);
+        return Err(error.at(secret.field.key("recipient")));
     }
-    let public_fields = secret
-        .public_fields(&keys, |field| may_equal(source, field))
-        .map_err(|error| vec![error])?;
+    let public_fields = secret.public_fields(&keys, |field| may_equal(source, field))?;
 
     let mut copy = secret.without_values();
     inherit(&mut copy.metadata, &source.sealed["metadata"]);
@@ -182,9 +193,9 @@ fn unreadable(
     }
     let (groups, needed) = (&keys.groups, keys.needed());
 
-    let name = sealed["metadata"]["name"].text();
+    let name = sealed.name();
     let is_in_config = source.file == IN_CONFIG;
-    let is_ours = krm::annotation::get(sealed, annotation::SEALED).is_some();
+    let is_ours = sealed.annotation(annotation::SEALED).is_some();
     let can_rekey =
         groups.len() == 1 && (is_ours || !is_in_config) && !is_sealed_to_examples(sealed);
     if can_rekey && package.invocation.purpose == Purpose::Rekey {

@@ -12,11 +12,11 @@ use super::sops::{self, Value};
 use super::{built, key, rotation};
 use crate::api::flux::{CREATE_ONLY, NEVER_PRUNE};
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
-use crate::krm::{self, Identity};
+use crate::krm::{self, Identity, ObjectExt};
 use crate::layout::{ItemId, annotation};
 use crate::package::{Package, fingerprint};
 use crate::plan::key::{Ring, StoredKey, Withdrawals};
-use crate::plan::{Cluster, EmbeddedSecrets, Origin, Pending};
+use crate::plan::{Cluster, EmbeddedSecrets, Fleet, Origin, Pending};
 use crate::yaml::Node;
 
 /// A Secret to add to the config.
@@ -30,7 +30,7 @@ pub struct SecretFile {
 
 impl SecretFile {
     pub fn name(&self) -> &str {
-        self.object["metadata"]["name"].text()
+        self.object.name()
     }
 }
 
@@ -43,33 +43,40 @@ pub struct Embedding {
 
 /// Returns `None` if there is no cluster.
 pub fn embed(
-    clusters: &[(&Cluster, &Pending)],
+    fleet: &Fleet,
     files: &[&SecretFile],
     sealer: &Sealer<'_>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Embedding> {
-    let mut embedded = EmbeddedSecrets::clone(&clusters.first()?.0.embedded);
-    let sources = embed_sources(clusters, files, sealer, &mut embedded, diagnostics);
+    let clusters = Vec::from_iter(fleet.each_cluster());
+    let mut embedded = EmbeddedSecrets::clone(&clusters.first()?.embedded);
+    let sources = embed_sources(fleet, files, sealer, &mut embedded, diagnostics);
+
     let mut unused: IndexSet<String> = embedded.generated.keys().cloned().collect();
-    let mut retired = HashMap::new();
-    for (cluster, _) in clusters.iter().filter(|(cluster, _)| cluster.is_absent()) {
-        retired.insert(access_of(cluster), *cluster);
-    }
-    for (cluster, pending) in clusters {
+    let retired = fleet.each_cluster().filter(|cluster| cluster.is_absent());
+    let retired = retired.map(|cluster| (access_of(cluster), cluster)).collect();
+    let mut old_names = Vec::new();
+    for planned in &fleet.clusters {
+        let cluster = planned.cluster();
+        let inherited = inherit_key(cluster, &planned.pending, &retired, sealer.package);
+        old_names.extend(
+            inherited.as_ref().and_then(|ring| ring.stored.as_ref()).map(|key| key.cluster.clone()),
+        );
+        old_names.extend(key::taken_over_from(planned).map(str::to_owned));
+
         let mut found = Vec::new();
-        let inherited = inherit_key(cluster, pending, &retired, sealer.package);
-        let secrets = generate(cluster, pending, inherited.as_ref(), &sources, &mut found);
+        let secrets = generate(cluster, &planned.pending, inherited.as_ref(), &sources, &mut found);
         diagnostics.extend(cluster.locate_all(found));
         unused.swap_remove(&cluster.name);
-        match secrets.is_empty() {
-            true => _ = embedded.generated.shift_remove(&cluster.name),
-            false => _ = embedded.generated.insert(cluster.name.clone(), Node::List(secrets)),
+        if secrets.is_empty() {
+            embedded.generated.shift_remove(&cluster.name);
+        } else {
+            embedded.generated.insert(cluster.name.clone(), Node::List(secrets));
         }
     }
-    for old_name in sealer.handed_over() {
-        embedded.generated.shift_remove(&old_name);
+    for name in old_names {
+        embedded.generated.shift_remove(&name);
     }
-    let clusters: Vec<&Cluster> = clusters.iter().map(|(cluster, _)| *cluster).collect();
     if let Err(error) = update_unused(&unused, &clusters, &mut embedded, sealer) {
         diagnostics.push(clusters[0].locate(error));
     }
@@ -109,11 +116,11 @@ fn update_unused(
     if names.is_empty() {
         return Ok(());
     }
-    let withdrawals = Withdrawals::of(clusters.to_vec(), sealer.package, &BTreeSet::new);
+    let withdrawals = Withdrawals::of(clusters.to_vec(), sealer.package, &BTreeSet::new());
     for name in names {
         let mut secrets = embedded.generated[name].items().to_vec();
         for secret in &mut secrets {
-            if krm::annotation::get(secret, annotation::ID) == Some(ItemId::KEY.as_str()) {
+            if secret.annotation(annotation::ID) == Some(ItemId::KEY.as_str()) {
                 let Some(stored) = StoredKey::in_config(name, clusters[0]) else { continue };
                 if let Some(sealed) = rotation::reseal_left_key(stored, &withdrawals, sealer)? {
                     *secret = sealed;
@@ -133,15 +140,14 @@ fn update_unused(
 }
 
 fn embed_sources<'s>(
-    clusters: &[(&Cluster, &Pending)],
+    fleet: &Fleet,
     files: &[&SecretFile],
     sealer: &'s Sealer<'s>,
     embedded: &mut EmbeddedSecrets,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> SecretSources<'s> {
-    let items: Vec<_> =
-        clusters.iter().map(|(cluster, pending)| (*cluster, &*pending.items)).collect();
-    let (usages, mut sources) = (usages(&items), SecretSources::new(sealer));
+    let usages = usages(fleet);
+    let mut sources = SecretSources::empty(sealer);
     let mut read =
         |name: &str, recipients: &IndexSet<&str>, field: &FieldPath, cluster: &Cluster| {
             let recipients = Vec::from_iter(recipients.iter().copied());
@@ -156,13 +162,13 @@ fn embed_sources<'s>(
             Some(source)
         };
     for (id, usage) in &usages {
-        let source = read(&id.0, &usage.recipients, &usage.field, usage.cluster);
+        let source = read(&id.name, &usage.recipients, &usage.field, usage.cluster);
         sources.sources.extend(source.map(|source| (id.clone(), source)));
     }
     // What no cluster uses for now follows the hub's keys too.
-    let (first, used) =
-        (clusters[0].0, usages.keys().map(|id| id.0.as_str()).collect::<HashSet<_>>());
-    let recipients = clusters.iter().flat_map(|(cluster, _)| cluster.hub.recipients()).collect();
+    let first = fleet.clusters[0].cluster();
+    let used: HashSet<&str> = usages.keys().map(|id| id.name.as_str()).collect();
+    let recipients = fleet.each_cluster().flat_map(|cluster| cluster.hub.recipients()).collect();
     let all = first
         .embedded
         .sources
@@ -186,7 +192,7 @@ fn from_config(
     sealer: &Sealer<'_>,
 ) -> Result<SecretSource, Diagnostic> {
     check_sealed(old).map_err(|error| error.at("sealed"))?;
-    let sealed = match krm::annotation::get(old, annotation::SEALED) {
+    let sealed = match old.annotation(annotation::SEALED) {
         Some(_) => sealer.carry_over(old, sealer::without_values(old.clone()), recipients, None)?,
         None => old.clone(),
     };
@@ -201,7 +207,7 @@ fn from_file(
     sealer: &Sealer<'_>,
 ) -> Result<SecretSource, Diagnostic> {
     let in_file = |error: Diagnostic| error.at(field).in_file(file);
-    if object["sops"].is_map() {
+    if object.is_sealed() {
         check_sealed(object).map_err(in_file)?;
         if !sops::hides_all_values(object) {
             let cause = "only some values of this Secret are encrypted, and a config must have none in clear";
@@ -233,8 +239,7 @@ fn is_current(
     sealer: &Sealer<'_>,
 ) -> bool {
     let unstamped = |secret: &Node| secret.fingerprint(&|key| key == annotation::STAMP);
-    let [old_stamp, stamp] =
-        [old, secret].map(|secret| krm::annotation::get(secret, annotation::STAMP));
+    let [old_stamp, stamp] = [old, secret].map(|secret| secret.annotation(annotation::STAMP));
     let has_same_values = |stored: Vec<Value>| {
         let is_same = |a: &Value, b: &Value| {
             (a.section, &a.key, a.text.expose()) == (b.section, &b.key, b.text.expose())
@@ -261,11 +266,10 @@ fn generate(
     if let Some(sealed) = key.sealed.filter(|_| pending.has_generated_key || is_in_config) {
         entries.push(entry(sealed, None, cluster));
     }
-    for secret in pending.items.iter().filter_map(|item| item.content.secret()) {
+    for secret in pending.secrets() {
         let Origin::Build(recipe) = &secret.origin else { continue };
-        match built::object(secret, recipe, cluster, sources) {
-            Ok(built) => entries.push(entry(built, Some(&secret.identity()), cluster)),
-            Err(errors) => diagnostics.extend(errors),
+        if let Some(built) = built::object(secret, recipe, cluster, sources, diagnostics) {
+            entries.push(entry(built, Some(&secret.identity()), cluster));
         }
     }
     entries

@@ -6,9 +6,9 @@ use super::{readers_record, ring};
 use crate::api::meta::Resource;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::layout::Part;
-use crate::package::Package;
+use crate::package::{Package, Purpose};
 use crate::plan::key::{Readers, Ring, StoredKey};
-use crate::plan::{Cluster, KeyEntries, Origin, Pending, Secret};
+use crate::plan::{Cluster, KeyEntries, Origin, Pending, PlannedCluster, Secret};
 use crate::yaml::Node;
 
 const EXPOSED_KEY: Code = Code::warning("exposed-key");
@@ -40,7 +40,7 @@ pub fn check_new_key(
 
 /// The Secret with the generated key, if it is among the items.
 fn planned(pending: &Pending) -> Option<(&Secret, KeyEntries, &Ring)> {
-    let secrets = pending.items.iter().filter_map(|item| item.content.secret());
+    let secrets = pending.secrets();
     let keys = secrets.filter_map(|secret| match &secret.origin {
         Origin::Generate { entries, ring } => Some((secret, *entries, &**ring)),
         _ => None,
@@ -88,14 +88,14 @@ fn seal_planned(
     if ring.stored.is_none() && !ring.replaces_example {
         stored_key::check_not_lost(cluster, pending, sealer.package)?;
     }
-    if ring.public_keys.len() < ring.length {
+    // A command that only inspects generates no key, and seals the ring as it is.
+    if ring.public_keys.len() < ring.length && sealer.package.invocation.purpose != Purpose::Inspect
+    {
         let cause = "this part needs keys that only the part with the key's file can generate";
         let remedy = "render that part first, or run `bootstrap-cluster seal CONFIG`";
         return Err(Diagnostic::new(Code::MISSING_INPUT, cause, remedy).at("part"));
     }
-    if let Some(stored) = ring.stored.as_ref().filter(|stored| stored.cluster != cluster.name) {
-        sealer.note_handover(&stored.cluster);
-    }
+
     let secret = secret.without_values().to_node();
     ring::seal(ring, secret, entries, &cluster.name, &cluster.hub.recipients(), sealer)
 }
@@ -167,7 +167,7 @@ fn follow_provided_key(
     cluster: &Cluster,
     pending: &Pending,
 ) -> Option<Diagnostic> {
-    let mut secrets = pending.items.iter().filter_map(|item| item.content.secret());
+    let mut secrets = pending.secrets();
     let sealed_key = secrets.find_map(|secret| match &secret.origin {
         Origin::Seal { public_key, .. } => public_key.as_deref(),
         _ => None,
@@ -201,4 +201,10 @@ fn describe(ring: &Ring, cluster: &Cluster, package: &Package<'_>) -> Option<Dia
         _ => return None,
     };
     Some(Diagnostic::note(text))
+}
+
+/// The old name of a cluster whose key this run stores under a new one.
+pub(super) fn taken_over_from(planned: &PlannedCluster) -> Option<&str> {
+    let stored = planned.pending.secrets().find_map(Secret::ring)?.stored.as_ref()?;
+    (stored.cluster != planned.cluster().name).then_some(&stored.cluster)
 }

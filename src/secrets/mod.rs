@@ -26,7 +26,7 @@ pub use self::keyring::Keyring;
 pub use self::open::{open, private_keys_in, public_keys_in, redact};
 pub use self::rotation::finish_rotation;
 pub use self::script::Script;
-pub use self::seal::{SealedItem, seal};
+pub use self::seal::{SealedCluster, SealedItem, seal};
 pub use self::sealer::Sealer;
 pub use self::secret_sources::SecretSources;
 pub use self::sops::recipients;

@@ -8,6 +8,7 @@ use super::inspect::decoded;
 use super::keyring::{self, Keyring};
 use super::sops;
 use crate::diagnostic::HIDDEN;
+use crate::krm::ObjectExt;
 use crate::plan::Plaintext;
 use crate::yaml::Node;
 
@@ -17,8 +18,7 @@ const MIN_HIDDEN_LENGTH: usize = 4;
 /// The Secret as an API server stores it, or why it cannot be decrypted. With only `data`, applying
 /// it again changes nothing.
 pub fn open(secret: &Node, keyring: &Keyring) -> Result<Node, String> {
-    let values =
-        if secret["sops"].is_map() { sops::decrypt(secret, keyring)? } else { clear(secret) };
+    let values = if secret.is_sealed() { sops::decrypt(secret, keyring)? } else { clear(secret) };
     let mut opened = secret.clone();
     opened.retain(|key, _| key != "sops" && !sops::SECTIONS.contains(&key));
     for value in values {

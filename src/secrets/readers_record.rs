@@ -41,7 +41,7 @@ fn may_have_sealed_files(cluster: &Cluster, pending: &Pending) -> bool {
     if hub.recipients.is_empty() || are_examples(&hub.recipients) {
         return false;
     }
-    let mut secrets = pending.items.iter().filter_map(|item| item.content.secret());
+    let mut secrets = pending.secrets();
     let is_decrypted = pending.synced_folders.iter().any(|folder| match folder.decryptor {
         Decryptor::Cluster | Decryptor::Controller => true,
         Decryptor::Hub => folder.entry.is_some(),

@@ -10,6 +10,7 @@ use crate::api::meta::{ObjectMeta, Resource};
 use crate::api::names::short_hash;
 use crate::diagnostic::{Code, Diagnostic, shell_word};
 use crate::krm;
+use crate::krm::ObjectExt;
 use crate::layout::{Layout, annotation};
 use crate::plan::key::{Ring, StoredKey};
 use crate::plan::{KeyEntries, Origin, Plaintext, Secret};
@@ -146,7 +147,7 @@ fn extension_script(
 ) -> Script {
     let mut script = Script::default();
     // In a file of an earlier format, nothing else would show afterwards why it has another key.
-    if ring.is_exposed && krm::annotation::get(&stored.sealed, annotation::READERS).is_none() {
+    if ring.is_exposed && stored.sealed.annotation(annotation::READERS).is_none() {
         for (key, value) in ring.old_readers.annotations() {
             if let Some(value) = value {
                 script.annotate(key, &value);

@@ -1,34 +1,35 @@
 //! The keys in the package that no cluster of the run delivers any more.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use super::sealer::Sealer;
-use super::{ring, sops};
+use super::{key, ring, sops};
 use crate::diagnostic::Diagnostic;
 use crate::krm::Change;
 use crate::package::{Changes, NewItem, Package, WriteOrder};
-use crate::plan::Cluster;
 use crate::plan::key::{Readers, Ring, StoredKey, Withdrawals};
+use crate::plan::{Cluster, Fleet};
 use crate::yaml::Node;
 
 /// Does what concerns the keys of several clusters, once each of them is sealed.
-/// `other_recipients` returns the hub keys of the package's other configs.
 pub fn finish_rotation(
-    clusters: &[Cluster],
-    other_recipients: &dyn Fn() -> BTreeSet<String>,
+    fleet: &Fleet,
     sealer: &Sealer<'_>,
     changes: &mut Changes,
     diagnostics: &mut Vec<Diagnostic>,
 ) {
     let package = sealer.package;
-    for name in sealer.handed_over() {
-        remove_key(&name, package, changes);
+    let clusters = &Vec::from_iter(fleet.each_cluster());
+    for name in fleet.clusters.iter().filter_map(key::taken_over_from) {
+        remove_key(name, package, changes);
     }
     remove_retired_duplicates(clusters, package, changes);
 
     let left = left_keys(clusters, package, changes);
-    if let Some(first) = clusters.first().filter(|_| !left.is_empty()) {
-        let withdrawals = Withdrawals::of(clusters.iter().collect(), package, other_recipients);
+    if let Some(first) = clusters.first()
+        && !left.is_empty()
+    {
+        let withdrawals = Withdrawals::of(clusters.clone(), package, &fleet.others.hub_recipients);
         for (name, position) in left {
             let Some(stored) = StoredKey::in_package(name, package) else { continue };
             match reseal_left_key(stored, &withdrawals, sealer) {
@@ -62,7 +63,7 @@ pub(super) fn reseal_left_key(
 
 /// The clusters outside the run of which only the key stays, each with the position of that key.
 fn left_keys<'p>(
-    clusters: &[Cluster],
+    clusters: &[&Cluster],
     package: &'p Package<'_>,
     changes: &Changes,
 ) -> Vec<(&'p str, usize)> {
@@ -82,9 +83,9 @@ fn left_keys<'p>(
 
 /// A retired cluster gives up a key that a running one has in full. That is what a copied folder
 /// leaves behind, or a rename that was killed.
-fn remove_retired_duplicates(clusters: &[Cluster], package: &Package<'_>, changes: &mut Changes) {
+fn remove_retired_duplicates(clusters: &[&Cluster], package: &Package<'_>, changes: &mut Changes) {
     let (retired, running): (Vec<&Cluster>, Vec<&Cluster>) =
-        clusters.iter().partition(|cluster| cluster.is_absent());
+        clusters.iter().copied().partition(|cluster| cluster.is_absent());
     if retired.is_empty() {
         return;
     }

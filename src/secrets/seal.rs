@@ -1,14 +1,17 @@
 //! From a cluster's pending items to objects that are safe to commit.
 
+use super::key::{self, ClusterKey};
 use super::secret_sources::SecretSources;
-use super::{built, copy, key, ring, sops_config, stored_key};
+use super::{built, copy, ring, sops_config, stored_key};
+use crate::api::views::KustomizationView;
 use crate::diagnostic::{Diagnostic, FieldPath};
 use crate::krm;
-use crate::layout::{self, ItemId, Role, annotation};
-use crate::plan::{Cluster, Content, Destination, Origin, Pending, PendingItem};
+use crate::layout::{self, ItemId, annotation};
+use crate::plan::{Cluster, Content, Destination, Origin, PendingItem, PlannedCluster};
 use crate::yaml::Node;
 
 /// An item that has no secret in clear. Only this module can create one.
+#[derive(Clone)]
 pub struct SealedItem {
     pub id: ItemId,
     pub path: String,
@@ -20,8 +23,12 @@ pub struct SealedItem {
 }
 
 impl SealedItem {
-    pub fn into_parts(self) -> (ItemId, String, Node) {
-        (self.id, self.path, self.object)
+    pub fn into_object(self) -> Node {
+        self.object
+    }
+
+    pub fn object_mut(&mut self) -> &mut Node {
+        &mut self.object
     }
 
     pub fn object(&self) -> &Node {
@@ -29,82 +36,122 @@ impl SealedItem {
     }
 }
 
-/// Returns the items and the cluster's public keys, oldest first. An item that cannot be sealed is reported
-/// and left out.
+/// All that is generated for one cluster.
+pub struct SealedCluster {
+    pub items: Vec<SealedItem>,
+    /// Oldest first.
+    pub public_keys: Vec<String>,
+}
+
+/// An item that cannot be sealed is reported and left out.
 pub fn seal(
-    cluster: &Cluster,
-    pending: &Pending,
+    planned: &PlannedCluster,
     sources: &SecretSources<'_>,
     diagnostics: &mut Vec<Diagnostic>,
-) -> (Vec<SealedItem>, Vec<String>) {
-    let key = key::resolve(cluster, pending, None, sources.sealer, diagnostics);
-    let mut sealed = Vec::with_capacity(pending.items.len());
-    let mut is_key_used = false;
-    for PendingItem { id, path, destination, field, content } in &pending.items {
-        // The step that updates a key has a copy of its ciphertext.
-        let is_stored_key = content.is_generated_key()
-            && content.secret().is_some_and(|secret| secret.guard.is_some());
-        is_key_used |= content.is_generated_key();
-        let object = match content {
-            Content::Object(object) => Ok(object.to_node()),
-            Content::SopsConfig => {
-                Ok(sops_config::object(cluster, key.public_keys.last(), sources.sealer.package))
-            }
-            Content::Secret(secret) => match &secret.origin {
-                Origin::Generate { ring, .. } => match &key.sealed {
-                    Some(sealed) if is_stored_key => Ok(sealed.clone()),
-                    Some(sealed) => Ok(ring::update_of(sealed, secret, ring)),
-                    None => Err(Vec::new()),
-                },
-                Origin::Build(recipe) => built::object(secret, recipe, cluster, sources),
-                _ => copy::object(secret, cluster, sources, diagnostics),
-            },
+) -> SealedCluster {
+    let cluster = planned.cluster();
+    let key = key::resolve(cluster, &planned.pending, None, sources.sealer, diagnostics);
+    let mut items = Vec::new();
+    for pending in &planned.pending.items {
+        let Some(mut object) = object_of(pending, cluster, &key, sources, diagnostics) else {
+            continue;
         };
-        let object = object.and_then(|object| {
-            cluster.variables.budget().spend_on_object(&object).map_err(|refusal| vec![refusal])?;
-            Ok(object)
-        });
-        match object {
-            Ok(mut object) => {
-                if key.is_generated && relies_on_key(content, &object) {
-                    krm::annotation::set(&mut object, annotation::KEY, "generated");
-                }
-                let carrier = match id.role() {
-                    Role::StepObject { step } if destination.is_carried() => Some(step.to_owned()),
-                    _ => None,
-                };
-                let id = if is_stored_key { ItemId::KEY } else { id.clone() };
-                let (mut path, destination, field) = (path.clone(), *destination, field.clone());
-                if content.is_generated_key() && !is_stored_key && destination.is_carried() {
-                    path.clear();
-                }
-                sealed.push(SealedItem { id, path, destination, field, carrier, object });
-            }
-            Err(errors) => diagnostics.extend(errors),
+        if let Err(refusal) = cluster.variables.budget().spend_on_object(&object) {
+            diagnostics.push(refusal);
+            break;
         }
+        if key.is_generated && relies_on_key(&pending.content, &object) {
+            krm::annotation::set(&mut object, annotation::KEY, "generated");
+        }
+        items.push(item_of(pending, object));
     }
-    let stored = |id: ItemId, path: String, object: Node| SealedItem {
+
+    // A key that is in the config stays there.
+    let is_key_used = planned.pending.items.iter().any(|item| item.content.is_generated_key());
+    let has_key_file = sources.sealer.package.generated_key_of(&cluster.name).is_some();
+    if let Some(object) = key.sealed
+        && has_key_file
+        && !is_key_used
+    {
+        items.push(unapplied(ItemId::KEY, cluster.layout.stored_key_file(), object));
+    }
+    if let Some(object) = key.record {
+        items.push(unapplied(layout::readers_id(), layout::readers_file(&cluster.name), object));
+    }
+    for item in &mut items {
+        krm::annotation::set(&mut item.object, annotation::CLUSTER, &cluster.name);
+        krm::annotation::set(&mut item.object, annotation::ID, item.id.as_str());
+    }
+    SealedCluster { items, public_keys: key.public_keys }
+}
+
+/// `None` if it cannot be sealed, which has been reported.
+fn object_of(
+    item: &PendingItem,
+    cluster: &Cluster,
+    key: &ClusterKey,
+    sources: &SecretSources<'_>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Node> {
+    let secret = match &item.content {
+        Content::Object(object) => return Some(object.to_node()),
+        Content::SopsConfig => {
+            return Some(sops_config::object(
+                cluster,
+                key.public_keys.last(),
+                sources.sealer.package,
+            ));
+        }
+        Content::Secret(secret) => secret,
+    };
+    match &secret.origin {
+        Origin::Generate { .. } if is_stored_key(item) => key.sealed.clone(),
+        Origin::Generate { ring, .. } => Some(ring::update_of(key.sealed.as_ref()?, secret, ring)),
+        Origin::Build(recipe) => built::object(secret, recipe, cluster, sources, diagnostics),
+        _ => copy::object(secret, cluster, sources, diagnostics),
+    }
+}
+
+/// The step that updates a key has only a copy of its ciphertext.
+fn is_stored_key(item: &PendingItem) -> bool {
+    item.content.is_generated_key()
+        && item.content.secret().is_some_and(|secret| secret.guard.is_some())
+}
+
+fn item_of(pending: &PendingItem, object: Node) -> SealedItem {
+    let mut item = SealedItem {
+        id: pending.id.clone(),
+        path: pending.path.clone(),
+        destination: pending.destination,
+        field: pending.field.clone(),
+        carrier: None,
+        object,
+    };
+    if pending.destination.is_carried() {
+        item.carrier = pending.id.step_of_object().map(str::to_owned);
+    }
+    if is_stored_key(pending) {
+        item.id = ItemId::KEY;
+    } else if pending.content.is_generated_key() && pending.destination.is_carried() {
+        item.path.clear();
+    }
+    item
+}
+
+fn unapplied(id: ItemId, path: String, object: Node) -> SealedItem {
+    SealedItem {
         id,
         path,
         destination: Destination::Nothing,
         field: stored_key::FIELD.into(),
         carrier: None,
         object,
-    };
-    // A key that is in the config stays there.
-    let has_key_file = sources.sealer.package.generated_key_of(&cluster.name).is_some();
-    if let Some(object) = key.sealed.filter(|_| !is_key_used && has_key_file) {
-        sealed.push(stored(ItemId::KEY, cluster.layout.stored_key_file(), object));
     }
-    if let Some(object) = key.record {
-        sealed.push(stored(layout::readers_id(), layout::readers_file(&cluster.name), object));
-    }
-    (sealed, key.public_keys)
 }
 
 fn relies_on_key(content: &Content, object: &Node) -> bool {
     match content {
-        Content::Object(_) => !object["spec"]["decryption"].is_null(),
+        Content::Object(_) => KustomizationView::of(object).decrypts,
         Content::Secret(_) => false,
         Content::SopsConfig => true,
     }

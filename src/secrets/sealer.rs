@@ -1,6 +1,5 @@
 //! When sealing and decrypting are possible, and what to tell the user when they are not.
 
-use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 use super::key_order;
@@ -9,7 +8,7 @@ use super::locked::{Locked, LockedFiles};
 use super::script::Script;
 use super::sops::{self, Value};
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
-use crate::krm::{self, Host};
+use crate::krm::{self, Host, ObjectExt};
 use crate::layout::annotation;
 use crate::package::{Package, Purpose};
 use crate::plan::key::{are_examples, is_sealed_to_examples};
@@ -24,8 +23,6 @@ pub struct Sealer<'p> {
     keyring: &'p Keyring,
     now: String,
     pub(super) locked: LockedFiles,
-    /// The old names of the clusters whose keys this run stores under a new one.
-    handed_over: Mutex<Vec<String>>,
 }
 
 /// The sops command that changes the recipients of `file` to `wanted`, if they differ.
@@ -67,16 +64,7 @@ impl<'p> Sealer<'p> {
             keyring,
             now: humantime::format_rfc3339_seconds(now).to_string(),
             locked: LockedFiles::default(),
-            handed_over: Mutex::default(),
         }
-    }
-
-    pub(super) fn note_handover(&self, old_name: &str) {
-        self.handed_over.lock().unwrap_or_else(PoisonError::into_inner).push(old_name.to_owned());
-    }
-
-    pub(super) fn handed_over(&self) -> Vec<String> {
-        self.handed_over.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     /// Adds `values` to `secret` as new ciphertext, in the order that `file` will keep.
@@ -157,7 +145,7 @@ impl<'p> Sealer<'p> {
         }
         let is_left_to_sops = self.package.invocation.purpose == Purpose::Rekey
             && !sops::is_age_only(sealed)
-            && krm::annotation::get(sealed, annotation::SEALED).is_some();
+            && sealed.annotation(annotation::SEALED).is_some();
         if is_left_to_sops {
             return Ok(sops::with_ciphertext_of(sealed, secret));
         }

@@ -1,7 +1,7 @@
 //! The user's Secrets that `seal` fields name. Each is read, and sealed if necessary, once for all
 //! clusters.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 
@@ -12,7 +12,7 @@ use crate::api::secret_values;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::krm::annotation;
 use crate::package::{Found, Item, NewItem, WriteOrder};
-use crate::plan::{Cluster, Pending, PendingItem, Secret};
+use crate::plan::{Cluster, Fleet, Secret};
 use crate::yaml::Node;
 
 pub(super) struct SecretSource {
@@ -27,8 +27,13 @@ pub(super) enum Original {
     Sealed(Node),
 }
 
-/// A name, and the address of the config's Secret if it names one, since configs may differ in those.
-pub(super) type SourceId = (String, usize);
+/// Two configs may each hold a Secret of the same name.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct SourceId {
+    pub name: String,
+    /// The config that holds it. `None` if it is in the package.
+    config: Option<usize>,
+}
 
 /// The file of a secret source that is in the config.
 pub(super) const IN_CONFIG: &str = "spec.sealed";
@@ -42,12 +47,11 @@ pub(super) struct Usage<'c> {
     is_exposed: bool,
 }
 
-pub(super) fn usages<'c>(
-    clusters: &[(&'c Cluster, &'c [PendingItem])],
-) -> IndexMap<SourceId, Usage<'c>> {
+pub(super) fn usages<'c>(fleet: &'c Fleet) -> IndexMap<SourceId, Usage<'c>> {
     let mut usages: IndexMap<SourceId, Usage<'_>> = IndexMap::new();
-    for (cluster, items) in clusters {
-        for (name, field) in items.iter().flat_map(used_by) {
+    for planned in &fleet.clusters {
+        let cluster = planned.cluster();
+        for (name, field) in planned.pending.secrets().flat_map(Secret::secret_sources) {
             let first = || Usage { cluster, field, recipients: IndexSet::new(), is_exposed: false };
             let usage = usages.entry(source_id(cluster, name)).or_insert_with(first);
             usage.recipients.extend(cluster.hub.recipients());
@@ -67,15 +71,8 @@ pub struct SecretSources<'p> {
 }
 
 fn source_id(cluster: &Cluster, name: &str) -> SourceId {
-    (
-        name.to_owned(),
-        cluster.embedded.sources.get(name).map_or(0, |secret| std::ptr::from_ref(secret).addr()),
-    )
-}
-
-/// The name of each secret source that an item uses, and the field that names it.
-pub(super) fn used_by(item: &PendingItem) -> Vec<(&str, FieldPath)> {
-    item.content.secret().map_or(Vec::new(), Secret::secret_sources)
+    let is_embedded = cluster.embedded.sources.contains_key(name);
+    SourceId { name: name.to_owned(), config: is_embedded.then_some(cluster.embedded.config) }
 }
 
 fn as_local_config(mut secret: Node, is_wanted: bool) -> Node {
@@ -86,8 +83,7 @@ fn as_local_config(mut secret: Node, is_wanted: bool) -> Node {
 }
 
 impl<'p> SecretSources<'p> {
-    /// It is empty until [`prepare`](Self::prepare) is called.
-    pub fn new(sealer: &'p Sealer<'p>) -> Self {
+    pub(super) fn empty(sealer: &'p Sealer<'p>) -> Self {
         SecretSources {
             sealer,
             sources: HashMap::new(),
@@ -96,37 +92,31 @@ impl<'p> SecretSources<'p> {
         }
     }
 
-    pub fn are_used_by(pending: &Pending) -> bool {
-        pending.items.iter().any(|item| !used_by(item).is_empty())
-    }
-
     /// Reads the secret sources that the clusters use, and seals those that need it.
     ///
     /// Every run of a package's pipeline has to seal a shared one to the same keys, or they would
-    /// undo each other. `other_recipients` has the keys of all clusters but the given ones.
-    pub fn prepare<'c>(
-        &mut self,
-        clusters: impl Iterator<Item = (&'c Cluster, &'c [PendingItem])>,
-        other_recipients: impl FnOnce(&HashSet<&str>) -> HashMap<String, BTreeSet<String>>,
+    /// undo each other.
+    pub fn prepare(
+        fleet: &Fleet,
+        sealer: &'p Sealer<'p>,
         diagnostics: &mut Vec<Diagnostic>,
-    ) {
-        let clusters: Vec<_> = clusters.collect();
-        let usages = usages(&clusters);
-        let all: Vec<&Cluster> = clusters.iter().map(|(cluster, _)| *cluster).collect();
-        let names: HashSet<&str> = all.iter().map(|cluster| cluster.name.as_str()).collect();
-        let others = if usages.is_empty() { HashMap::new() } else { other_recipients(&names) };
-
-        for (id, mut usage) in usages {
-            usage.recipients.extend(others.get(&id.0).into_iter().flatten().map(String::as_str));
-            match self.read(&id.0, &usage) {
-                Ok(source) => _ = self.sources.insert(id, source),
+    ) -> Self {
+        let mut sources = SecretSources::empty(sealer);
+        for (id, mut usage) in usages(fleet) {
+            let of_others = fleet.others.recipients_by_source.get(&id.name);
+            usage.recipients.extend(of_others.into_iter().flatten().map(String::as_str));
+            match sources.read(&id.name, &usage) {
+                Ok(source) => _ = sources.sources.insert(id, source),
                 Err(error) => diagnostics.push(usage.cluster.locate(error)),
             }
         }
-        let package = self.sealer.package;
+        let package = sealer.package;
+        let names: HashSet<&str> =
+            fleet.each_cluster().map(|cluster| cluster.name.as_str()).collect();
         if package.host.keeps_output && package.clusters().all(|name| names.contains(name)) {
-            self.reseal_unused(&all, diagnostics);
+            sources.reseal_unused(&Vec::from_iter(fleet.each_cluster()), diagnostics);
         }
+        sources
     }
 
     /// The items that were sealed in place, each with its position in the package.

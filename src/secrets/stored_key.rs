@@ -3,7 +3,7 @@
 use super::sops;
 use crate::api::names::short_hash;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
-use crate::krm;
+use crate::krm::ObjectExt;
 use crate::layout::{LISTING, annotation};
 use crate::package::Package;
 use crate::plan::key::StoredKey;
@@ -20,7 +20,7 @@ pub(super) fn check_origin(key: &StoredKey, package: &Package<'_>) -> Result<(),
             "keep the one that the cluster has, as Git's history shows it, and remove the other";
         return Err(error(key, Code::TWO_KEYS, &cause, remedy));
     }
-    let owner = krm::annotation::get(&key.sealed, annotation::KEY_OWNER);
+    let owner = key.sealed.annotation(annotation::KEY_OWNER);
     if owner.is_none_or(|owner| owner == short_hash(name)) {
         return Ok(());
     }
@@ -40,7 +40,7 @@ pub(super) fn check_origin(key: &StoredKey, package: &Package<'_>) -> Result<(),
 /// Fails if someone has decrypted or edited it.
 pub(super) fn check_intact(key: &StoredKey) -> Result<(), Diagnostic> {
     let values = || sops::entries(&key.sealed).map(|(.., value)| value);
-    let cause = if !key.sealed["sops"].is_map() || !values().all(sops::is_ciphertext) {
+    let cause = if !key.sealed.is_sealed() || !values().all(sops::is_ciphertext) {
         "the generated key is no longer sealed"
     } else if values().count() == 0 || values().count() != key.public_keys.len() {
         "the generated key's entries and its `recipient` annotations do not match"

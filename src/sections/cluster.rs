@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::patches;
 use super::repository::source_reference;
 use super::section::Convention;
 use crate::api::flux::{Decryption, Dependency, KubeConfigReference, SecretKeyReference};
@@ -57,7 +56,7 @@ pub fn resolve(
         name: config.name.clone(),
         groups: config.groups.clone(),
         variables: Arc::clone(&config.variables),
-        output_patches: patches::for_output(&settings.output_patches, diagnostics),
+        output_patches: Arc::clone(&config.output_patches),
         state: match spec.state {
             types::State::Present => State::Present,
             types::State::Suspended => State::Suspended,

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::helm_passwords::{self, USE_VALUES_FROM};
 use super::helm_secrets::{self, SecretReference, Store};
 use super::section::Context;
-use crate::config::checked::{DataKey, Line, Name, SecretSourceName};
+use crate::config::checked::{ConfigMapName, DataKey, Line, Name, SecretSourceName};
 use crate::config::types::Values;
 use crate::diagnostic::{Code, Diagnostic, FieldPath, did_you_mean};
 use crate::plan::Contribution;
@@ -26,7 +26,7 @@ const MAX_PATH_LENGTH: usize = 250;
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct ValuesFrom {
     /// A ConfigMap in the package.
-    pub name: Option<Name>,
+    pub name: Option<ConfigMapName>,
     /// In place of `name`: a Secret in the package, which is sealed.
     pub seal: Option<SecretSourceName>,
     /// In place of `name`: a Secret on the hub.

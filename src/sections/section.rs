@@ -1,11 +1,12 @@
 //! What a section has to implement.
 
 use crate::api::flux::Dependency;
-use crate::config::{self, rules::Rule};
+use crate::config;
+use crate::config::rules::Rule;
 use crate::diagnostic::Diagnostic;
 use crate::layout::Scheme;
 use crate::package::{Difference, Package};
-use crate::plan::{Cluster, Contribution, Generated, Inventory};
+use crate::plan::{Cluster, Contribution, Generated, Inventory, Plan};
 use crate::yaml::Node;
 
 /// What a section plans from.
@@ -18,6 +19,7 @@ pub struct Context<'a> {
 
 /// What a render has removed or changed for one cluster.
 pub struct Removal<'a> {
+    pub plan: &'a Plan,
     pub cluster: &'a Cluster,
     pub package: &'a Package<'a>,
     pub difference: &'a Difference,
@@ -41,8 +43,6 @@ pub trait Section {
     const REPLACES_DEFAULT: bool = true;
     /// Whether it delivers `spec.secrets` in its own steps.
     const DELIVERS_LISTED_SECRETS: bool = false;
-    /// The fields with which it reads other items of the package.
-    const ITEM_FIELDS: &[&str] = &[];
 
     fn is_enabled(&self) -> bool {
         true
@@ -54,9 +54,8 @@ pub trait Section {
     /// Adds what the section's own kinds among `objects` keep running.
     fn take_inventory(_objects: &[Generated], _cluster: &Cluster, _inventory: &mut Inventory) {}
 
-    /// Says what stays behind when the section's objects are removed. `section` is `None` if it is no
-    /// longer planned.
-    fn removal_notes(_section: Option<&Self>, _removal: &Removal<'_>) -> Vec<Diagnostic> {
+    /// Says what stays behind when the section's objects are removed.
+    fn removal_notes(_removal: &Removal<'_>) -> Vec<Diagnostic> {
         Vec::new()
     }
 

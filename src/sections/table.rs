@@ -50,8 +50,7 @@ macro_rules! sections {
         }
 
         impl Sections {
-            pub const ITEM_FIELDS: &[&[&str]] = &[$(<$section>::ITEM_FIELDS),*];
-
+            pub
             $(fn $field(&self) -> Option<&$section> {
                 self.$field.as_ref().filter(|section| section.is_enabled())
             })*
@@ -72,26 +71,17 @@ macro_rules! sections {
             fn plan_each(&self, context: Context<'_>) -> Vec<Contribution> {
                 [$(self.$field().map(|section| section.plan(context))),*].into_iter().flatten().collect()
             }
+        }
 
-            pub fn take_inventory(objects: &[Generated], cluster: &Cluster, inventory: &mut Inventory) {
-                $(<$section>::take_inventory(objects, cluster, inventory);)*
-            }
+        /// Adds what `objects` keep running. Sections that are not in the config are asked too.
+        pub fn take_inventory(objects: &[Generated], cluster: &Cluster, inventory: &mut Inventory) {
+            $(<$section>::take_inventory(objects, cluster, inventory);)*
+        }
 
-            /// Sections that are no longer in the config are asked too.
-            pub fn removal_notes(
-                &self,
-                cluster: &Cluster,
-                difference: &Difference,
-                package: &Package<'_>,
-            ) -> Vec<Diagnostic> {
-                let mut notices = Vec::new();
-                let removal = Removal { cluster, package, difference };
-                $(
-                    let section = self.$field().filter(|_| !cluster.is_absent());
-                    notices.extend(<$section>::removal_notes(section, &removal));
-                )*
-                notices
-            }
+        /// Says what stays behind of the objects that a render removes.
+        pub fn removal_notes(plan: &Plan, difference: &Difference, package: &Package<'_>) -> Vec<Diagnostic> {
+            let removal = Removal { plan, cluster: &plan.cluster, package, difference };
+            [$(<$section>::removal_notes(&removal)),*].concat()
         }
     };
 }

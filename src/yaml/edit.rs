@@ -161,6 +161,9 @@ impl Editor<'_> {
         let known: HashSet<&str> = old.iter().map(Node::text).collect();
         let mut remaining = new.iter().peekable();
         let mut next_line = entries[0].lines.start;
+        while next_line > 0 && self.lines[next_line - 1].trim_start().starts_with('#') {
+            next_line -= 1;
+        }
         for (entry, value) in entries.iter().zip(old) {
             while let Some(added) = remaining.next_if(|next| !known.contains(next.text())) {
                 self.edits.push((next_line..next_line, self.written(None, added, entry.column)));
@@ -291,6 +294,8 @@ mod tests {
         assert_eq!(edited(text, "{list: [b, z, c], next: 1}"), Some(text.replace("- a", "- b")));
         assert_eq!(edited(text, "{list: [z, c], next: 1}"), Some(text.replace("  - a\r\n", "")));
         assert_eq!(entry_comments(text, "list"), [(1, "ticket")]);
+        let first = edited("list:\n# about z\n- z\n", "list: [a, z]");
+        assert_eq!(first.as_deref(), Some("list:\n- a\n# about z\n- z\n"));
     }
 
     #[test]

@@ -77,6 +77,10 @@ impl Node {
         self.as_str().unwrap_or_default()
     }
 
+    pub fn is_true(&self) -> bool {
+        self.text() == "true"
+    }
+
     pub fn items(&self) -> &[Node] {
         match self {
             Node::List(items) => items,

@@ -5,8 +5,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::json;
 
 use super::oracle::{agree, check_documents, check_emitter, check_splitter};
-use super::{Node, parse};
-use crate::api::helm::Strategy;
+use super::{Node, parse, split};
 
 const SEEDS: [&str; 3] = [
     include_str!("../../fuzz/seeds/block.txt"),

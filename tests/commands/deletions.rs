@@ -43,8 +43,9 @@ fn hiding_a_manifest_deletes_and_hiding_a_generated_kustomization_does_not() {
         let printed = product(&["diff", "--fail-on-delete"])
             .arg(fleet.path("old/fleet"))
             .arg(fleet.path("fleet"))
-            .succeeds()
+            .run()
             .stdout;
+        assert!(!printed.contains("deletes"), "{printed}");
         assert!(printed.contains("a: stops syncing apps-shop, whose workloads stay"), "{printed}");
     }
 }
@@ -111,7 +112,10 @@ fn an_overridden_namespace_and_a_broken_file_delete_nothing() {
     .succeeds();
     let command = compare(&fleet, |fleet| fleet);
     fleet.write("fleet/shop/base/db.yaml", "a: [");
-    let printed = command.succeeds().stdout;
+    let output = command.fails();
+    assert_eq!(output.codes(), ["broken-folder"]);
+    let printed = output.stdout;
+    assert!(!printed.contains("deletes"), "{printed}");
     assert!(
         printed.contains("makes apps-shop fail, since shop/base/db.yaml cannot be built"),
         "{printed}"

@@ -71,7 +71,7 @@ fn explain_reports_the_same_positions_and_shows_no_source_line() {
     let output = explain(config_with_six_mistakes());
     assert_reports(&output, &IN_FIELDS);
     assert!(!output.stderr.contains("hunter2"));
-    assert_reports(&explain(config_with_valid_fields()), &BETWEEN_FIELDS[..1]);
+    assert_reports(&explain(config_with_valid_fields()), &BETWEEN_FIELDS);
 }
 
 #[test]

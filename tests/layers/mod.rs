@@ -13,12 +13,7 @@ fn a_folder_imports_only_what_it_may_know() {
 }
 
 #[test]
-fn a_folder_does_not_spell_out_what_another_owns() {
-    assert_eq!(rules::words(&Source::of_product()), NONE);
-}
-
-#[test]
-fn only_the_command_line_does_io() {
+fn the_core_does_no_io_and_only_the_command_line_prints() {
     assert_eq!(rules::io(&Source::of_product()), NONE);
 }
 
@@ -69,12 +64,8 @@ fn io_is_found_however_it_is_written() {
     ] {
         assert_ne!(rules::io(&sample("merge", text)), NONE, "{text}");
     }
-}
-
-#[test]
-fn a_stored_path_in_a_string_is_found() {
-    let text = r#"fn f() { format!("bootstrap/{}", 1); }"#;
-    assert_ne!(rules::words(&sample("merge", text)), NONE);
+    assert_eq!(rules::io(&sample("ops", "use std::fs;")), NONE);
+    assert_eq!(rules::io(&sample("ops", "use clap::Args;")), ["ops uses clap::Args"]);
 }
 
 #[test]

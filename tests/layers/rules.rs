@@ -3,12 +3,15 @@
 use crate::layers::source::{Source, is_within};
 
 /// A folder imports only from the rows below its own.
-const ROWS: [&[&str]; 13] = [
+const ROWS: [&[&str]; 16] = [
     &["cli"],
+    &["ops"],
+    &["workspace", "tools"],
     &["pipeline"],
     &["check"],
     &["merge"],
-    &["sections", "delivery", "secrets"],
+    &["sections", "delivery"],
+    &["secrets"],
     &["config"],
     &["plan"],
     &["package"],
@@ -20,26 +23,40 @@ const ROWS: [&[&str]; 13] = [
 ];
 
 /// What a folder must not import although it is in a lower row.
-const FORBIDDEN_IMPORTS: [(&[&str], &[&str]); 4] = [
+const FORBIDDEN_IMPORTS: [(&[&str], &[&str]); 5] = [
+    (
+        &["cli"],
+        &[
+            "workspace::packages",
+            "workspace::scan",
+            "pipeline",
+            "check",
+            "merge",
+            "secrets",
+            "tools::program",
+        ],
+    ),
     (&["cli", "merge"], &["sections"]),
     (&["delivery", "secrets", "merge"], &["config"]),
     (&["merge"], &["delivery"]),
     (&["config"], &["api::flux", "api::helm"]),
 ];
 
-/// The parts of stored paths and annotations, which only `layout` may spell out.
-const STORED_TEXTS: [&str; 6] =
-    ["bootstrap/", "clusters/", "profiles/", "hub/", "keys/", "bootstrap.fn.kpt.dev"];
+/// The folders that may read files, run programs and ask the environment or the clock.
+const IO_FOLDERS: [&str; 4] = ["cli", "ops", "workspace", "tools"];
 
-const IO: [&str; 9] = [
+const PRINTING: [&str; 5] = ["print", "println", "eprint", "eprintln", "dbg"];
+
+/// What only `cli` may use: the other folders take options and return reports.
+const CONSOLE: [&str; 4] = ["clap", "anstream", "std::io::stdout", "std::io::stderr"];
+
+const IO: [&str; 7] = [
     "std::fs",
     "std::env",
     "std::process",
     "std::net",
     "std::os",
     "std::io::stdin",
-    "std::io::stdout",
-    "std::io::stderr",
     "std::time::SystemTime::now",
 ];
 
@@ -83,26 +100,21 @@ pub fn imports(source: &Source) -> Vec<String> {
     files(source).flat_map(violations).collect()
 }
 
-pub fn words(source: &Source) -> Vec<String> {
-    let mut violations = Vec::new();
-    for file in files(source) {
-        for word in &source.0[file].words {
-            let is_stored =
-                folder(file) != "layout" && STORED_TEXTS.iter().any(|text| word.contains(text));
-            violations.extend(is_stored.then(|| format!("{file} has {word}")));
-        }
-    }
-    violations
-}
-
 pub fn io(source: &Source) -> Vec<String> {
     let mut violations = Vec::new();
     for file in files(source).filter(|file| folder(file) != "cli") {
-        let paths =
-            source.paths(file).into_iter().filter(|path| IO.iter().any(|io| is_within(path, io)));
-        let macros = ["print", "println", "eprint", "eprintln", "dbg"].map(str::to_owned);
-        let macros = macros.into_iter().filter(|name| source.0[file].words.contains(name));
-        violations.extend(paths.chain(macros).map(|path| format!("{file} uses {path}")));
+        let mut forbidden = CONSOLE.to_vec();
+        if !IO_FOLDERS.contains(&folder(file)) {
+            forbidden.extend(IO);
+        }
+        for path in source.paths(file) {
+            if forbidden.iter().any(|module| is_within(&path, module)) {
+                violations.push(format!("{file} uses {path}"));
+            }
+        }
+        for name in PRINTING.into_iter().filter(|name| source.0[file].macros.contains(*name)) {
+            violations.push(format!("{file} uses {name}!"));
+        }
     }
     violations
 }

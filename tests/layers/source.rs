@@ -17,8 +17,8 @@ pub struct File {
     paths: Vec<Vec<String>>,
     /// The names that `use` items bring in, with their paths.
     aliases: BTreeMap<String, Vec<String>>,
-    /// Every identifier and literal outside of test code and doc comments.
-    pub words: BTreeSet<String>,
+    /// The macros that it calls outside of test code.
+    pub macros: BTreeSet<String>,
 }
 
 impl Source {
@@ -70,7 +70,7 @@ impl Source {
             ("super", _) => {
                 self.resolve(module.rsplit_once("::").map_or("", |(parent, _)| parent), rest)
             }
-            ("std" | "core" | "alloc", None) if !is_module => path.join("::"),
+            ("std" | "core" | "alloc" | "clap" | "anstream", None) if !is_module => path.join("::"),
             _ if is_module => self.resolve(&child, rest),
             (_, Some(target)) if target[0] != *first => {
                 self.resolve(module, &[target, rest].concat())
@@ -115,13 +115,19 @@ impl File {
                 return self.add_use(path, &inner.tree);
             }
             UseTree::Group(group) => {
-                return group.items.iter().for_each(|tree| self.add_use(path.clone(), tree));
+                for tree in &group.items {
+                    self.add_use(path.clone(), tree);
+                }
+                return;
             }
+            UseTree::Glob(_) if path == ["rayon", "prelude"] => return,
             UseTree::Glob(_) => panic!("`use {}::*` hides what is imported", path.join("::")),
             UseTree::Name(leaf) => (&leaf.ident, None),
             UseTree::Rename(leaf) => (&leaf.ident, Some(leaf.rename.to_string())),
         };
-        path.extend((name != "self").then(|| name.to_string()));
+        if name != "self" {
+            path.push(name.to_string());
+        }
         self.aliases.insert(alias.unwrap_or(path[path.len() - 1].clone()), path.clone());
         self.paths.push(path);
     }
@@ -142,17 +148,17 @@ impl File {
             match token {
                 TokenTree::Ident(name) => path.push(name.to_string()),
                 TokenTree::Group(group) => self.add_tokens(group.stream()),
-                TokenTree::Literal(literal) => _ = self.words.insert(literal.to_string()),
-                TokenTree::Punct(_) => {}
+                TokenTree::Literal(_) | TokenTree::Punct(_) => {}
             }
         }
         self.add_path(path);
     }
 
     fn add_path(&mut self, path: Vec<String>) {
-        self.words.extend(path.iter().cloned());
         // A single name is local, or has a `use`.
-        self.paths.extend((path.len() > 1).then_some(path));
+        if path.len() > 1 {
+            self.paths.push(path);
+        }
     }
 }
 
@@ -175,14 +181,7 @@ impl Visit<'_> for File {
 
     fn visit_macro(&mut self, call: &syn::Macro) {
         self.add_tokens(call.tokens.clone());
+        self.macros.extend(call.path.get_ident().map(ToString::to_string));
         self.visit_path(&call.path);
-    }
-
-    fn visit_ident(&mut self, name: &syn::Ident) {
-        self.words.insert(name.to_string());
-    }
-
-    fn visit_lit_str(&mut self, literal: &syn::LitStr) {
-        self.words.insert(literal.token().to_string());
     }
 }

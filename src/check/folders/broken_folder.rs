@@ -1,11 +1,11 @@
 //! Flux can build every folder that gets synced, from the files that a commit has.
 
-use crate::api::kustomize;
+use crate::api::kustomization_file::KustomizationFile;
 use crate::check::synced::Synced;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::path;
-use crate::package::{File, Package, generator_files};
-use crate::yaml::{self, Node};
+use crate::package::{File, Package};
+use crate::yaml;
 
 pub fn check(package: &Package<'_>, synced: &Synced<'_>) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
@@ -34,15 +34,13 @@ fn with_position(mut failure: Diagnostic, file: &str, package: &Package<'_>) -> 
 }
 
 /// The build reports a missing resource itself, but opens no other input, and knows nothing of Git.
-fn absent_inputs(file: &str, kustomization: &Node, package: &Package<'_>) -> Vec<Diagnostic> {
+fn absent_inputs(
+    file: &str,
+    kustomization: &KustomizationFile,
+    package: &Package<'_>,
+) -> Vec<Diagnostic> {
     let folder = path::folder(file);
-    let mut inputs = generator_files(file, &kustomization["secretGenerator"]);
-    inputs.extend(generator_files(file, &kustomization["configMapGenerator"]));
-    for patch in kustomization["patches"].items() {
-        inputs.extend(patch["path"].as_str().map(|patch| path::join(folder, patch)));
-    }
-    // kustomize also loads a URL, which has lost one of its slashes here.
-    inputs.retain(|input| !input.contains(":/"));
+    let inputs = kustomization.input_files().into_iter().map(|input| path::join(folder, input));
 
     let error = |input: &str, state: &str, remedy: &str| {
         let cause = format!(
@@ -59,7 +57,7 @@ fn absent_inputs(file: &str, kustomization: &Node, package: &Package<'_>) -> Vec
             present.push(input);
         }
     }
-    let resources = kustomize::entries(kustomization).map(|entry| path::join(folder, entry));
+    let resources = kustomization.entries().map(|entry| path::join(folder, entry));
     present.extend(resources.filter(|resource| is_file(resource, package)));
     for input in present.iter().filter(|input| package.disk.is_git_ignored(input)) {
         errors.push(error(input, "Git ignores", "commit it, encrypted if it is secret"));

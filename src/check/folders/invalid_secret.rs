@@ -5,6 +5,7 @@ use crate::check::leaks::{has_clear_value, seal_command};
 use crate::check::synced::{Reader, Synced};
 use crate::diagnostic::{Code, Diagnostic, shell_word};
 use crate::krm::Identity;
+use crate::krm::ObjectExt;
 use crate::package::Package;
 use crate::yaml::Node;
 
@@ -30,7 +31,7 @@ pub fn check(package: &Package<'_>, synced: &Synced<'_>) -> Vec<Diagnostic> {
 }
 
 fn check_values(secret: &Node, is_substituted: bool) -> Result<(), Diagnostic> {
-    let is_sealed = secret["sops"].is_map();
+    let is_sealed = secret.is_sealed();
     // A secret value in clear is reported as a leak.
     if is_sealed && !has_clear_value(secret) {
         secret_values::check_ciphertext(secret)?;

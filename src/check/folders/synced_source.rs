@@ -14,7 +14,7 @@ pub fn check(run: &Run<'_>, synced: &Synced<'_>) -> Vec<Diagnostic> {
             && synced.manifests.contains(&item.path)
             && !item.is_local_config
             && is_ours_to_seal
-            && run.package.is_input(item)
+            && run.fleet.is_input(item)
         {
             let cause = format!(
                 "this secret source is in {}, which a cluster syncs but could not decrypt",

@@ -89,7 +89,7 @@ impl<'a, 'r> Assessor<'a, 'r> {
             for folder in view.synced_folders {
                 assessor.by_folder.entry(&folder.path).or_default().push((view, folder.decryptor));
             }
-            for name in view.secret_sources {
+            for name in &view.secret_sources {
                 assessor.by_secret_source.entry(name).or_default().push(view.cluster);
             }
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::api::sops;
 use crate::check::run::{ClusterView, Run};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::krm;
+use crate::krm::ObjectExt;
 use crate::layout::annotation;
 use crate::plan::key::{Withdrawals, is_example};
 use crate::yaml::Node;
@@ -18,8 +18,7 @@ pub fn check(run: &Run<'_>, withdrawals: &Withdrawals<'_>) -> Vec<Diagnostic> {
         let cluster = view.cluster;
         for (field, secret) in secrets_of(view) {
             // This function seals to nothing but the hub's keys.
-            let is_ours =
-                field == "generated" || krm::annotation::get(secret, annotation::SEALED).is_some();
+            let is_ours = field == "generated" || secret.annotation(annotation::SEALED).is_some();
             let present = sops::recipients(secret);
             let is_withdrawn = |key: &&str| {
                 withdrawals.successors(key, &[cluster]).is_some()
@@ -33,7 +32,7 @@ pub fn check(run: &Run<'_>, withdrawals: &Withdrawals<'_>) -> Vec<Diagnostic> {
             };
             let subject = match field {
                 "generated" => "a Secret in `spec.generated`".to_owned(),
-                _ => format!("the Secret {} in `spec.sealed`", secret["metadata"]["name"].text()),
+                _ => format!("the Secret {} in `spec.sealed`", secret.name()),
             };
             let lacks = |key: &&str| !present.is_empty() && !present.contains(key);
             let diagnostic = if let Some(key) = present.iter().copied().find(is_withdrawn) {
@@ -55,8 +54,8 @@ pub fn check(run: &Run<'_>, withdrawals: &Withdrawals<'_>) -> Vec<Diagnostic> {
 fn secrets_of<'r>(view: &ClusterView<'r>) -> Vec<(&'static str, &'r Node)> {
     let embedded = &view.cluster.embedded;
     let mut secrets = Vec::new();
-    for name in view.secret_sources {
-        secrets.extend(embedded.sources.get(name).map(|secret| ("sealed", secret)));
+    for name in &view.secret_sources {
+        secrets.extend(embedded.sources.get(*name).map(|secret| ("sealed", secret)));
     }
     if let Some(generated) = embedded.generated.get(&view.cluster.name) {
         secrets.extend(generated.items().iter().map(|secret| ("generated", secret)));

@@ -20,7 +20,7 @@ use crate::plan::key::Withdrawals;
 /// Reports the sealed files that have the wrong keys, and returns what `rekey` does to them.
 pub fn check(run: &Run<'_>, synced: &Synced<'_>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Reseal> {
     let clusters = run.clusters.iter().map(|view| view.cluster).collect();
-    let withdrawals = Withdrawals::of(clusters, run.package, run.other_recipients);
+    let withdrawals = Withdrawals::of(clusters, run.package, &run.fleet.others.hub_recipients);
     let assessor = Assessor::new(run, synced, &withdrawals);
     let mut assessments: Vec<_> =
         sealed_file::all(run, synced).into_iter().map(|file| assessor.assess(file)).collect();

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use crate::api::sops::{self, KeyGroup, KeyGroups};
 use crate::check::run::Run;
 use crate::check::synced::Synced;
+use crate::krm::ObjectExt;
 use crate::krm::path;
 use crate::yaml;
 
@@ -35,7 +36,7 @@ pub fn all(run: &Run<'_>, synced: &Synced<'_>) -> Vec<SealedFile> {
         if is_users && run.changes.is_kept(position) && is_in_scope(&item.path) {
             let format = if item.path.ends_with(".json") { "json" } else { "yaml" };
             let mut file = SealedFile::new(&item.location(), format, KeyGroups::of(&item.object()));
-            if item.is_secret() && package.is_input(item) {
+            if item.is_secret() && run.fleet.is_input(item) {
                 file.secret = Some(item.identity.name.to_string());
             }
             found.insert(file.path.clone(), file);
@@ -72,7 +73,7 @@ impl SealedFile {
         // A binary file is stored as JSON.
         let format = if text.trim_start().starts_with('{') { "json" } else { "yaml" };
         let documents = yaml::documents(text).ok()?;
-        let (_, object) = documents.iter().find(|(_, object)| object["sops"].is_map())?;
+        let (_, object) = documents.iter().find(|(_, object)| object.is_sealed())?;
         Some(SealedFile::new(file, format, KeyGroups::of(object)))
     }
 

@@ -6,6 +6,7 @@ use super::secret_value::is_secret;
 use crate::api::names::is_data_key;
 use crate::api::secret_values::{self, COPIES_OF_OBJECT};
 use crate::api::sops;
+use crate::krm::ObjectExt;
 use crate::krm::{Identity, path};
 use crate::package::Package;
 use crate::yaml::{self, Node};
@@ -54,7 +55,7 @@ pub fn find(object: &Node, place: &str, package: &Package<'_>) -> Option<Leak> {
         let remedy = Remedy::Other("remove it, and change the values if it was committed");
         return Some(Leak::new(place, cause, remedy));
     };
-    if object["sops"].is_map() {
+    if object.is_sealed() {
         let remedy = if sops::is_meant_to_be_clear(object, section, key) {
             "decrypt the file, and encrypt it with rules that cover all of `data` and `stringData`"
         } else {
@@ -95,7 +96,7 @@ pub fn sets_clear_value(patch: &Node) -> bool {
 
 /// A patch may leave out `apiVersion`.
 fn is_secret_object(node: &Node) -> bool {
-    node["kind"].text() == "Secret" && !node["apiVersion"].text().contains('/')
+    node.kind() == "Secret" && !node.api_version().contains('/')
 }
 
 /// The section and the key of the first secret value in clear.
@@ -118,7 +119,7 @@ fn clear_copy(secret: &Node) -> Option<&'static str> {
     COPIES_OF_OBJECT.into_iter().find(|key| {
         annotation(secret, key).is_some_and(|copy| match yaml::parse(copy) {
             Ok(copy) if copy.is_map() => has_clear_value(&copy),
-            _ => secret["sops"].is_map(),
+            _ => secret.is_sealed(),
         })
     })
 }

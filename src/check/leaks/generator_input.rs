@@ -3,39 +3,31 @@
 use super::clear_secret::sets_clear_value;
 use super::leak::{Leak, Remedy};
 use super::secret_value::is_secret;
+use crate::api::kustomization_file::{KustomizationFile, PatchSource};
 use crate::api::sops::CIPHERTEXT_PREFIX;
-use crate::krm::path;
+use crate::krm::{ObjectExt, path};
 use crate::package::{File, Package};
-use crate::yaml::{self, Node};
+use crate::yaml;
 
 const IN_CLEAR: &str = "a `secretGenerator` reads this file, which is in clear";
 
 /// The leaks in the kustomization in `file`, and in the files that it reads.
-pub fn find(kustomization: &Node, file: &str, package: &Package<'_>) -> Vec<Leak> {
+pub fn find(kustomization: &KustomizationFile, file: &str, package: &Package<'_>) -> Vec<Leak> {
     let folder = path::folder(file);
     let mut leaks = Vec::new();
-    for generator in kustomization["secretGenerator"].items() {
-        if generator["literals"].items().iter().any(|literal| is_secret_line(literal.text())) {
+    for generator in kustomization.generators.iter().filter(|each| each.identity.kind == "Secret") {
+        if generator.literals.iter().any(|literal| is_secret_line(literal)) {
             let cause = "a `secretGenerator` has a secret among its `literals`, in clear";
             let remedy = Remedy::Other("move it to an encrypted file under `envs`");
             leaks.push(Leak::new(file, cause, remedy));
         }
-        let envs = generator["envs"].items().iter().chain([&generator["env"]]);
-        for entry in envs.filter_map(Node::as_str) {
-            leaks.extend(in_input(&path::join(folder, entry), None, package));
-        }
-        for entry in generator["files"].items().iter().filter_map(Node::as_str) {
-            let (key, input) = entry.split_once('=').unwrap_or((path::file_name(entry), entry));
-            leaks.extend(in_input(&path::join(folder, input), Some(key), package));
+        for input in &generator.inputs {
+            leaks.extend(in_input(&path::join(folder, &input.file), input.key.as_deref(), package));
         }
     }
-    for field in ["patches", "patchesJson6902"] {
-        for patch in kustomization[field].items() {
-            if patch["target"]["kind"].text() == "Secret"
-                && let Some(entry) = patch["path"].as_str()
-            {
-                leaks.extend(in_patch(&path::join(folder, entry), package));
-            }
+    for patch in kustomization.patches.iter().filter(|patch| patch.target_kind == "Secret") {
+        if let PatchSource::File(input) = &patch.source {
+            leaks.extend(in_patch(&path::join(folder, input), package));
         }
     }
     leaks
@@ -77,7 +69,7 @@ fn is_secret_line(line: &str) -> bool {
 fn in_patch(file: &str, package: &Package<'_>) -> Option<Leak> {
     let patch = yaml::parse(&package.text_of(file).into_text()).ok()?;
     // One that says that it is a Secret is found as a manifest.
-    if patch["kind"].text() == "Secret" || !sets_clear_value(&patch) {
+    if patch.kind() == "Secret" || !sets_clear_value(&patch) {
         return None;
     }
     let remedy = Remedy::Other("move the value to a Secret of its own, and encrypt that");

@@ -9,7 +9,6 @@ mod private_key;
 pub(super) mod seal_command;
 mod secret_value;
 
-use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use rayon::prelude::*;
@@ -17,9 +16,10 @@ use rayon::prelude::*;
 use self::leak::{Leak, Remedy};
 use super::run::Run;
 use super::synced::Synced;
+use crate::api::kustomization_file::KustomizationFile;
 use crate::api::secret_values::check_ciphertext;
 use crate::diagnostic::Diagnostic;
-use crate::krm::{Change, path};
+use crate::krm::{Change, ObjectExt, path};
 use crate::package::{Item, Package};
 use crate::yaml::Node;
 
@@ -58,7 +58,7 @@ pub fn scan_files(package: &Package<'_>) -> Vec<Diagnostic> {
 /// The items that stay as they are, and that neither this run nor another one answers for.
 fn kept_items<'r>(run: &Run<'r>, synced: &Synced<'_>) -> Vec<&'r Item<'r>> {
     let clusters: HashSet<&str> = run.clusters.iter().map(|view| &*view.cluster.name).collect();
-    let sealed_by_others = LazyCell::new(run.other_secret_sources);
+
     let mut items = Vec::new();
     for (item, change) in run.package.items.iter().zip(&run.changes.existing) {
         let owner = item.marks.owner.as_ref();
@@ -67,21 +67,20 @@ fn kept_items<'r>(run: &Run<'r>, synced: &Synced<'_>) -> Vec<&'r Item<'r>> {
         {
             continue;
         }
-        let is_named =
-            |object: &Node| run.secret_sources.contains(object["metadata"]["name"].text());
+        let is_named = |object: &Node| run.fleet.secret_sources.contains(object.name());
         if run.has_failed && item.is_list() && item.objects().iter().any(is_named) {
             continue;
         }
         if item.is_secret() && owner.is_none() {
             let name = item.identity.name.as_str();
             let may_be_source =
-                run.secret_sources.contains(name) || synced.reader_of(&item.path).is_none();
+                run.fleet.secret_sources.contains(name) || synced.reader_of(&item.path).is_none();
             // The error that kept a secret source from being read is the one to fix.
             let is_unread = || !item.marks.is_sealed || check_ciphertext(&item.object()).is_err();
             if may_be_source && run.has_failed && is_unread() {
                 continue;
             }
-            if !item.marks.is_sealed && sealed_by_others.contains(name) {
+            if !item.marks.is_sealed && run.fleet.others.sealed_sources.contains(name) {
                 continue;
             }
         }
@@ -143,7 +142,7 @@ fn in_object(object: &Node, place: &str, package: &Package<'_>) -> Vec<Leak> {
     let mut leaks = Vec::from_iter(clear_secret::find(object, place, package));
     leaks.extend(helm_release::find(object, place));
     if path::is_kustomization(place) {
-        leaks.extend(generator_input::find(object, place, package));
+        leaks.extend(generator_input::find(&KustomizationFile::of(object), place, package));
     }
     leaks
 }

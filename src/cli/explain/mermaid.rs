@@ -2,7 +2,7 @@
 //! config cannot inject Mermaid syntax.
 
 use super::self_sync;
-use crate::pipeline::PlannedCluster;
+use crate::plan::PlannedCluster;
 
 /// A name, and the names that it comes after.
 type Vertex<'p> = (&'p str, Vec<&'p str>);

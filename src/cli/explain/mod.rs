@@ -1,41 +1,42 @@
-//! `explain CONFIG`: what a config would do, without sealing or writing anything.
+//! The flags of `explain`, and the steps as words or as a graph.
 
 mod mermaid;
 mod prose;
 mod self_sync;
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use anyhow::Result;
 
 use super::console::{Console, Exit};
-use super::{config_file, planned};
-use crate::diagnostic::{consolidate, has_error};
-use crate::pipeline;
+use crate::ops::explain::{self, Options};
 
-pub fn run(
-    target: &Path,
-    only: Option<&str>,
-    as_mermaid: bool,
-    console: &mut Console<'_>,
-) -> Result<Exit> {
-    let mut diagnostics = Vec::new();
-    let (folder, configs) = config_file::read(target, &mut diagnostics)?;
-    let package = folder.package(&console.progress(), &mut diagnostics);
-    let fleet = pipeline::plan(&package, configs, &mut diagnostics, |cluster, _| cluster);
-    consolidate(&mut diagnostics);
-    let code = console.report(&diagnostics);
-    if let Some((mut fleet, _)) = fleet.filter(|_| !has_error(&diagnostics)) {
-        if let Some(name) = only {
-            let names: Vec<String> =
-                fleet.clusters.iter().map(|each| each.plan.cluster.name.clone()).collect();
-            planned::check_selection(only, &names)?;
-            fleet.clusters.retain(|each| each.plan.cluster.name == name);
-        }
-        console.print([match as_mermaid {
-            true => mermaid::draw(&fleet.clusters),
-            false => prose::describe(&fleet.clusters, only.is_some(), &diagnostics),
-        }])?;
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Arguments {
+    /// The config's file, or its package's folder
+    #[arg(default_value = ".")]
+    config: PathBuf,
+    /// Show only this cluster, with its groups and variables
+    #[arg(long, value_name = "NAME")]
+    cluster: Option<String>,
+    /// Draw the steps as a Mermaid graph
+    #[arg(long)]
+    mermaid: bool,
+}
+
+pub fn run(arguments: Arguments, console: &mut Console<'_>) -> Result<Exit> {
+    let options = Options { target: arguments.config, cluster: arguments.cluster };
+    let report = explain::run(&options, &console.context())?;
+    let code = console.report(&report.diagnostics);
+    match &report.clusters {
+        Some(clusters) if arguments.mermaid => console.print(&mermaid::draw(clusters))?,
+        Some(clusters) => console.print(&prose::describe(
+            clusters,
+            options.cluster.is_some(),
+            &report.diagnostics,
+        ))?,
+        None => {}
     }
     Ok(code)
 }

@@ -4,11 +4,8 @@ use std::collections::HashSet;
 
 use super::self_sync;
 use crate::api::flux::source_path;
-use crate::cli::fold::fold;
-use crate::delivery::Prerequisite;
-use crate::diagnostic::{Diagnostic, abbreviate};
-use crate::pipeline::PlannedCluster;
-use crate::plan::{Cluster, Folder, Origin, Payload, Plan, Secret};
+use crate::diagnostic::{Diagnostic, abbreviate, fold};
+use crate::plan::{Cluster, Folder, Origin, Payload, Plan, PlannedCluster, Prerequisite, Secret};
 
 pub fn describe(
     clusters: &[PlannedCluster],
@@ -36,7 +33,7 @@ pub fn describe(
     for (heading, is_on_hub) in [("The hub must already have:", true), ("Git must have:", false)] {
         let mut seen = HashSet::new();
         let all = clusters.iter().flat_map(|each| {
-            each.prerequisites.iter().map(move |entry| (&each.plan.cluster, entry))
+            each.pending.prerequisites.iter().map(move |entry| (&each.plan.cluster, entry))
         });
         let own = all.filter(|(_, entry)| entry.is_on_hub() == is_on_hub && seen.insert(*entry));
         let describe = |entry: &Prerequisite| {

@@ -1,7 +1,6 @@
 //! The Kustomizations that a cluster runs by itself.
 
-use crate::pipeline::PlannedCluster;
-use crate::plan::Sync;
+use crate::plan::{PlannedCluster, Sync};
 
 /// Each with the name of its object. The root is left out, unless it syncs a folder of the user's.
 pub fn kustomizations(cluster: &PlannedCluster) -> impl Iterator<Item = (&str, &Sync)> {

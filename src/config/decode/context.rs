@@ -10,6 +10,7 @@ use crate::config::placeholders::Placeholders;
 use crate::config::rules::Rule;
 use crate::diagnostic::{Diagnostic, FieldPath};
 use crate::krm::Host;
+use crate::plan::InputNames;
 
 #[derive(Clone, Copy)]
 pub struct Environment<'a> {
@@ -27,7 +28,7 @@ pub struct Context<'a> {
     /// Pairs of struct and field. serde reveals that a field is required only by failing on it.
     pub required: Vec<(&'static str, &'static str)>,
     pub errors: RefCell<Errors>,
-    pub secret_sources: RefCell<Vec<String>>,
+    pub inputs: RefCell<InputNames>,
     pub has_placeholders: Cell<bool>,
 }
 
@@ -37,7 +38,7 @@ impl<'a> Context<'a> {
             environment,
             required: Vec::new(),
             errors: RefCell::default(),
-            secret_sources: RefCell::default(),
+            inputs: RefCell::default(),
             has_placeholders: Cell::new(false),
         }
     }

@@ -3,6 +3,22 @@
 //! serde's own deserializers stop at the first error and quote the value, which may be a secret.
 //! This one records the error and continues with a dummy value. A result with any dummy in it is
 //! discarded.
+//!
+//! serde tells a deserializer only names, so a config type says what it accepts through these
+//! conventions. A test in `tests/config` holds every field of the schema to them.
+//!
+//! | A type that is | Accepts |
+//! |---|---|
+//! | a newtype from `checked_text!` | text that passes the rule that its type's name leads to |
+//! | the newtype `Values` | a map, whose placeholders are filled in |
+//! | a struct whose first field is `name` | also a bare name |
+//! | a struct with a field `seal` | a map; any other value gets the remedy for a secret in the config |
+//! | an enum with the variants `Text`, `List` or `Map` | each of those shapes |
+//! | any other enum | the names of its variants, in any case |
+//! | a list | also one value, text with commas, or the short form's map of numbers |
+//! | `bool`, `u32`, `i64`, `String`, `Option` or a map | the same in YAML |
+//!
+//! Nothing else can be decoded, and neither can `#[serde(flatten)]`.
 
 mod context;
 mod field_names;
@@ -16,12 +32,13 @@ pub use self::context::{Environment, Errors};
 pub use self::field_names::{field_names, fields_of};
 use self::value::Value;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
+use crate::plan::InputNames;
 use crate::yaml::Node;
 
 pub struct Decoded<T> {
     pub result: Result<T, Errors>,
-    /// The Secrets that the tree names to be sealed, even if it has errors.
-    pub secret_sources: Vec<String>,
+    /// The items that the tree names, even if it has errors.
+    pub inputs: InputNames,
     /// Whether another cluster would get another result.
     pub has_placeholders: bool,
 }
@@ -54,9 +71,11 @@ pub fn decode<T: DeserializeOwned>(
                 Err(errors)
             }
         };
-        let (secret_sources, has_placeholders) =
-            (context.secret_sources.take(), context.has_placeholders.get());
-        return Decoded { result, secret_sources, has_placeholders };
+        return Decoded {
+            result,
+            inputs: context.inputs.take(),
+            has_placeholders: context.has_placeholders.get(),
+        };
     }
 }
 
@@ -115,7 +134,7 @@ mod tests {
             "{name: '{cluster}-a', note: '{{Session}}', port: '80', inputs: 'a, {cluster}'}",
         );
         assert!(decoded.has_placeholders);
-        assert_eq!(decoded.secret_sources, ["a", "edge"]);
+        assert_eq!(Vec::from_iter(&decoded.inputs.secret_sources), ["a", "edge"]);
         let Sample { name, note, port, inputs } = decoded.result.ok().unwrap();
         assert_eq!((&*name, &*note.unwrap(), port.unwrap().0), ("edge-a", "{{Session}}", 80));
         assert_eq!(inputs.len(), 2);

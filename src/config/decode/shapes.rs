@@ -86,13 +86,13 @@ impl<'de> Deserializer<'de> for Value<'_> {
         if name == VALUES_TYPE {
             return self.with(&self.filled_tree(), self.field.clone()).deserialize_map(visitor);
         }
+        let rule = checked::rule(name).or_else(|| (self.context.environment.section_rule)(name));
         // The line that age-keygen prints reads as a map.
-        if let [(label, key)] = self.node.entries()
+        if let (Some(Rule::Recipient), [(label, key)]) = (rule, self.node.entries())
             && label.eq_ignore_ascii_case("public key")
         {
             return self.with(key, self.field.clone()).deserialize_newtype_struct(name, visitor);
         }
-        let rule = checked::rule(name).or_else(|| (self.context.environment.section_rule)(name));
         match rule.ok_or(Stop::Unsupported)? {
             Rule::Number { max } => {
                 let number = self.node.text().trim().parse().ok().filter(|n| (1..=max).contains(n));

@@ -94,13 +94,19 @@ impl<'a> Value<'a> {
         let checked = match rule {
             Rule::Text(check) => reject_unknown(&text).and_then(|()| check(&text)),
             Rule::GitRef => reject_misspelt(&text).and_then(|()| rules::git_ref(&text)),
-            Rule::SecretSourceName => reject_unknown(&text).and_then(|()| rules::name(&text)),
+            Rule::SecretSourceName | Rule::ConfigMapName => {
+                reject_unknown(&text).and_then(|()| rules::name(&text))
+            }
+            Rule::Recipient => reject_unknown(&text).and_then(|()| rules::recipient(&text)),
             Rule::FreeText | Rule::Number { .. } => rules::line(&text),
             Rule::Yaml | Rule::Pattern => Ok(text.into_owned()),
         };
         let text = checked.map_err(|problem| self.reject(problem.cause, problem.remedy)).ok()?;
-        if matches!(rule, Rule::SecretSourceName) {
-            self.context.secret_sources.borrow_mut().push(text.clone());
+        let mut inputs = self.context.inputs.borrow_mut();
+        match rule {
+            Rule::SecretSourceName => _ = inputs.secret_sources.insert(text.clone()),
+            Rule::ConfigMapName => _ = inputs.config_maps.insert(text.clone()),
+            _ => {}
         }
         Some(text)
     }

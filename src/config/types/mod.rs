@@ -16,6 +16,6 @@ pub use cluster::{
 pub use free_form::{Tree, VALUES_TYPE, Values};
 pub use patch::Patch;
 pub use secret_source::{Keys, SecretSource};
-pub use settings::{SecretEntry, Settings, SourceKind, SourceRef};
+pub use settings::{PatchSettings, SecretEntry, Settings, SourceKind, SourceRef};
 pub(crate) use source::with_source_fields;
 pub use source::{Provider, Proxy, SourceFields, Verify, VerifyMode};

@@ -24,8 +24,6 @@ pub struct Settings {
     pub fleet: FleetRepository,
     /// Secrets to deliver to the cluster, with their namespaces.
     pub secrets: Vec<SecretEntry>,
-    /// Patches to the generated objects that are not sealed. They apply last.
-    pub output_patches: Vec<Patch>,
     /// Overrules errors, each for the subject that its message names.
     pub allow: Allow,
 }
@@ -122,4 +120,12 @@ pub struct SecretEntry {
     pub annotations: IndexMap<LabelKey, String>,
     /// Where its values come from. Default keys: `username` and `password`, or `dockerconfigjson` for a pull secret.
     pub from: SecretSource,
+}
+
+/// It is decoded apart from the other settings, since a long list must not be read for each cluster.
+#[derive(Default, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+pub struct PatchSettings {
+    /// Patches to the generated objects that are not sealed. They apply last.
+    pub output_patches: Vec<Patch>,
 }

@@ -3,12 +3,11 @@
 mod limits;
 
 use super::method::Delivery;
-use super::prerequisite::Prerequisite;
 use super::{removal, step_objects};
 use crate::diagnostic::{Diagnostic, list_of};
 use crate::layout::Role;
 use crate::package::{Difference, Stored};
-use crate::plan::{Cluster, Destination, Payload, PendingItem, Plan, SyncedFolder};
+use crate::plan::{Cluster, Destination, Payload, PendingItem, Plan, Prerequisite, SyncedFolder};
 
 pub struct Direct;
 

@@ -4,12 +4,10 @@
 mod tests;
 
 use super::method::Delivery;
-use super::prerequisite::Prerequisite;
-use super::{hub, hub_prerequisites, removal, step_objects};
+use super::{hub, hub_prerequisites, step_objects};
 use crate::api::flux::source_path;
 use crate::diagnostic::Diagnostic;
-use crate::package::Difference;
-use crate::plan::{Cluster, Destination, PendingItem, Plan, Step, SyncedFolder};
+use crate::plan::{Cluster, Destination, PendingItem, Plan, Prerequisite, Step, SyncedFolder};
 
 pub struct Folders;
 
@@ -34,10 +32,6 @@ impl Delivery for Folders {
         let mut list = hub_prerequisites::list(plan);
         list.extend((!plan.steps.is_empty()).then(|| package_sync(plan)));
         list
-    }
-
-    fn removal_notes(&self, cluster: &Cluster, difference: &Difference) -> Vec<Diagnostic> {
-        removal::notes(cluster, difference)
     }
 }
 

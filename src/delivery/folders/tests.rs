@@ -1,7 +1,6 @@
 use super::Folders;
 use crate::delivery::method::Delivery;
-use crate::delivery::prerequisite::Prerequisite;
-use crate::plan::{Capability, Chart, Content, Payload, Plan, State, Step};
+use crate::plan::{Capability, Chart, Content, Payload, Plan, Prerequisite, State, Step};
 use crate::yaml::Node;
 
 fn chart_after_empty_step() -> Plan {

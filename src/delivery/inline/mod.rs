@@ -1,20 +1,23 @@
 //! Each step is a Flux Kustomization on the hub that carries its objects, so the hub needs no
 //! access to Git.
 
+mod pack;
 mod secret_steps;
 #[cfg(test)]
 mod tests;
 
 use super::method::Delivery;
-use super::prerequisite::Prerequisite;
-use super::{hub, hub_prerequisites, removal, step_objects};
+use super::{hub, hub_prerequisites, step_objects};
 use crate::api::kustomize::{Patch, Selector};
 use crate::api::meta::Spec;
 use crate::api::source::OciRepositorySpec;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::krm::Host;
 use crate::layout::{ItemId, Layout};
-use crate::package::Difference;
-use crate::plan::{Cluster, Destination, Origin, Payload, PendingItem, Plan, Step, SyncedFolder};
+use crate::plan::{
+    Cluster, Destination, Origin, Payload, PendingItem, Plan, Prerequisite, Step, SyncedFolder,
+};
+use crate::secrets::SealedItem;
 
 pub struct Inline;
 
@@ -48,16 +51,16 @@ impl Delivery for Inline {
         items
     }
 
+    fn pack(&self, items: Vec<SealedItem>, cluster: &Cluster, host: Host) -> Vec<SealedItem> {
+        pack::into_steps(items, cluster, host)
+    }
+
     fn synced_folders(&self, _cluster: &Cluster) -> Vec<SyncedFolder> {
         Vec::new()
     }
 
     fn prerequisites(&self, plan: &Plan) -> Vec<Prerequisite> {
         hub_prerequisites::list(plan)
-    }
-
-    fn removal_notes(&self, cluster: &Cluster, difference: &Difference) -> Vec<Diagnostic> {
-        removal::notes(cluster, difference)
     }
 }
 

@@ -10,7 +10,7 @@ use super::examples::is_example;
 use super::stored::StoredKey;
 use crate::api::names::short_hash;
 use crate::api::sops;
-use crate::krm;
+use crate::krm::ObjectExt;
 use crate::layout::{self, ItemId, annotation};
 use crate::package::Package;
 use crate::yaml::Node;
@@ -53,14 +53,14 @@ impl Readers {
 
     /// Returns whether the object has a record.
     fn add_annotations(&mut self, object: &Node) -> bool {
-        let Some(readers) = krm::annotation::get(object, annotation::READERS) else { return false };
+        let Some(readers) = object.annotation(annotation::READERS) else { return false };
         let mut words = readers.split_whitespace();
         self.key_count = words.next().and_then(|count| count.parse().ok()).unwrap_or(0);
         self.current.extend(words.map(str::to_owned));
 
-        let withdrawn = krm::annotation::get(object, annotation::WITHDRAWN).unwrap_or_default();
+        let withdrawn = object.annotation(annotation::WITHDRAWN).unwrap_or_default();
         self.withdrawn.extend(withdrawn.split_whitespace().map(str::to_owned));
-        self.sealed_key = krm::annotation::get(object, annotation::SEALED_KEY).map(str::to_owned);
+        self.sealed_key = object.annotation(annotation::SEALED_KEY).map(str::to_owned);
         true
     }
 

@@ -9,7 +9,7 @@ use super::examples::is_sealed_to_examples;
 use super::plaintext::{Plaintext, generate_key};
 use super::readers::Readers;
 use super::stored::StoredKey;
-use crate::krm;
+use crate::krm::ObjectExt;
 use crate::layout::annotation;
 use crate::package::Package;
 use crate::plan::cluster::Cluster;
@@ -85,7 +85,7 @@ impl Ring {
     }
 
     fn continue_from(&mut self, stored: StoredKey, request: &Request<'_>) {
-        let get = |key: &str| krm::annotation::get(&stored.sealed, key);
+        let get = |key: &str| stored.sealed.annotation(key);
         // Without a private key, the user adds a key with sops, so there may be more than recorded.
         let (recorded, present) = (self.old_readers.key_count, stored.public_keys.len());
         let mut extra: usize =

@@ -27,11 +27,11 @@ struct Withdrawal<'c> {
 }
 
 impl<'c> Withdrawals<'c> {
-    /// `other_recipients` returns the hub keys of the package's other configs.
+    /// `other_recipients` are the hub keys of the package's other configs.
     pub fn of(
         clusters: Vec<&'c Cluster>,
         package: &Package<'_>,
-        other_recipients: &dyn Fn() -> BTreeSet<String>,
+        other_recipients: &BTreeSet<String>,
     ) -> Self {
         let all: Vec<_> = clusters
             .into_par_iter()
@@ -52,10 +52,7 @@ impl<'c> Withdrawals<'c> {
                 withdrawal.successors.extend(cluster.hub.recipients());
             }
         }
-        let mut in_use_elsewhere = HashSet::new();
-        if !by_digest.is_empty() {
-            in_use_elsewhere.extend(other_recipients().iter().map(|key| short_hash(key)));
-        }
+        let in_use_elsewhere = other_recipients.iter().map(|key| short_hash(key)).collect();
         Withdrawals { by_digest, in_use, in_use_elsewhere }
     }
 

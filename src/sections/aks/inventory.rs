@@ -2,7 +2,8 @@
 
 use crate::api::azure::{DETACH_ON_DELETE, FluxConfigurationSpec};
 use crate::api::meta::Spec;
-use crate::krm::{annotation, path};
+use crate::api::views::revision_of;
+use crate::krm::{ObjectExt, path};
 use crate::plan::{Cluster, Generated, Holder, Inventory, Repository, Sync};
 use crate::yaml::Node;
 
@@ -18,18 +19,18 @@ pub fn sync_id(configuration: &str, entry: &str) -> String {
 }
 
 pub fn is_detached(object: &Node) -> bool {
-    annotation::get(object, DETACH_ON_DELETE.0) == Some(DETACH_ON_DELETE.1)
+    object.annotation(DETACH_ON_DELETE.0) == Some(DETACH_ON_DELETE.1)
 }
 
 pub fn take(objects: &[Generated], cluster: &Cluster, inventory: &mut Inventory) {
     let is_configuration = |each: &&Generated| FluxConfigurationSpec::describes(&each.identity);
     let Some(Generated { object, .. }) = objects.iter().find(is_configuration) else { return };
     let (name, git) = (object["spec"]["azureName"].text(), &object["spec"]["gitRepository"]);
-    let revision = Repository::revision_of(&git["repositoryRef"]);
+    let revision = revision_of(&git["repositoryRef"]);
     let repository = Repository::at(git["url"].text(), &revision, cluster.fleet_url.as_deref());
     let mut members = Vec::new();
     for (entry, spec) in object["spec"]["kustomizations"].entries() {
-        let prunes = spec["prune"].text() == "true";
+        let prunes = spec["prune"].is_true();
         members.push(entry.to_string());
         inventory.syncs.push(Sync {
             id: sync_id(name, entry),

@@ -80,8 +80,10 @@ impl Section for Aks {
         inventory::take(objects, cluster, inventory);
     }
 
-    fn removal_notes(section: Option<&Self>, removal: &Removal<'_>) -> Vec<Diagnostic> {
-        removal::notes(section.is_some(), removal)
+    fn removal_notes(removal: &Removal<'_>) -> Vec<Diagnostic> {
+        let operator = Capability::HubOperator(OPERATOR);
+        let is_enabled = removal.plan.steps.iter().any(|step| step.requires.contains(&operator));
+        removal::notes(is_enabled, removal)
     }
 }
 

@@ -36,7 +36,7 @@ fn application(Generated { identity, object, field, .. }: &Generated, cluster: &
         repository: Repository::at(url, revision, cluster.fleet_url.as_deref()),
         path: path::join("", source["chart"].as_str().unwrap_or(source["path"].text())),
         namespace,
-        prunes: automated["prune"].text() == "true" && automated["enabled"].text() != "false",
+        prunes: automated["prune"].is_true() && automated["enabled"].text() != "false",
         field: field.clone(),
         ..Sync::default()
     }

@@ -10,7 +10,7 @@ mod tests;
 
 pub use self::config::Argocd;
 use super::helm;
-use super::helm_values::{VALUES_FROM, ValuesFields};
+use super::helm_values::ValuesFields;
 use super::section::{Context, Section};
 use crate::config::rules::Rule;
 use crate::diagnostic::FieldPath;
@@ -21,8 +21,6 @@ const ARGO_CD: &str = "argo-cd";
 const PROMETHEUS: &str = "kube-prometheus-stack";
 
 impl Section for Argocd {
-    const ITEM_FIELDS: &[&str] = &[VALUES_FROM];
-
     const RULES: &[(&str, Rule)] = config::RULES;
 
     fn take_inventory(objects: &[Generated], cluster: &Cluster, inventory: &mut Inventory) {

@@ -6,7 +6,7 @@ mod tests;
 
 use self::config::ChartEntry;
 use super::credentials::SecretUsage;
-use super::helm_values::{VALUES_FROM, ValuesFields};
+use super::helm_values::ValuesFields;
 use super::section::{Context, Section};
 use super::{helm, plain_http};
 use crate::api::flux::WATCH;
@@ -20,7 +20,6 @@ pub type Charts = Vec<ChartEntry>;
 
 impl Section for Charts {
     const REPLACES_DEFAULT: bool = false;
-    const ITEM_FIELDS: &[&str] = &[VALUES_FROM];
 
     fn plan(&self, context: Context<'_>) -> Contribution {
         let mut contribution = Contribution::new(context.cluster);

@@ -4,6 +4,8 @@ use crate::api::flux::{CREATE_ONLY, KustomizationSpec, has_marker};
 use crate::api::flux_operator::{self, FluxInstanceSpec};
 use crate::api::meta::Spec;
 use crate::api::source;
+use crate::api::views::{KustomizationView, SourceView};
+use crate::krm::ObjectExt;
 use crate::layout::{FLEET_SOURCE, Role};
 use crate::plan::{Cluster, Generated, Holder, Inventory, Repository, Sync, Update};
 
@@ -14,11 +16,11 @@ pub fn take(objects: &[Generated], cluster: &Cluster, inventory: &mut Inventory)
     let sources: Vec<&Generated> = own
         .iter()
         .copied()
-        .filter(|each| each.object["apiVersion"].text() == source::API_VERSION)
+        .filter(|each| each.object.api_version() == source::API_VERSION)
         .collect();
-    inventory
-        .urls
-        .extend(sources.iter().map(|source| source.object["spec"]["url"].text().to_owned()));
+    inventory.urls.extend(
+        sources.iter().filter_map(|source| SourceView::of(&source.object).url).map(str::to_owned),
+    );
 
     let kustomizations = own.iter().filter(|each| KustomizationSpec::describes(&each.identity));
     // The sync step has the root first.
@@ -60,24 +62,27 @@ fn repository_of(
     sources: &[&Generated],
     cluster: &Cluster,
 ) -> Repository {
-    let reference = &kustomization.object["spec"]["sourceRef"];
-    let name = reference["name"].text();
-    let source = sources.iter().find(|source| {
-        source.identity.name == name && source.identity.kind == reference["kind"].text()
-    });
+    let reference = KustomizationView::of(&kustomization.object).source;
+    let name = reference.name;
+    let source = sources
+        .iter()
+        .find(|source| source.identity.name == name && source.identity.kind == reference.kind);
     let Some(source) = source else {
         // A run that generates only the cluster's folder does not see the root's source.
         let is_fleet = name == cluster.layout.source(FLEET_SOURCE);
         return Repository { source: name.to_owned(), is_fleet, ..Repository::default() };
     };
-    let spec = &source.object["spec"];
-    let revision = Repository::revision_of(&spec["ref"]);
+    let source = SourceView::of(&source.object);
     let defaults = source::ignore_rules([].into_iter());
-    let ignore = spec["ignore"].text().strip_prefix(&defaults).unwrap_or_default();
+    let ignore = source.ignore.strip_prefix(&defaults).unwrap_or_default();
     Repository {
         source: name.to_owned(),
         ignore: ignore.lines().map(str::to_owned).collect(),
-        ..Repository::at(spec["url"].text(), &revision, cluster.fleet_url.as_deref())
+        ..Repository::at(
+            source.url.unwrap_or_default(),
+            &source.revision,
+            cluster.fleet_url.as_deref(),
+        )
     }
 }
 

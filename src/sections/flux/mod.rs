@@ -2,6 +2,7 @@
 
 mod cluster_part;
 mod config;
+mod conflicts;
 mod install;
 mod inventory;
 mod key;
@@ -12,7 +13,6 @@ mod mirror;
 mod osm;
 mod osm_config;
 mod removal;
-mod rivals;
 mod sources;
 mod sync;
 #[cfg(test)]
@@ -68,8 +68,8 @@ impl Section for Flux {
         inventory::take(objects, cluster, inventory);
     }
 
-    fn removal_notes(section: Option<&Self>, removal: &Removal<'_>) -> Vec<Diagnostic> {
-        section.map_or(Vec::new(), |section| removal::notes(section, removal))
+    fn removal_notes(removal: &Removal<'_>) -> Vec<Diagnostic> {
+        removal::notes(removal)
     }
 
     fn expand_shorthand(tree: &mut Node) {

@@ -1,6 +1,5 @@
 //! What stays behind when the cluster's folder or Flux Operator is no longer generated.
 
-use super::config::Flux;
 use crate::api::flux::NAMESPACE;
 use crate::api::flux_operator::{self, FluxInstanceSpec};
 use crate::api::meta::Spec;
@@ -9,19 +8,21 @@ use crate::layout::Role;
 use crate::package::Stored;
 use crate::sections::section::Removal;
 
-pub fn notes(section: &Flux, removal: &Removal<'_>) -> Vec<Diagnostic> {
+pub fn notes(removal: &Removal<'_>) -> Vec<Diagnostic> {
+    if !removal.plan.has_root() {
+        return Vec::new();
+    }
     let removed = removal.difference.removed.iter();
     let mut notes = Vec::from_iter(removed.filter_map(|old| abandoned_operator(old, removal)));
-    notes.extend(emptied_folder(section, removal));
+    notes.extend(emptied_folder(removal));
     notes
 }
 
 /// The user's folder may be the very one that was generated until now.
 fn emptied_folder(
-    section: &Flux,
-    Removal { cluster, package, difference }: &Removal<'_>,
+    Removal { plan, cluster, package, difference }: &Removal<'_>,
 ) -> Option<Diagnostic> {
-    let folder = cluster.layout.in_package(&section.user_folder(&cluster.layout)?);
+    let folder = cluster.layout.in_package(&format!("/{}", plan.root_folder.as_ref()?.path));
     let was_generated = difference.removed.iter().any(|old| old.id.role() == Role::ClusterObject);
     if !was_generated
         || folder != cluster.layout.cluster_folder()

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::cluster_part::ClusterPart;
 use super::config::FluxOwner;
-use super::rivals;
+use super::conflicts;
 use crate::api::flux::{
     CREATE_ONLY, HealthCheck, HealthCheckExpression, Kustomization, KustomizationSpec, NAMESPACE,
 };
@@ -89,7 +89,7 @@ fn root_spec(part: &ClusterPart<'_>, contribution: &mut Contribution) -> Kustomi
     spec.source_ref = part.root_source();
     spec.wait = false;
     if source == FLEET_SOURCE {
-        contribution.diagnostics.extend(rivals::check(&layout.in_package(folder), part));
+        contribution.diagnostics.extend(conflicts::check(&layout.in_package(folder), part));
     }
     contribution.root_folder =
         part.user_folder.as_ref().and(part.sources.root()).map(|root| RootFolder {

@@ -26,8 +26,6 @@ use crate::plan::{
 };
 
 impl Section for Packages {
-    const ITEM_FIELDS: &[&str] = &["staged"];
-
     fn take_inventory(objects: &[Generated], cluster: &Cluster, inventory: &mut Inventory) {
         inventory::take(objects, cluster, inventory);
     }

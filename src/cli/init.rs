@@ -1,0 +1,146 @@
+//! The flags of `init`, and what it tells the user to do next.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use strum::VariantNames;
+
+use super::console::{Console, Exit};
+use crate::diagnostic::shell_word;
+use crate::layout::{DECRYPTION_SECRET, DeliveryKind, HUB, Layout};
+use crate::ops::init::{self, CONFIG, GIT_SECRET, OCI_TAG, Options, Origin, Report, Runner};
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Arguments {
+    /// The package's folder, inside a checkout of the fleet repository
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+    /// The cluster's name
+    #[arg(long, value_name = "NAME")]
+    cluster: String,
+    /// The repository's URL [default: the checkout's remote, over HTTPS]
+    #[arg(long)]
+    url: Option<String>,
+    /// The age public key to seal to [default: a new key in ~/.config/bootstrap-cluster]
+    #[arg(long, value_name = "KEY")]
+    recipient: Option<String>,
+    /// How the steps reach the cluster [default: direct, or inline for kustomize and porch]
+    #[arg(long, value_parser = variant::<DeliveryKind>())]
+    delivery: Option<DeliveryKind>,
+    /// What runs the function
+    #[arg(long, value_parser = variant::<Runner>(), default_value = "render")]
+    host: Runner,
+}
+
+fn variant<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantNames + std::str::FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse::<T>())
+}
+
+pub fn run(arguments: Arguments, console: &mut Console<'_>) -> Result<Exit> {
+    let Arguments { dir, cluster, url, recipient, delivery, host } = arguments;
+    let options = Options { dir, cluster, url, recipient, delivery, runner: host };
+    let report = init::run(&options, &console.context())?;
+    let code = console.report(&report.diagnostics);
+    if code == Exit::Success {
+        let next = next_steps(&options, &report.origin, report.key_file.as_deref());
+        console.print_line(format!("{}\n\n{next}", describe(&options, &report)))?;
+    }
+    Ok(code)
+}
+
+fn describe(options: &Options, Report { origin, key_file, .. }: &Report) -> String {
+    let mut lines = vec![format!(
+        "Created {} for the cluster {}, which will follow {} of {}.",
+        options.dir.join(CONFIG).display(),
+        options.cluster,
+        origin.branch.as_deref().unwrap_or(OCI_TAG),
+        origin.url
+    )];
+    if origin.was_ssh {
+        lines.push(
+            "That address is derived from the one for SSH, which would need a key. Check it."
+                .to_owned(),
+        );
+    }
+    if origin.url.starts_with("http://") {
+        lines.push("That address has no TLS, so a token would travel in clear.".to_owned());
+    }
+    if let Some(default) = &origin.default_branch {
+        lines.push(format!(
+            "If you will merge this branch, set `fleet.branch` to {default} and render again."
+        ));
+    }
+    if let Some(file) = key_file {
+        lines.push(format!("The key that decrypts its secrets is in {file}. Back it up."));
+    }
+    lines.join("\n")
+}
+
+/// `key_file` is the private key, if `init` has made one.
+fn next_steps(options: &Options, origin: &Origin, key_file: Option<&str>) -> String {
+    let folder = options.dir.to_string_lossy();
+    let file = |name: &str| shell_word(&format!("{}/{name}", folder.trim_end_matches('/')));
+    let (dir, config) = (shell_word(&folder), file(CONFIG));
+    let create = format!(
+        "[ -n \"$GIT_TOKEN\" ] && kubectl create secret generic {GIT_SECRET} --from-literal=username=git --from-file=password=<(printf %s \"$GIT_TOKEN\")"
+    );
+    let render = if options.runner == Runner::Kpt {
+        format!("kpt fn render --allow-exec {dir}")
+    } else {
+        format!("bootstrap-cluster render {dir}")
+    };
+    let mut lines = vec![
+        "If the repository is private, enter a read-only token with `read -rs GIT_TOKEN`, and run:"
+            .to_owned(),
+        format!(
+            "  sed -i.old 's/# auth:/auth:/' {config} && rm {}",
+            file(&format!("{CONFIG}.old"))
+        ),
+    ];
+    lines.extend(match (options.runner, options.seals_credentials()) {
+        (Runner::Kustomize, _) => vec![format!(
+            "  {create} --dry-run=client -o yaml | bootstrap-cluster seal {config} /dev/stdin"
+        )],
+        (_, true) => vec![
+            format!(
+                "  {create} --dry-run=client -o yaml > {}",
+                file(&format!("{GIT_SECRET}.yaml"))
+            ),
+            format!("  {render}"),
+        ],
+        (_, false) => {
+            vec![format!("  {create} --namespace=flux-system --context=HUB"), format!("  {render}")]
+        }
+    });
+    lines.push("Then, with your own kubeconfig context:".to_owned());
+    let mut added = dir.clone();
+    if origin.checkout.is_some() && !options.delivery().has_cluster_folder {
+        added += &format!(" :/{}", Layout::standard(&options.cluster).cluster_folder());
+    }
+    let message = shell_word(&format!("Bootstrap {}", options.cluster));
+    lines.push(format!(
+        "  git add {added} && git commit -m {message} && git push {} HEAD",
+        shell_word(&origin.remote)
+    ));
+    if !options.delivery().has_hub {
+        lines.push(format!("  bootstrap-cluster apply {dir} --context=CONTEXT"));
+    } else {
+        lines.extend(key_file.map(|key| format!("  kubectl create secret generic {DECRYPTION_SECRET} --namespace=flux-system --from-file=age.agekey={} --context=HUB", shell_word(key))));
+        lines.push(format!(
+            "  bootstrap-cluster explain {config}   # the commands for the rest that the hub needs"
+        ));
+        lines.extend(match (options.runner, options.delivery().has_listing) {
+            (Runner::Kustomize, _) => Some(format!("  kustomize build --enable-alpha-plugins --enable-exec {dir} | kubectl apply --server-side --context=HUB -f -")),
+            (Runner::Porch, _) => Some("  # Push the image that the Kptfile names, and publish the package in Porch: see docs/porch.md".to_owned()),
+            (Runner::Render | Runner::Kpt, false) => Some(format!("  kubectl apply --server-side --context=HUB -f {}", file(HUB))),
+            _ => None,
+        });
+        lines.push(format!("  bootstrap-cluster status {dir} --context=HUB"));
+    }
+    lines.join("\n")
+}

@@ -1,0 +1,51 @@
+//! The arguments of `seal`, and what it prints.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::console::{Console, Exit};
+use crate::diagnostic::abbreviate;
+use crate::ops::seal::{self, EntryAction, EntryChange, Options};
+
+const MAX_LINES: usize = 40;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Arguments {
+    /// The config's file, or a kustomize patch file for it
+    config: PathBuf,
+    /// Files with the Secrets that its `seal` fields name. They are not changed
+    #[arg(value_name = "SECRET_FILE")]
+    secrets: Vec<PathBuf>,
+}
+
+pub fn run(Arguments { config, secrets }: Arguments, console: &mut Console<'_>) -> Result<Exit> {
+    let options = Options { config, secret_files: secrets };
+    let report = seal::run(&options, &console.context())?;
+    if console.report(&report.diagnostics) == Exit::Failure {
+        return Ok(Exit::Failure);
+    }
+
+    let mut lines = abbreviate(&Vec::from_iter(report.changes.iter().map(describe)), MAX_LINES);
+    lines.extend(report.diagnostics.iter().filter(|each| each.is_note()).map(ToString::to_string));
+    if report.has_written {
+        lines.push(format!("Updated {}.", options.config.display()));
+    } else {
+        lines.push("Nothing changed.".to_owned());
+    }
+    console.print_lines(lines)?;
+    Ok(Exit::Success)
+}
+
+fn describe(EntryChange { field, name, action }: &EntryChange) -> String {
+    match action {
+        EntryAction::Added => format!("added {name} in spec.{field}"),
+        EntryAction::Updated => format!("updated {name} in spec.{field}"),
+        EntryAction::Removed => format!("removed {name} from spec.{field}"),
+        EntryAction::StaysInBase => format!("{name} stays in spec.{field} of the base"),
+        EntryAction::Inherited => {
+            format!("{name} has its key from the base; give another cluster another name")
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! Refuses to change a Helm release that `apply` did not install.
+
+use anyhow::Result;
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::ops::apply::job::Job;
+use crate::ops::live::release::{Action, Release};
+use crate::plan::Payload;
+use crate::tools::Kubectl;
+
+const FOREIGN_RELEASE: Code = Code::error("foreign-release");
+
+pub fn check(job: &Job, kubectl: &Kubectl) -> Result<Vec<Diagnostic>> {
+    let mut errors = Vec::new();
+    for task in &job.tasks {
+        let Payload::Chart(chart) = &task.step.payload else { continue };
+        if let Action::Refuse { found, remedy } = Release::read(chart, kubectl)?.action {
+            let error = Diagnostic::new(FOREIGN_RELEASE, found, remedy).at(&task.step.field);
+            errors.push(job.cluster.locate(error));
+        }
+    }
+    Ok(errors)
+}

@@ -1,0 +1,86 @@
+//! Everything that a change does to one cluster.
+
+use std::collections::BTreeSet;
+
+use super::change::{Changes, Risk};
+use super::snapshot::ClusterState;
+use super::{installs, objects, sync_changes};
+
+/// `old` is the state of the same running cluster, which may have had another name.
+pub fn between(old: Option<&ClusterState>, new: Option<&ClusterState>) -> Changes {
+    let notable = |what: &str| (Risk::Notable, what.to_owned());
+    let (old, new) = match (old.filter(|old| !old.plan.cluster.is_absent()), new) {
+        (None, Some(new)) if !new.plan.cluster.is_absent() => {
+            return vec![notable(if new.public_keys.is_empty() {
+                "new"
+            } else {
+                "new, with a new key"
+            })];
+        }
+        (None, _) => return Vec::new(),
+        (Some(_), None) => {
+            return vec![notable("no longer in the config; the generated files stay")];
+        }
+        (Some(_), Some(new)) if new.plan.cluster.is_absent() => {
+            return vec![notable("retired; the hub drops its steps, and the workloads stay")];
+        }
+        (Some(old), Some(new)) => (old, new),
+    };
+    let before = &old.plan.cluster;
+    let after = &new.plan.cluster;
+    let mut changes: Changes = of_cluster(old, new).iter().map(|what| notable(what)).collect();
+    changes.extend(sync_changes::between(old, new));
+    let (of_installs, explained) = installs::between(&old.plan, &new.plan);
+    changes.extend(of_installs);
+    for name in BTreeSet::from_iter(before.variables.0.keys().chain(after.variables.0.keys())) {
+        let [from, to] =
+            [before, after].map(|cluster| cluster.variables.get(name).unwrap_or("unset"));
+        if from != to {
+            changes.push((Risk::Routine, format!("the variable {name}: {from} to {to}")));
+        }
+    }
+
+    let of_objects = objects::between(old, new, &explained);
+    changes.extend(of_objects.of_sources);
+    // Each of these changes most objects, and has a line of its own.
+    if before.name == after.name
+        && before.state == after.state
+        && before.layout.delivery == after.layout.delivery
+    {
+        changes.extend(of_objects.others);
+    }
+    changes
+}
+
+/// The changes to its name, state, delivery and keys.
+fn of_cluster(old: &ClusterState, new: &ClusterState) -> Vec<String> {
+    let before = &old.plan.cluster;
+    let after = &new.plan.cluster;
+    let mut lines = Vec::new();
+    if before.name != after.name {
+        lines.push(format!("takes over the cluster of {}, through its kubeconfig", before.name));
+    }
+    if before.state != after.state {
+        lines.push(if after.is_suspended() { "suspended" } else { "resumed" }.to_owned());
+    }
+    if before.layout.delivery != after.layout.delivery {
+        lines.push("changes the delivery".to_owned());
+    }
+    if before.hub.recipients != after.hub.recipients {
+        lines.push("changes the hub's keys".to_owned());
+    }
+    if new.public_keys != old.public_keys {
+        let what = if new.public_keys.starts_with(&old.public_keys) {
+            "adds a new key"
+        } else if new.public_keys.is_empty() {
+            "stops using the cluster's key"
+        } else {
+            "replaces the cluster's key, so what is sealed to the old one must be sealed again"
+        };
+        lines.push(what.to_owned());
+    }
+    if !after.layout.delivery.has_hub && old.steps != new.steps {
+        lines.push("needs `bootstrap-cluster apply` after the merge".to_owned());
+    }
+    lines
+}

@@ -1,0 +1,104 @@
+//! `diff OLD NEW`: what a change does to the clusters. It needs no key and no cluster.
+
+mod change;
+mod cluster;
+mod fields;
+mod groups;
+mod installs;
+mod objects;
+mod snapshot;
+mod sync_changes;
+mod syncs;
+mod workloads;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, ensure};
+use tempfile::TempDir;
+
+pub use self::change::Risk;
+pub use self::groups::Group;
+use self::snapshot::{Side, Snapshot};
+use super::context::Context;
+use super::load::Loader;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::package::Invocation;
+use crate::tools::Git;
+use crate::workspace::Workspace;
+
+pub struct Options {
+    pub old: Version,
+    pub new: PathBuf,
+}
+
+pub enum Version {
+    Folder(PathBuf),
+    /// The new folder at this Git revision.
+    Revision(String),
+}
+
+pub struct Report {
+    /// The most dangerous first. `None` if either version cannot be planned.
+    pub groups: Option<Vec<Group>>,
+    /// Only those of its plan, since the change may be the one that fixes any other.
+    pub old_errors: Vec<Diagnostic>,
+    /// What a render would refuse.
+    pub new_errors: Vec<Diagnostic>,
+}
+
+pub fn run(options: &Options, context: &Context) -> Result<Report> {
+    let scratch;
+    let old_folder = match &options.old {
+        Version::Folder(folder) => folder.clone(),
+        Version::Revision(revision) => {
+            scratch = TempDir::new()?;
+            export(revision, &options.new, scratch.path())?
+        }
+    };
+    let (old, old_errors) = read(&old_folder, Side::Old, context)?;
+    let (new, new_errors) = read(&options.new, Side::New, context)?;
+    let (Some(mut old), Some(mut new)) = (old, new) else {
+        return Ok(Report { groups: None, old_errors, new_errors });
+    };
+    ensure!(
+        !old.clusters.is_empty() || !new.clusters.is_empty(),
+        "neither side has a config that names a cluster; check the folders"
+    );
+    snapshot::shorten_names([&mut old, &mut new]);
+    Ok(Report { groups: Some(groups::between(&old, &new)), old_errors, new_errors })
+}
+
+/// Returns where `folder` is among the revision's files.
+fn export(revision: &str, folder: &Path, scratch: &Path) -> Result<PathBuf> {
+    let folder =
+        folder.canonicalize().with_context(|| format!("cannot open {}", folder.display()))?;
+    let root = Git::in_folder(&folder)?
+        .root()
+        .context("the folder is not in a Git checkout; name the old and the new folder")?;
+    Git::in_folder(&root)?.export(revision, scratch)?;
+    let old = scratch.join(folder.strip_prefix(root.canonicalize()?)?);
+    std::fs::create_dir_all(&old)?;
+    Ok(old)
+}
+
+/// There is no snapshot if a package cannot be planned.
+fn read(
+    folder: &Path,
+    side: Side,
+    context: &Context,
+) -> Result<(Option<Snapshot>, Vec<Diagnostic>)> {
+    let keyring = context.users_keyring();
+    let loader = Loader {
+        workspace: &Workspace::open(folder)?,
+        invocation: &Invocation::inspect(folder),
+        keyring: (side == Side::New).then_some(&keyring),
+        progress: &context.progress,
+    };
+    let loaded = loader.load(|planned| Snapshot::of(planned, side))?;
+    let errors = loaded.errors();
+    // The change may add the first config, or remove the last.
+    if matches!(&errors[..], [only] if only.code == Some(Code::MISSING_CONFIG)) {
+        return Ok((Some(Snapshot::default()), Vec::new()));
+    }
+    Ok((loaded.planned.map(Snapshot::join), errors))
+}

@@ -1,0 +1,115 @@
+//! The KRM function: a ResourceList from stdin to stdout.
+
+use std::borrow::Cow;
+use std::io::{BufWriter, Read, Write};
+
+use anyhow::{Context as _, Result};
+
+use super::context::Context;
+use super::evaluate::{Evaluation, evaluate};
+use crate::config::ConfigInput;
+use crate::delivery::Summary;
+use crate::diagnostic::{Code, Diagnostic, has_error};
+use crate::krm::{Envelope, InputError};
+use crate::package::{CONFIG_KIND, Changes, Invocation, Item, Package, PackageSource};
+use crate::workspace::text;
+
+const HOW_TO_RUN: &str = "run `bootstrap-cluster render DIR` on the config's folder, or \
+    `kpt fn eval DIR --exec bootstrap-cluster --fn-config CONFIG`";
+/// The most that Porch lets a function send back.
+const PORCH_LIMIT: usize = 6 << 20;
+
+/// Returns the messages for stderr. With an error among them, the items have not changed.
+pub fn run(input: impl Read, output: impl Write, context: &Context) -> Result<Vec<Diagnostic>> {
+    let text = match read(input) {
+        Ok(text) => text,
+        Err(error) => return refuse(error, output),
+    };
+    match parse(&text) {
+        Ok((envelope, items)) => transform(&envelope, items, output, context),
+        Err(error) => refuse(error, output),
+    }
+}
+
+fn read(input: impl Read) -> Result<String, Diagnostic> {
+    let bytes = text::read_up_to(input, text::MAX_BYTES)
+        .map_err(|error| stdin_error(&format!("cannot be read: {error}"), "send a ResourceList"))?
+        .ok_or_else(|| stdin_error(text::TOO_LARGE, "split the package"))?;
+    text::decode(&bytes).map(String::from).map_err(|cause| stdin_error(cause, "save it as UTF-8"))
+}
+
+fn refuse(error: Diagnostic, output: impl Write) -> Result<Vec<Diagnostic>> {
+    let errors = vec![error];
+    write(&Envelope::default().write(Vec::new(), &errors), output)?;
+    Ok(errors)
+}
+
+fn write(pieces: &[Cow<'_, str>], output: impl Write) -> Result<()> {
+    let mut output = BufWriter::new(output);
+    let written = pieces.iter().try_for_each(|piece| output.write_all(piece.as_bytes()));
+    written.and_then(|()| output.flush()).context("cannot write the output")
+}
+
+fn transform(
+    envelope: &Envelope,
+    items: Vec<Item<'_>>,
+    output: impl Write,
+    context: &Context,
+) -> Result<Vec<Diagnostic>> {
+    let source = PackageSource {
+        host: envelope.host,
+        format: envelope.format(),
+        is_filtered: envelope.is_filtered,
+        invocation: Invocation::render(),
+        ..PackageSource::default()
+    };
+    let package = Package::new(items, source);
+    let config = ConfigInput { object: envelope.function_config.clone(), source: None };
+    let Evaluation { fleet, rendered, verdict } =
+        evaluate(&package, vec![config], Some(&context.function_keyring()));
+    let summary = fleet.map(|fleet| Summary::of(&fleet)).unwrap_or_default();
+    let mut results = verdict.diagnostics;
+
+    let unchanged = Changes::none(package.items.len());
+    let changes = match &rendered {
+        Some(rendered) if !has_error(&results) => &rendered.changes,
+        _ => &unchanged,
+    };
+    let mut items = envelope.apply(&package.items, changes);
+    let size: usize = items.iter().map(|item| item.len()).sum();
+    if let Some(error) = text::check_result_size(size as u64) {
+        items = envelope.apply(&package.items, &unchanged);
+        results = vec![error];
+    }
+
+    if !has_error(&results) {
+        if size > PORCH_LIMIT {
+            results.push(Diagnostic::note("The output is larger than the 6 MiB that Porch allows a function. For Porch, use one package for each cluster."));
+        }
+        if package.host.shows_results {
+            results.extend(summary.as_results());
+        } else {
+            results.extend(summary.as_one_note(true));
+        }
+    }
+    write(&envelope.write(items, &results), output)?;
+    if package.host.shows_results {
+        results.retain(|each| !each.is_note());
+    }
+    Ok(results)
+}
+
+fn parse(text: &str) -> Result<(Envelope, Vec<Item<'_>>), Diagnostic> {
+    Envelope::read(text).map_err(|error| match error {
+        InputError::Empty => stdin_error("is empty", HOW_TO_RUN),
+        InputError::OtherKind(kind) if [CONFIG_KIND, "ConfigMap"].contains(&kind.as_str()) => {
+            stdin_error("is a config, not a ResourceList", HOW_TO_RUN)
+        }
+        InputError::OtherKind(_) => stdin_error("is not a ResourceList", HOW_TO_RUN),
+        InputError::Invalid(error) => error,
+    })
+}
+
+fn stdin_error(cause: &str, remedy: &str) -> Diagnostic {
+    Diagnostic::new(Code::INVALID_INPUT, format!("stdin {cause}"), remedy)
+}

@@ -1,0 +1,165 @@
+//! `init DIR --cluster NAME`: writes and renders a first package. It overwrites nothing.
+
+mod files;
+mod options;
+mod origin;
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{self, Path, PathBuf};
+
+use anyhow::{Context as _, Result, anyhow, bail, ensure};
+
+pub use self::files::{CONFIG, GIT_SECRET, OCI_TAG};
+pub use self::options::{Options, Runner};
+pub use self::origin::Origin;
+use super::context::Context;
+use super::{render, seal};
+use crate::config::rules;
+use crate::diagnostic::{Diagnostic, Problem, has_error};
+use crate::layout;
+use crate::plan::key::generate_key;
+use crate::workspace::{Locator, Workspace};
+
+/// With an error among `diagnostics`, nothing has been created.
+pub struct Report {
+    pub origin: Origin,
+    /// The private key, if `init` has made one.
+    pub key_file: Option<String>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+pub fn run(options: &Options, context: &Context) -> Result<Report> {
+    let invalid =
+        |flag: &'static str| move |Problem { cause, remedy }| anyhow!("{flag}: {cause}; {remedy}");
+    rules::cluster_name(&options.cluster).map_err(invalid("--cluster"))?;
+    let recipient = options
+        .recipient
+        .as_deref()
+        .map(rules::recipient)
+        .transpose()
+        .map_err(invalid("--recipient"))?;
+    if !options.host().has_files && options.delivery().has_step_folders {
+        bail!("kustomize writes no folders; use `--delivery inline`, or `--host render`");
+    }
+    if options.runner == Runner::Porch && !options.delivery().has_hub {
+        bail!("Porch runs on a hub; use `--delivery inline` or `folders`");
+    }
+    let dir = path::absolute(&options.dir)?;
+    let existing = dir.ancestors().find(|folder| folder.exists()).unwrap_or(&dir);
+    let origin = Origin::find(
+        options,
+        &existing.canonicalize()?,
+        &dir.strip_prefix(existing)?.to_string_lossy(),
+    )?;
+    if existing == dir {
+        ensure!(
+            Workspace::open(&dir)?.packages.is_empty(),
+            "{} has a config already, or is inside a package; add the cluster to that config, or choose a new folder",
+            options.dir.display()
+        );
+    }
+
+    let locator = Locator::new(None);
+    let inside = locator
+        .rendered_around(existing)
+        .and_then(|package| dir.join(CONFIG).strip_prefix(package).ok().map(Path::to_owned));
+    let is_synced =
+        |file: &str| layout::is_profile_file(file) || layout::cluster_of_file(file).is_some();
+    ensure!(
+        !inside.is_some_and(|file| is_synced(&file.to_string_lossy())),
+        "{} is inside a folder that a cluster syncs; choose another",
+        options.dir.display()
+    );
+
+    let mut created = Vec::new();
+    let result = write(options, origin, recipient, &mut created, context);
+    if !result.as_ref().is_ok_and(|report| !has_error(&report.diagnostics)) {
+        // Nothing has been sealed to a key that is among them.
+        for file in created {
+            _ = fs::remove_file(file);
+        }
+        _ = dir.ancestors().take_while(|folder| *folder != existing).try_for_each(fs::remove_dir);
+    }
+    result
+}
+
+fn write(
+    options: &Options,
+    origin: Origin,
+    recipient: Option<String>,
+    created: &mut Vec<PathBuf>,
+    context: &Context,
+) -> Result<Report> {
+    let (recipient, key_file) = match recipient {
+        Some(recipient) => (recipient, None),
+        None => create_key(&options.cluster, &origin, created, context)
+            .map(|(recipient, file)| (recipient, Some(file)))?,
+    };
+    fs::create_dir_all(&options.dir)
+        .with_context(|| format!("cannot create {}", options.dir.display()))?;
+    let files = files::all(options, &origin, &recipient)
+        .into_iter()
+        .map(|(name, text)| (options.dir.join(name), text));
+    // Flux fails on a missing folder, and Git keeps no empty one.
+    let marker = files::synced_folder(options, &origin)
+        .filter(|folder| !folder.exists())
+        .map(|folder| (folder.join(".gitkeep"), String::new()));
+    for (path, text) in files.chain(marker) {
+        path.parent().map(fs::create_dir_all).transpose()?;
+        let mut file = File::create_new(&path)
+            .with_context(|| format!("cannot create {}; choose a new folder", path.display()))?;
+        created.push(path);
+        file.write_all(text.as_bytes())?;
+    }
+    let mut diagnostics = if options.host().has_files {
+        render::run(&render::Options { dir: options.dir.clone(), is_check: false }, context)?
+            .diagnostics
+    } else {
+        seal::run(
+            &seal::Options { config: options.dir.join(CONFIG), secret_files: Vec::new() },
+            context,
+        )?
+        .diagnostics
+    };
+    diagnostics.retain(|each| !each.is_note());
+    Ok(Report { origin, key_file, diagnostics })
+}
+
+/// Returns the public key and the private key's file.
+fn create_key(
+    cluster: &str,
+    origin: &Origin,
+    created: &mut Vec<PathBuf>,
+    context: &Context,
+) -> Result<(String, String)> {
+    let folder =
+        context.key_folder().context("there is no home folder for a new key; give --recipient")?;
+    let real = folder.ancestors().find_map(|outer| outer.canonicalize().ok());
+    let is_inside = real
+        .zip(origin.checkout.as_ref())
+        .is_some_and(|(real, checkout)| real.starts_with(checkout));
+    ensure!(
+        !is_inside,
+        "a new key would be inside the repository, in {}; set XDG_CONFIG_HOME, or give --recipient",
+        folder.display()
+    );
+    let (private, public) = generate_key();
+    let path = folder.join(format!("{cluster}-{}.agekey", &public[public.len() - 8..]));
+    let mut file = create_private(&folder, &path)
+        .with_context(|| format!("cannot create {}", path.display()))?;
+    created.push(path.clone());
+    file.write_all(
+        &[format!("# public key: {public}\n").as_bytes(), private.expose(), b"\n"].concat(),
+    )?;
+    file.sync_all()?;
+    Ok((public, path.display().to_string()))
+}
+
+fn create_private(folder: &Path, file: &Path) -> std::io::Result<File> {
+    fs::create_dir_all(folder)?;
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create_new(true).open(file)
+}

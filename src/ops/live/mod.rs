@@ -1,0 +1,67 @@
+//! What `apply` and `status` ask of a cluster that has no hub.
+
+mod history;
+pub mod key;
+pub mod label;
+pub mod record;
+pub mod release;
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+
+use crate::api::health;
+use crate::krm::Identity;
+use crate::package::{Item, Package};
+use crate::plan::{Cluster, Readiness, Step};
+use crate::tools::{Kubectl, stub};
+use crate::yaml::Node;
+
+/// The rendered objects of a step.
+pub fn objects_of(step: &Step, cluster: &Cluster, package: &Package<'_>) -> Vec<Node> {
+    package
+        .below(&cluster.layout.step_folder(&step.name))
+        .filter(|item| !item.is_local_config && !item.identity.name.is_empty())
+        .map(Item::object)
+        .collect()
+}
+
+/// The objects that must be healthy for the step to be ready.
+pub fn awaited(step: &Step, objects: &[Node]) -> Vec<Node> {
+    match &step.readiness {
+        Readiness::Applied => Vec::new(),
+        Readiness::AllHealthy => objects
+            .iter()
+            .filter(|object| !Identity::of(object).is("", "Secret"))
+            .cloned()
+            .collect(),
+        Readiness::Healthy(checks) => checks
+            .iter()
+            .map(|check| stub(&check.api_version, &check.kind, &check.namespace, &check.name))
+            .collect(),
+    }
+}
+
+/// Those of `objects` that do not exist. The server fills in the namespace of one that names none.
+pub fn missing<'o>(objects: &[&'o Node], live: &[Node]) -> Vec<&'o Node> {
+    let anywhere = |identity: Identity| Identity { namespace: "".into(), ..identity };
+    let exact: HashSet<Identity> = live.iter().map(Identity::of).collect();
+    let anywhere_present: HashSet<Identity> = exact.iter().cloned().map(anywhere).collect();
+    let is_present = |identity: Identity| {
+        exact.contains(&identity)
+            || anywhere_present.contains(&identity)
+            || exact.contains(&anywhere(identity))
+    };
+    objects.iter().copied().filter(|object| !is_present(Identity::of(object))).collect()
+}
+
+/// One line for each object that is missing or not healthy.
+pub fn problems(objects: &[Node], kubectl: &Kubectl) -> Result<Vec<String>> {
+    let objects: Vec<&Node> = objects.iter().collect();
+    let live = kubectl.get(&objects)?;
+    let absent = missing(&objects, &live)
+        .into_iter()
+        .map(|object| format!("{} does not exist", Identity::of(object)));
+    let unhealthy = live.iter().filter_map(health::describe);
+    Ok(absent.chain(unhealthy).collect())
+}

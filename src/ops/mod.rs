@@ -1,0 +1,22 @@
+//! One module for each command. It takes options, does the work and returns a report. It neither
+//! parses arguments nor prints.
+
+pub mod apply;
+mod context;
+pub mod diff;
+mod evaluate;
+pub mod explain;
+pub mod function;
+pub mod init;
+mod live;
+mod load;
+mod package_rules;
+pub mod rekey;
+pub mod render;
+mod rendered;
+pub mod schema;
+pub mod seal;
+mod selection;
+pub mod status;
+
+pub use self::context::Context;

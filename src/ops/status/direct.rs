@@ -1,0 +1,178 @@
+//! The first step that is not ready, on a cluster that has no hub.
+
+use anyhow::Result;
+
+use super::report::{Fault, Waiting};
+use super::steps::usual_remedy;
+use crate::api::flux::NAMESPACE;
+use crate::api::health;
+use crate::krm::Identity;
+use crate::ops::live;
+use crate::ops::live::key::{self, Mismatch};
+use crate::ops::live::record::{self, ApplyRecord};
+use crate::ops::live::release::{Action, Release};
+use crate::package::Package;
+use crate::plan::{Chart, Cluster, Payload, Plan, Step};
+use crate::tools::Kubectl;
+use crate::yaml::Node;
+
+const APPLY: &str = "run `bootstrap-cluster apply`";
+
+/// What `apply` would have left of one step.
+pub struct Expected {
+    objects: Vec<Node>,
+    digest: Option<String>,
+}
+
+pub fn expected(plan: &Plan, package: &Package<'_>) -> Vec<Expected> {
+    if plan.cluster.layout.delivery.has_hub {
+        return Vec::new();
+    }
+    let of_step = |step: &Step| match &step.payload {
+        Payload::Folder(folder) => {
+            let build = package.build(&folder.path);
+            // A kustomization may rename its objects.
+            let items = build.items.iter().filter(|item| {
+                build.kustomizations.is_empty()
+                    && !item.is_local_config
+                    && !item.text.contains("${")
+            });
+            items.map(|item| item.object()).collect()
+        }
+        _ => live::objects_of(step, &plan.cluster, package),
+    };
+    plan.steps
+        .iter()
+        .map(|step| Expected {
+            objects: of_step(step),
+            digest: record::digest(step, &plan.cluster, package),
+        })
+        .collect()
+}
+
+pub fn check(
+    plan: &Plan,
+    expected: &[Expected],
+    record: &ApplyRecord,
+    kubectl: &Kubectl,
+) -> Result<Option<Waiting>> {
+    let whole = |message: String, remedy: &str| {
+        Ok(Some(Waiting { step: None, fault: Fault::new(message, remedy) }))
+    };
+    if let Some(other) = record.cluster().filter(|other| *other != plan.cluster.name) {
+        return whole(
+            format!("this context is the cluster {other}"),
+            "check it with --cluster and its own context",
+        );
+    }
+    // It comes first, since `apply` is no remedy for anything while it would refuse the key.
+    if let Some(waiting) = foreign_key(plan, expected, kubectl)? {
+        return Ok(Some(waiting));
+    }
+    if record.cluster().is_none() {
+        return whole("nothing has been applied to this context's cluster".to_owned(), APPLY);
+    }
+    for (step, Expected { objects, digest }) in plan.steps.iter().zip(expected) {
+        let fault = match digest.as_ref().filter(|digest| !record.has_applied(step, digest)) {
+            Some(_) => Some(Fault::new("it has not been applied as the package has it now", APPLY)),
+            None => fault(step, objects, &plan.cluster, kubectl)?,
+        };
+        if let Some(fault) = fault {
+            return Ok(Some(Waiting { step: Some(step.name.clone()), fault }));
+        }
+    }
+    Ok(None)
+}
+
+/// A key on the cluster that is not in the generated ring. The ring of a provided key is sealed.
+fn foreign_key(plan: &Plan, expected: &[Expected], kubectl: &Kubectl) -> Result<Option<Waiting>> {
+    for (step, Expected { objects, .. }) in plan.steps.iter().zip(expected) {
+        let secret = objects.iter().find(|object| key::is_cluster_key(object, &plan.cluster));
+        let Some(secret) = secret else { continue };
+        let ring = key::ring(secret);
+        if ring.is_empty() {
+            continue;
+        }
+        let Some(live) = kubectl.get(&[secret])?.pop() else { continue };
+        if let Some(Mismatch { cause, remedy }) = key::mismatch(&ring, &live) {
+            let fault = Fault::new(cause, remedy);
+            return Ok(Some(Waiting { step: Some(step.name.clone()), fault }));
+        }
+    }
+    Ok(None)
+}
+
+/// A key of the package that is not on the cluster.
+fn missing_key(objects: &[Node], present: &[Node], cluster: &Cluster) -> Option<Fault> {
+    let is_key = |object: &&Node| key::is_cluster_key(object, cluster);
+    let mut wanted = key::ring(objects.iter().find(is_key)?);
+    wanted.extend(cluster.provided_key.clone());
+    let live = present.iter().find(is_key)?;
+    let ring = key::ring(live);
+    let missing = wanted.iter().find(|key| !ring.contains(key))?;
+    let message = format!("{} on the cluster lacks the key {missing}", Identity::of(live));
+    Some(Fault::new(message, APPLY))
+}
+
+fn release_fault(chart: &Chart, kubectl: &Kubectl) -> Result<Option<Fault>> {
+    let Release { revisions, action } = Release::read(chart, kubectl)?;
+    let release = &chart.release;
+    Ok(match action {
+        Action::Nothing => None,
+        Action::Leave { .. } if revisions.last().is_some_and(|last| last.is_deployed()) => None,
+        Action::Leave { found } => {
+            let remedy = format!("look at `helm -n {} history {release}`", chart.namespace);
+            Some(Fault::new(found, remedy))
+        }
+        Action::Refuse { found, remedy } => Some(Fault::new(found, remedy)),
+        Action::Install => {
+            let message = format!("the release {release} is not deployed as the config has it");
+            Some(Fault::new(message, APPLY))
+        }
+        Action::Uninstall => {
+            Some(Fault::new(format!("the release {release} is still installed"), APPLY))
+        }
+    })
+}
+
+fn fault(
+    step: &Step,
+    objects: &[Node],
+    cluster: &Cluster,
+    kubectl: &Kubectl,
+) -> Result<Option<Fault>> {
+    let problems = match &step.payload {
+        Payload::Chart(chart) => return release_fault(chart, kubectl),
+        Payload::Artifact(_) => {
+            let deployments = kubectl.list(&["deployments", "--namespace", NAMESPACE])?;
+            if deployments.is_empty() {
+                return Ok(Some(Fault::new("it is not installed", APPLY)));
+            }
+            deployments.iter().filter_map(health::describe).collect()
+        }
+        _ => {
+            let all: Vec<&Node> = objects.iter().collect();
+            // kubectl also fails on a kind whose CRD has not been applied.
+            let present = match kubectl.get(&all) {
+                Ok(present) => present,
+                Err(error) => {
+                    return Ok(Some(Fault::new(
+                        error.to_string().lines().next().unwrap_or_default(),
+                        format!("check your access, or {APPLY}"),
+                    )));
+                }
+            };
+            if let Some(object) = live::missing(&all, &present).first() {
+                return Ok(Some(Fault::new(
+                    format!("{} does not exist", Identity::of(object)),
+                    APPLY,
+                )));
+            }
+            if let Some(fault) = missing_key(objects, &present, cluster) {
+                return Ok(Some(fault));
+            }
+            live::problems(&live::awaited(step, objects), kubectl)?
+        }
+    };
+    Ok(problems.first().map(|message| Fault::new(message, usual_remedy(step, cluster))))
+}

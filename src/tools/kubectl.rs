@@ -1,0 +1,155 @@
+//! kubectl.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+
+use super::program::Program;
+use crate::krm::ObjectExt;
+use crate::yaml::{self, Node};
+
+/// Which API server to talk to.
+#[derive(Clone)]
+pub struct Server {
+    pub context: Option<String>,
+    pub kubeconfig: Option<PathBuf>,
+}
+
+impl Server {
+    pub(super) fn flags(&self, context_flag: &str) -> Vec<OsString> {
+        let context = self.context.iter().flat_map(|name| [context_flag.into(), name.into()]);
+        context
+            .chain(self.kubeconfig.iter().flat_map(|file| ["--kubeconfig".into(), file.into()]))
+            .collect()
+    }
+}
+
+pub struct Kubectl {
+    program: Program,
+    server: Server,
+}
+
+/// Enough of an object to ask for it.
+pub fn stub(api_version: &str, kind: &str, namespace: &str, name: &str) -> Node {
+    let metadata = Node::pairs(
+        [("name", name), ("namespace", namespace)]
+            .into_iter()
+            .filter(|(_, value)| !value.is_empty()),
+    );
+    Node::pairs([("apiVersion", api_version.into()), ("kind", kind.into()), ("metadata", metadata)])
+}
+
+fn stream(objects: impl Iterator<Item = Node>) -> String {
+    objects.map(|object| yaml::to_json(&object) + "\n").collect()
+}
+
+fn parse(printed: &str) -> Result<Node> {
+    yaml::parse(printed).map_err(|error| anyhow!("cannot read kubectl's output: {error}"))
+}
+
+fn objects_in(printed: &str) -> Result<Vec<Node>> {
+    match parse(printed)? {
+        Node::Null => Ok(Vec::new()),
+        mut list if list.kind() == "List" => {
+            Ok(list.remove("items").map(Node::into_items).unwrap_or_default())
+        }
+        object => Ok(vec![object]),
+    }
+}
+
+impl Kubectl {
+    pub fn new(server: &Server) -> Result<Kubectl> {
+        // From 1.27 it has kustomize 5, as Flux does.
+        let program = Program::find("kubectl", &["version", "--client"], [1, 27])?;
+        let program = program.with_arguments(server.flags("--context"));
+        Ok(Kubectl { program, server: server.clone() })
+    }
+
+    pub fn server(&self) -> &Server {
+        &self.server
+    }
+
+    fn with_stubs(&self, arguments: &[&str], objects: &[&Node]) -> Result<String> {
+        let stubs = objects.iter().map(|object| {
+            let metadata = &object["metadata"];
+            stub(
+                object.api_version(),
+                object.kind(),
+                metadata["namespace"].text(),
+                metadata["name"].text(),
+            )
+        });
+        match objects {
+            [] => Ok(String::new()),
+            _ => self.program.pipe(
+                self.program
+                    .command(&[arguments, &["--ignore-not-found", "--filename=-"]].concat()),
+                &stream(stubs),
+            ),
+        }
+    }
+
+    /// Those of `objects` that exist.
+    pub fn get(&self, objects: &[&Node]) -> Result<Vec<Node>> {
+        objects_in(&self.with_stubs(&["get", "--output=json"], objects)?)
+    }
+
+    pub fn delete(&self, objects: &[&Node]) -> Result<()> {
+        self.with_stubs(&["delete"], objects).map(drop)
+    }
+
+    pub fn list(&self, arguments: &[&str]) -> Result<Vec<Node>> {
+        objects_in(&self.program.run(&[&["get", "--output=json"], arguments].concat())?)
+    }
+
+    /// The objects of a custom kind in all namespaces. There are none if its CRD is missing.
+    pub fn list_custom(&self, crd: &str) -> Result<Vec<Node>> {
+        if self.program.run(&["get", "crd", crd, "--ignore-not-found", "--output=name"])?.is_empty()
+        {
+            return Ok(Vec::new());
+        }
+        self.list(&[crd, "--all-namespaces"])
+    }
+
+    /// The name and the labels of each object, without its content.
+    pub fn all_labels(&self, arguments: &[&str]) -> Result<Vec<(String, Node)>> {
+        let output =
+            r#"--output=jsonpath={range .items[*]}{.metadata.name} {.metadata.labels}{"\n"}{end}"#;
+        let printed = self.program.run(&[&["get", output], arguments].concat())?;
+        let mut objects = Vec::new();
+        for (name, labels) in printed.lines().filter_map(|line| line.split_once(' ')) {
+            objects.push((name.to_owned(), parse(labels)?));
+        }
+        Ok(objects)
+    }
+
+    /// The name of each object, with the value of one label.
+    pub fn labels(&self, arguments: &[&str], label: &str) -> Result<Vec<(String, String)>> {
+        let columns = format!(
+            "--output=custom-columns=NAME:.metadata.name,LABEL:.metadata.labels.{}",
+            label.replace('.', "\\.")
+        );
+        let printed =
+            self.program.run(&[&["get", "--no-headers", &columns], arguments].concat())?;
+        let pairs = printed.lines().filter_map(|line| line.split_once(' '));
+        Ok(pairs.map(|(name, value)| (name.to_owned(), value.trim().to_owned())).collect())
+    }
+
+    /// It uses kubectl's own field manager, whose fields Flux takes over.
+    pub fn apply(&self, objects: &[&Node]) -> Result<()> {
+        let command =
+            self.program.command(&["apply", "--server-side", "--force-conflicts", "--filename=-"]);
+        match objects {
+            [] => Ok(()),
+            _ => self.program.pipe(command, &stream(objects.iter().copied().cloned())).map(drop),
+        }
+    }
+
+    pub fn kustomize(&self, folder: &Path) -> Result<String> {
+        let mut command =
+            self.program.command(&["kustomize", "--load-restrictor=LoadRestrictionsNone"]);
+        command.arg(folder);
+        self.program.pipe(command, "")
+    }
+}

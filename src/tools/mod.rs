@@ -1,0 +1,16 @@
+//! The user's own programs, which already know every kind of login.
+
+mod flux;
+mod git;
+mod helm;
+mod key_command;
+mod kubectl;
+mod program;
+mod sops;
+
+pub use self::flux::Flux;
+pub use self::git::Git;
+pub use self::helm::Helm;
+pub use self::key_command::ask_key_command;
+pub use self::kubectl::{Kubectl, Server, stub};
+pub use self::sops::Sops;

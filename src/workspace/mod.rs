@@ -1,0 +1,29 @@
+//! Reads and writes folders: what kpt does around a function, for teams without kpt.
+
+pub mod age_keys;
+mod checkout;
+mod configs;
+mod disk;
+mod edit;
+mod git_index;
+mod ignore;
+mod items;
+mod location;
+mod lock;
+mod packages;
+mod recognise;
+mod scan;
+pub mod text;
+mod walk;
+mod write;
+
+pub use self::checkout::Checkout;
+pub use self::configs::{documents_of, invalid_yaml};
+pub use self::disk::PackageDisk;
+pub use self::edit::{Edit, edits};
+pub use self::items::Progress;
+pub use self::location::Locator;
+pub use self::lock::Lock;
+pub use self::packages::Workspace;
+pub use self::scan::Folder;
+pub use self::write::{Writer, check_targets, replace_file};

@@ -1,0 +1,153 @@
+//! The packages that a run on a folder renders.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use anyhow::{Context, Result, ensure};
+
+use super::checkout::Checkout;
+use super::location::Locator;
+use super::lock::Lock;
+use super::scan::Folder;
+use crate::config::ConfigInput;
+use crate::diagnostic::Diagnostic;
+use crate::krm::path::{self, KPTFILE};
+use crate::yaml::Node;
+
+pub struct Workspace {
+    /// The folder that the user named. All paths are absolute.
+    pub start: PathBuf,
+    pub locator: Locator,
+    /// How much a run reads from `start`.
+    pub bytes: u64,
+    /// The folder of each package. One may be above `start`.
+    pub packages: BTreeSet<PathBuf>,
+    start_folder: Mutex<Option<Folder>>,
+    /// The configs of one file, which stand in for those of the package.
+    chosen_configs: Option<Vec<ConfigInput>>,
+    pub lock: Lock,
+}
+
+impl Workspace {
+    pub fn open(dir: &Path) -> Result<Workspace> {
+        let start = dir.canonicalize().with_context(|| format!("cannot open {}", dir.display()))?;
+        ensure!(start.is_dir(), "{} is a file; name the folder that contains it", dir.display());
+
+        let mut locked = start.clone();
+        loop {
+            let lock = Lock::take(&locked);
+            let folder = Folder::read(&start)?;
+            let locator = Locator::new(Checkout::around(&start));
+            let packages = packages_of(&folder, &locator);
+            match packages.first().filter(|outermost| !outermost.starts_with(&locked)) {
+                Some(outermost) => locked.clone_from(outermost),
+                None => {
+                    return Ok(Workspace {
+                        start,
+                        locator,
+                        bytes: folder.bytes,
+                        packages,
+                        start_folder: Mutex::new(Some(folder)),
+                        chosen_configs: None,
+                        lock,
+                    });
+                }
+            }
+        }
+    }
+
+    /// The package of the `configs` in `file`, with only those configs. `None` if the file is in no
+    /// package, because it is a pipe or a `.krmignore` covers it.
+    pub fn of_configs(file: &Path, configs: &[ConfigInput]) -> Result<Option<Workspace>> {
+        let Some((folder, locator)) = Workspace::folder_of_config(file, &configs[0].object)? else {
+            return Ok(None);
+        };
+        Ok(Some(Workspace {
+            start: folder.root.clone(),
+            locator,
+            bytes: folder.bytes,
+            packages: BTreeSet::from([folder.root.clone()]),
+            chosen_configs: Some(configs.to_vec()),
+            lock: Lock::take(&folder.root),
+            start_folder: Mutex::new(Some(folder)),
+        }))
+    }
+
+    /// The files of that package, without a lock.
+    pub fn folder_of_config(file: &Path, config: &Node) -> Result<Option<(Folder, Locator)>> {
+        if !file.is_file() || file.starts_with("/dev") {
+            return Ok(None);
+        }
+        let file =
+            file.canonicalize().with_context(|| format!("cannot open {}", file.display()))?;
+        let own_folder = file.parent().context("the config is not in a folder")?;
+        let locator = Locator::new(Checkout::around(own_folder));
+        // As for a render from the top, which accepts any package above the config.
+        let top = match &locator.checkout {
+            Some(checkout) => &checkout.root,
+            None => own_folder
+                .ancestors()
+                .find(|folder| folder.join(KPTFILE).is_file())
+                .unwrap_or(own_folder),
+        };
+        let folder = Folder::read(locator.package_of(&file, config, top))?;
+        let is_ignored = folder.would_ignore(&file.strip_prefix(&folder.root)?.to_string_lossy());
+        Ok(if is_ignored { None } else { Some((folder, locator)) })
+    }
+
+    /// Each package is read from its own folder, so that its own `.krmignore` applies.
+    pub fn read(&self, package: &Path) -> Result<Folder> {
+        if package == self.start
+            && let Some(folder) = self.start_folder.lock().ok().and_then(|mut slot| slot.take())
+        {
+            return Ok(folder);
+        }
+        Folder::read(package)
+    }
+
+    pub fn checkout(&self) -> Option<&Checkout> {
+        self.locator.checkout.as_ref()
+    }
+
+    /// The configs in `folder` that belong to it, and not to a package inside or around it.
+    pub fn configs_of(&self, folder: &Folder) -> Vec<ConfigInput> {
+        if let Some(configs) = &self.chosen_configs {
+            return configs.clone();
+        }
+        let start = if self.start.starts_with(&folder.root) { &folder.root } else { &self.start };
+        folder.configs(|file, config| {
+            self.locator.package_of(&folder.root.join(file), config, start) == folder.root
+        })
+    }
+
+    /// Makes the files that a package's diagnostics name relative to `start`.
+    pub fn rebase(&self, package: &Path, diagnostics: &mut [Diagnostic]) {
+        if package == self.start {
+            return;
+        }
+        let prefix = self.path_to(package);
+        for file in diagnostics.iter_mut().filter_map(|each| each.file.as_mut()) {
+            *file = path::join(&prefix, file);
+        }
+    }
+
+    /// The path from `start` to a package or a file.
+    pub fn path_to(&self, target: &Path) -> String {
+        let [from, to] = [&*self.start, target].map(|each| path::join("", &each.to_string_lossy()));
+        path::relative(&from, &to)
+    }
+}
+
+fn packages_of(folder: &Folder, locator: &Locator) -> BTreeSet<PathBuf> {
+    let mut packages = BTreeSet::new();
+    folder.configs(|file, config| {
+        packages
+            .insert(locator.package_of(&folder.root.join(file), config, &folder.root).to_owned());
+        false
+    });
+    if packages.is_empty() {
+        packages.extend(locator.rendered_around(&folder.root).map(Path::to_owned));
+    }
+    packages
+}

@@ -1,0 +1,72 @@
+//! The YAML and JSON files below a folder.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::ignore::Ignore;
+use super::walk::{Contents, File, TEMPORARY_ENDING, Walker};
+use crate::diagnostic::Diagnostic;
+use crate::krm::path;
+
+#[derive(Default)]
+pub struct Folder {
+    pub root: PathBuf,
+    /// Sorted by path.
+    pub(super) files: Vec<File>,
+    /// All other files.
+    pub(super) unread: Vec<String>,
+    pub(super) not_text: Vec<Diagnostic>,
+    /// Temporary files of a run that was killed.
+    pub(super) leftovers: Vec<String>,
+    /// By the folder of the package that each belongs to.
+    ignores: HashMap<String, Arc<Ignore>>,
+    /// How much was read from disk.
+    pub bytes: u64,
+}
+
+impl Folder {
+    pub fn read(root: &Path) -> Result<Folder> {
+        let mut folder = Folder { root: root.to_owned(), ..Folder::default() };
+        let walker = Walker { root, bytes: 0.into() };
+        let mut level = vec![(String::new(), Some(Arc::default()))];
+        while !level.is_empty() {
+            let found: Vec<Contents> = level
+                .par_drain(..)
+                .map(|subfolder| walker.read(subfolder))
+                .collect::<Result<_>>()?;
+            for contents in found {
+                level.extend(contents.subfolders);
+                folder.ignores.extend(contents.ignore);
+                folder.files.extend(contents.files);
+                folder.not_text.extend(contents.not_text);
+                for path in contents.unread {
+                    match path.ends_with(TEMPORARY_ENDING) {
+                        true => folder.leftovers.push(path),
+                        false => folder.unread.push(path),
+                    }
+                }
+            }
+        }
+        folder.files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        Ok(Folder { bytes: walker.bytes.into_inner(), ..folder })
+    }
+
+    pub(super) fn file(&self, path: &str) -> Option<&File> {
+        let position = self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()?;
+        Some(&self.files[position])
+    }
+
+    /// Whether a `.krmignore` covers the file, which need not exist.
+    pub fn would_ignore(&self, file: &str) -> bool {
+        let covers = |entry: &str, is_folder: bool| {
+            let ignore = path::ancestors(entry).find_map(|folder| self.ignores.get(folder));
+            ignore.is_some_and(|ignore| ignore.covers(entry, is_folder))
+        };
+        covers(file, false)
+            || path::ancestors(file).any(|folder| !folder.is_empty() && covers(folder, true))
+    }
+}
