@@ -37,7 +37,9 @@ impl Bench {
         let root = self.folder.join(folder);
         _ = fs::remove_dir_all(&root);
         files::write(&root.join(".git/config"), "");
-        files.into_iter().for_each(|(path, text)| files::write(&root.join(path), text));
+        for (path, text) in files {
+            files::write(&root.join(path), text);
+        }
     }
 
     pub fn render(&self, folder: &str, config: String) {

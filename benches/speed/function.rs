@@ -14,8 +14,9 @@ pub fn run(bench: &Bench) {
     let new = |file, clusters| {
         bench.function_on(file, &inputs::resource_list("", &bench.config(clusters)))
     };
-    let (one, thousand, most) =
-        (new("one.yaml", 1), new("thousand.yaml", 1000), new("most.yaml", 10_000));
+    let one = new("one.yaml", 1);
+    let thousand = new("thousand.yaml", 1000);
+    let most = new("most.yaml", 10_000);
     let again = bench.function_on("again.yaml", &thousand.output());
 
     let [one_time, cat] = medians(1000, [&one, &bench.job(&["/bin/cat"]).reading("one.yaml")]);
@@ -54,10 +55,8 @@ pub fn run(bench: &Bench) {
     let packages = env::var("BENCH_PACKAGES").ok().filter(|folder| !folder.is_empty());
     let items = inputs::real_items(packages.as_deref().map(Path::new), &bench.folder);
     let list = inputs::resource_list(&items, &bench.config(1));
-    let (ours, yq) = (
-        bench.function_on("packages.yaml", &list),
-        bench.job(&["yq", "."]).reading("packages.yaml"),
-    );
+    let ours = bench.function_on("packages.yaml", &list);
+    let yq = bench.job(&["yq", "."]).reading("packages.yaml");
     assert!(ours.output().contains(&items), "the items did not pass byte for byte");
     row(
         "Passing 20 MB of packages",

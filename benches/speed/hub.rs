@@ -44,10 +44,8 @@ pub fn run(bench: &Bench) {
                 .iter()
                 .filter(|step| reads_git(step) || !unchanged.contains(&step.to_string()))
                 .count();
-            let (flux, sync) = (
-                yaml::find(&after, "Kustomization", "edge-00001-flux"),
-                yaml::find(&after, "Kustomization", "edge-00001-sync"),
-            );
+            let flux = yaml::find(&after, "Kustomization", "edge-00001-flux");
+            let sync = yaml::find(&after, "Kustomization", "edge-00001-sync");
             let [flux, step] = [flux, sync].map(|step| {
                 reconciliation(bench, step, if reads_git(step) { "hub" } else { "flux" })
             });
@@ -74,7 +72,8 @@ fn steps(bench: &Bench) -> Vec<Value> {
 fn reconciliation(bench: &Bench, step: &Value, source: &str) -> f64 {
     files::write(&bench.folder.join("step.json"), step.to_string());
     bench.job(&["tar", "-czf", "artifact.tgz", "-C", source, "."]).output();
-    let (name, path) = (yaml::text(&step["metadata"]["name"]), yaml::text(&step["spec"]["path"]));
+    let name = yaml::text(&step["metadata"]["name"]);
+    let path = yaml::text(&step["spec"]["path"]);
     let script = format!(
         "mkdir work && tar -xzf artifact.tgz -C work &&
         flux build kustomization {name} --dry-run --kustomization-file=step.json --path=work/{path} && rm -r work"

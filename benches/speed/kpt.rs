@@ -46,16 +46,20 @@ fn kpt_render(bench: &Bench) -> Job {
 
 /// Returns a function that resets the package to only its config.
 fn reset(bench: &Bench, clusters: usize, exec: &str) -> impl Fn() + 'static {
-    let (package, config, exec) =
-        (bench.folder.join("fleet"), bench.config(clusters), exec.to_owned());
+    let package = bench.folder.join("fleet");
+    let config = bench.config(clusters);
+    let exec = exec.to_owned();
     move || inputs::reset_package(&package, &config, &exec)
 }
 
 /// Records what the function sends to kpt on the last of some renders, and returns its size.
 fn record(bench: &Bench, clusters: usize, renders: usize) -> usize {
-    let (script, recording) = (bench.folder.join("record.sh"), bench.folder.join(RECORDING));
+    let script = bench.folder.join("record.sh");
+    let recording = bench.folder.join(RECORDING);
     fs::write(&script, format!("{} | tee {}\n", bench.binary, recording.display())).unwrap();
     reset(bench, clusters, &format!("sh {}", script.display()))();
-    (0..renders).for_each(|_| _ = kpt_render(bench).output());
+    for _ in 0..renders {
+        kpt_render(bench).output();
+    }
     fs::read(recording).unwrap().len()
 }

@@ -34,12 +34,14 @@ pub fn run(bench: &Bench) {
     for (name, shape) in SHAPES {
         let cells = DELIVERIES.map(|delivery| {
             let [few, many] = SIZES.map(|count| {
-                let (folder, code) = (format!("scale-{count}"), i32::from(name == "mistakes"));
+                let folder = format!("scale-{count}");
+                let code = i32::from(name == "mistakes");
                 bench.write(&folder, shape(&Case { count, delivery, recipient: &bench.recipient }));
                 bench.command(&["render", &folder]).exiting_with(code).output();
                 bench.command(&["render", "--check", &folder]).exiting_with(code)
             });
-            let (times, memory) = (medians(3, [&many, &few]), [&many, &few].map(Job::peak_memory));
+            let times = medians(3, [&many, &few]);
+            let memory = [&many, &few].map(Job::peak_memory);
             format!(
                 "{}, {}; {}",
                 time(times[0]),

@@ -217,7 +217,8 @@ impl KubeConfigReference {
             return Some(KubeConfigReference::ConfigMap { config_map_ref: name.into() });
         }
         let secret = &reference["secretRef"];
-        let (name, key) = (secret["name"].as_str()?.to_owned(), secret["key"].text().to_owned());
+        let name = secret["name"].as_str()?.to_owned();
+        let key = secret["key"].text().to_owned();
         Some(KubeConfigReference::Secret { secret_ref: SecretKeyReference { name, key } })
     }
 
@@ -248,7 +249,8 @@ pub struct HealthCheck {
 impl HealthCheck {
     /// For an object in Flux's namespace.
     pub fn new(api_version: &'static str, kind: &'static str, name: &str) -> Self {
-        let (name, namespace) = (name.to_owned(), NAMESPACE.to_owned());
+        let name = name.to_owned();
+        let namespace = NAMESPACE.to_owned();
         HealthCheck { api_version: api_version.into(), kind: kind.into(), name, namespace }
     }
 

@@ -29,7 +29,8 @@ pub fn describe(object: &Node) -> Option<String> {
 
 /// Why it is not healthy. An object of a kind that has no status is healthy.
 pub fn problem(object: &Node) -> Option<String> {
-    let (identity, status) = (Identity::of(object), &object["status"]);
+    let identity = Identity::of(object);
+    let status = &object["status"];
     let count = |node: &Node| node.text().parse::<i64>().unwrap_or(0);
     let is_current =
         count(&status["observedGeneration"]) >= count(&object["metadata"]["generation"]);

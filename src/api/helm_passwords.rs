@@ -130,7 +130,7 @@ fn kind_of(words: &str) -> Kind {
 
 /// `adminPassword`, `ADMIN_PASSWORD` and `admin-password` all become `admin password`.
 fn words_of(key: &str) -> String {
-    let mut words = String::with_capacity(key.len() + 4);
+    let mut words = String::new();
     let mut previous = ' ';
     for character in key.chars() {
         if character.is_ascii_uppercase() && previous.is_ascii_lowercase() {

@@ -25,7 +25,8 @@ pub fn apply(object: &mut Node, patch: &Node) -> Result<usize, Failure> {
     };
     let mut copied = 0;
     for (number, operation) in (1..).zip(operations) {
-        let (op, path) = (operation["op"].text(), operation["path"].text());
+        let op = operation["op"].text();
+        let path = operation["path"].text();
         let source = pointer(&operation["from"]).and_then(|from| find(object, &from));
         let (bytes, height) = source.map_or((0, 0), |source| source.measure());
         copied += bytes;
@@ -49,9 +50,10 @@ fn merge(node: &mut Node, patch: &Node) {
         *node = Node::Map(Vec::new());
     }
     for (key, value) in patch.entries().iter().filter(|(key, _)| key != DIRECTIVE) {
-        match value.is_null() || is_deletion(value) {
-            true => _ = node.remove(key),
-            false => merge(node.entry(key.clone()), value),
+        if value.is_null() || is_deletion(value) {
+            node.remove(key);
+        } else {
+            merge(node.entry(key.clone()), value)
         }
     }
 }
@@ -61,7 +63,8 @@ pub fn is_deletion(patch: &Node) -> bool {
 }
 
 fn operate(object: &mut Node, operation: &Node) -> Option<()> {
-    let (path, from) = (pointer(&operation["path"])?, || pointer(&operation["from"]));
+    let path = pointer(&operation["path"])?;
+    let from = || pointer(&operation["from"]);
     let value = || operation.get("value").cloned();
     let value = match operation["op"].text() {
         "add" => value()?,

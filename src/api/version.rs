@@ -37,7 +37,8 @@ pub fn newest<'t>(tags: impl Iterator<Item = &'t str>) -> Option<&'t str> {
 fn alternative(text: &str) -> Option<(Version, Version)> {
     let mut words = text.split([' ', ',']).filter(|word| !word.is_empty()).peekable();
     words.peek()?;
-    let (mut start, mut end) = ([0; 3], INFINITY);
+    let mut start = [0; 3];
+    let mut end = INFINITY;
     while let Some(word) = words.next() {
         let operator = OPERATORS.into_iter().find(|known| word.starts_with(known)).unwrap_or("");
         let version = if word == operator { words.next()? } else { &word[operator.len()..] };
@@ -45,7 +46,8 @@ fn alternative(text: &str) -> Option<(Version, Version)> {
             Some(_) => (bounds(">=", version)?.0, bounds("<=", words.next()?)?.1),
             None => bounds(operator, version)?,
         };
-        (start, end) = (start.max(from), end.min(to));
+        start = start.max(from);
+        end = end.min(to);
     }
     Some((start, end))
 }
@@ -80,12 +82,10 @@ fn numbers(version: &str) -> Option<Vec<u64>> {
         && parts.iter().all(|part| is_digits(part) || ["x", "X", "*"].contains(part))
         && !suffix.is_empty()
         && suffix.bytes().all(|b| b.is_ascii_alphanumeric() || b".-+".contains(&b));
-    parts
-        .into_iter()
-        .take_while(is_digits)
-        .map(|part| part.parse().ok())
-        .collect::<Option<_>>()
-        .filter(|_| is_valid)
+    if !is_valid {
+        return None;
+    }
+    parts.into_iter().take_while(is_digits).map(|part| part.parse().ok()).collect()
 }
 
 #[cfg(test)]

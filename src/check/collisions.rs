@@ -192,7 +192,8 @@ pub(super) fn shared_key(first: &str, second: &str) -> Diagnostic {
 fn shared_keys(clusters: &[OwnedObjects], package: &Package<'_>) -> Vec<Diagnostic> {
     let absent: HashSet<&str> =
         clusters.iter().filter(|owned| owned.is_absent).map(|owned| &*owned.cluster).collect();
-    let (mut owners, mut errors) = (HashMap::new(), Vec::new());
+    let mut owners = HashMap::new();
+    let mut errors = Vec::new();
     for name in package.clusters().filter(|name| !absent.contains(name)) {
         for (_, item) in package.generated_for(name) {
             let other = item

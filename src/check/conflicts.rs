@@ -84,8 +84,10 @@ impl<'p> MergeContext<'p> {
     ) -> Option<Diagnostic> {
         // What is only created may have another owner, unless that one would overwrite a key.
         let is_key = item.object().annotation(&annotation::recipient(1)).is_some();
-        let is_created = has_marker(item.object(), CREATE_ONLY) && !is_key;
-        let target = item.destination.target().filter(|_| !is_created)?;
+        if has_marker(item.object(), CREATE_ONLY) && !is_key {
+            return None;
+        }
+        let target = item.destination.target()?;
         let is_carried = item.destination.is_carried();
         let has_same_target = |other: &Item<'_>| {
             let is_synced = synced_folders

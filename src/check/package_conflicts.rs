@@ -39,7 +39,9 @@ impl PackageOwnership {
 
 /// Each package comes with its folder.
 pub fn package_conflicts(packages: &[(&str, &PackageOwnership)]) -> Vec<Diagnostic> {
-    let (mut objects, mut keys, mut errors) = (HashMap::new(), HashMap::new(), Vec::new());
+    let mut objects = HashMap::new();
+    let mut keys = HashMap::new();
+    let mut errors = Vec::new();
     for (folder, ownership) in packages.iter() {
         let folder = if folder.is_empty() { "." } else { folder };
         let mut error = None;

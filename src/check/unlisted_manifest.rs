@@ -27,9 +27,12 @@ pub fn check(run: &Run<'_>) -> Vec<Diagnostic> {
     let clusters = || run.clusters.iter().map(|view| view.cluster);
     let is_declined =
         clusters().any(|cluster| cluster.hub.resources.as_ref().is_some_and(Vec::is_empty));
+    if is_declined {
+        return Vec::new();
+    }
     let is_affected =
         |cluster: &&Cluster| !cluster.is_absent() && cluster.layout.hub_syncs_package();
-    let Some(cluster) = clusters().find(is_affected).filter(|_| !is_declined) else {
+    let Some(cluster) = clusters().find(is_affected) else {
         return Vec::new();
     };
     let (vital, others): (Vec<Hidden>, _) =

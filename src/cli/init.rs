@@ -85,7 +85,8 @@ fn describe(options: &Options, Report { origin, key_file, .. }: &Report) -> Stri
 fn next_steps(options: &Options, origin: &Origin, key_file: Option<&str>) -> String {
     let folder = options.dir.to_string_lossy();
     let file = |name: &str| shell_word(&format!("{}/{name}", folder.trim_end_matches('/')));
-    let (dir, config) = (shell_word(&folder), file(CONFIG));
+    let dir = shell_word(&folder);
+    let config = file(CONFIG);
     let create = format!(
         "[ -n \"$GIT_TOKEN\" ] && kubectl create secret generic {GIT_SECRET} --from-literal=username=git --from-file=password=<(printf %s \"$GIT_TOKEN\")"
     );

@@ -101,8 +101,11 @@ impl Document {
     /// Says that `diagnostic` is about this config. Its field starts at the top of the document.
     fn attribute(&self, mut diagnostic: Diagnostic) -> Diagnostic {
         if diagnostic.file.is_none() {
-            let source_map = self.source_map.as_ref().filter(|_| !diagnostic.field.is_empty());
-            diagnostic.position = source_map.and_then(|map| map.position_of(&diagnostic.field));
+            if let Some(map) = &self.source_map
+                && !diagnostic.field.is_empty()
+            {
+                diagnostic.position = map.position_of(&diagnostic.field);
+            }
             diagnostic = diagnostic.in_file(&self.file);
         }
         // An invalid name could be anything, so it is not repeated.

@@ -144,7 +144,8 @@ fn too_early() -> Diagnostic {
 
 /// A misspelt name in a removal would leave the entry in place without a word.
 pub fn idle_removals(spec: &Node) -> Vec<Diagnostic> {
-    let (mut found, mut names) = (Vec::new(), BTreeSet::new());
+    let mut found = Vec::new();
+    let mut names = BTreeSet::new();
     removals(&spec["groups"], &"groups".into(), &mut found);
     if !found.is_empty() {
         collect_names(spec, &mut names);
@@ -164,5 +165,7 @@ pub fn idle_removals(spec: &Node) -> Vec<Diagnostic> {
 fn collect_names<'n>(node: &'n Node, names: &mut BTreeSet<&'n str>) {
     let entries = node.items().iter().filter(|entry| entry["remove"].is_null());
     names.extend(entries.filter_map(|entry| merging::name_of(entry)));
-    node.entries().iter().for_each(|(_, value)| collect_names(value, names));
+    for (_, value) in node.entries() {
+        collect_names(value, names);
+    }
 }

@@ -58,7 +58,9 @@ impl Location {
         let mut tree =
             merging::merge(&Share::of_layers(layers.iter().map(|layer| (layer, true))), "");
         tree.remove("vars");
-        overrides.into_iter().for_each(|overrides| tree.set("overrides", overrides));
+        if let Some(overrides) = overrides {
+            tree.set("overrides", overrides);
+        }
         tree
     }
 

@@ -74,7 +74,9 @@ fn entries<'n>(lists: &[Share<'n>]) -> Vec<Vec<Share<'n>>> {
             let same: Vec<usize> =
                 namesakes.iter().copied().take_while(|at| *at < earlier).filter(is_same).collect();
             if is_removal(&share) {
-                same.iter().for_each(|at| merged[*at].clear());
+                for at in same.iter() {
+                    merged[*at].clear();
+                }
             } else if let Some(at) = same.first() {
                 merged[*at].push(share);
             } else {
@@ -135,7 +137,8 @@ pub fn origin(
     field: &[Segment],
     is_last_preferred: bool,
 ) -> (usize, FieldPath) {
-    let (mut shares, mut paths) = (layers.to_vec(), vec![FieldPath::default(); layers.len()]);
+    let mut shares = layers.to_vec();
+    let mut paths = vec![FieldPath::default(); layers.len()];
     for (depth, segment) in field.iter().enumerate() {
         let children: Vec<Share<'_>> = match segment {
             Segment::Key(key) => {

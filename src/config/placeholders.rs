@@ -24,9 +24,11 @@ impl Placeholders<'_> {
     /// Other text in braces is kept. Borrowed text means that nothing was expanded.
     pub fn expand<'t>(&self, text: &'t str) -> Result<Cow<'t, str>, Diagnostic> {
         let text = self.expand_names(text)?;
-        match self.scope.variables.filter(|_| Variables::are_in(&text)) {
-            Some(variables) => Ok(variables.fill(&text)?.into_owned().into()),
-            None => Ok(text),
+        match self.scope.variables {
+            Some(variables) if Variables::are_in(&text) => {
+                Ok(variables.fill(&text)?.into_owned().into())
+            }
+            _ => Ok(text),
         }
     }
 

@@ -89,10 +89,14 @@ fn visit(schema: &mut Value, change: &impl Fn(&mut Map<String, Value>)) {
     for (keyword, inner) in schema {
         match (keyword.as_str(), inner) {
             ("properties", Value::Object(fields)) => {
-                fields.values_mut().for_each(|field| visit(field, change))
+                for field in fields.values_mut() {
+                    visit(field, change);
+                }
             }
             ("anyOf", Value::Array(choices)) => {
-                choices.iter_mut().for_each(|choice| visit(choice, change))
+                for choice in choices.iter_mut() {
+                    visit(choice, change);
+                }
             }
             ("items" | "additionalProperties", inner) => visit(inner, change),
             _ => {}
@@ -107,8 +111,9 @@ fn tidy(schema: &mut Map<String, Value>) {
         if let [Value::Object(only)] = &mut choices[..] {
             let only = std::mem::take(only);
             schema.shift_remove("anyOf");
-            only.into_iter()
-                .for_each(|(keyword, value)| _ = schema.entry(keyword).or_insert(value));
+            for (keyword, value) in only {
+                schema.entry(keyword).or_insert(value);
+            }
         }
     }
     if let Some(kind) = schema.get_mut("type").filter(|kind| kind.is_array()) {

@@ -39,7 +39,9 @@ pub fn read_spec<S: SectionTable>(
     reader: &mut Reader<'_>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<ClusterConfig<S>> {
-    let (spec, top, location) = (&document.spec, FieldPath::default(), &**document);
+    let spec = &document.spec;
+    let top = FieldPath::default();
+    let location = &**document;
     let unknown_fields = reader.check_fields(spec, top.clone(), &spec_fields::<S>());
     let list = reader.decode(&fields_of::<ClusterList<Tree>>(spec), &top, NO_CLUSTER);
     let list: Option<ClusterList<Tree>> = reader.accept(list.result, location);
@@ -105,7 +107,7 @@ pub fn read_spec<S: SectionTable>(
         loader.output_patches.check(NO_CLUSTER, location, reader);
         diagnostics.push(Diagnostic::note("The config names no cluster, so nothing is generated."));
     }
-    let mut clusters = Vec::with_capacity(selected.len());
+    let mut clusters = Vec::new();
     for (location, one) in selected {
         clusters.extend(loader.cluster(one, location, reader, diagnostics));
         if reader.budget.check().is_err() {
@@ -163,15 +165,16 @@ impl<S: SectionTable> Loader<'_, S> {
     }
 
     fn locate(&self, selected: &Selected, reader: &mut Reader<'_>) -> Location {
-        let (document, tree) = (Arc::clone(self.document), selected.tree.clone());
+        let document = Arc::clone(self.document);
+        let tree = selected.tree.clone();
         let mut location = Location { document, entry: selected.entry, tree, groups: Vec::new() };
         let listed = reader.decode::<Option<Vec<String>>>(
             &selected.tree["groups"],
             &FieldPath::default(),
             NO_CLUSTER,
         );
-        let (listed, mut errors) =
-            (listed.result.unwrap_or_default().unwrap_or_default(), Vec::new());
+        let listed = listed.result.unwrap_or_default().unwrap_or_default();
+        let mut errors = Vec::new();
         let discovered = selected.discovered.as_ref().map(|found| &found.labels);
         let groups = groups::of_cluster(
             self.document,
@@ -196,8 +199,8 @@ impl<S: SectionTable> Loader<'_, S> {
         reader.errors.extend(
             check_overrides::<S>(&selected.tree["overrides"]).map(|error| location.locate(error)),
         );
-        let (settings, sections) =
-            (self.settings.overridden(&location), self.sections.overridden(&location));
+        let settings = self.settings.overridden(&location);
+        let sections = self.sections.overridden(&location);
 
         let name_from =
             reader.decode(&selected.tree["nameFrom"], &FieldPath::default(), NO_CLUSTER);
@@ -225,7 +228,7 @@ impl<S: SectionTable> Loader<'_, S> {
         // A blueprint's cluster may lack the labels that would give it its variables.
         let scope = Scope {
             cluster: checked_name,
-            variables: variables.as_ref().filter(|_| skip_reason.is_none()),
+            variables: if skip_reason.is_none() { variables.as_ref() } else { None },
         };
         let spec = reader.decode::<ClusterSpec>(&cluster_tree, &"cluster".into(), scope).result;
         let settings = self.settings.read(settings, scope, &location, reader);
@@ -241,7 +244,8 @@ impl<S: SectionTable> Loader<'_, S> {
                 reader.errors.push(location.locate(error.in_file(file)));
             }
         });
-        let (spec, name) = (reader.accept(spec, &location)?, name.ok()?);
+        let spec = reader.accept(spec, &location)?;
+        let name = name.ok()?;
         if let Some(skip_reason) = skip_reason {
             diagnostics.push(skip_reason);
             return None;
@@ -277,7 +281,7 @@ impl<S: SectionTable> Loader<'_, S> {
         name_from: Option<NameFrom>,
         sections: &Node,
     ) -> Result<String, Diagnostic> {
-        let default = self.document.name().filter(|_| selected.entry == Entry::Single);
+        let default = if selected.entry == Entry::Single { self.document.name() } else { None };
         let (name, field) = match (name_from, selected.typed_name().or(default)) {
             (Some(from), _) => (discover::name_from(from, self.package)?, "cluster.nameFrom"),
             (None, Some(name)) => {

@@ -115,10 +115,7 @@ pub fn oci(text: &str) -> Checked {
 }
 
 pub fn source(text: &str) -> Checked {
-    match text.to_ascii_lowercase().starts_with("oci://") {
-        true => oci(text),
-        false => git(text),
-    }
+    if text.to_ascii_lowercase().starts_with("oci://") { oci(text) } else { git(text) }
 }
 
 pub fn proxy(text: &str) -> Checked {

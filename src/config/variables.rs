@@ -26,7 +26,8 @@ pub fn read(cluster: &str, location: &Location, reader: &mut Reader<'_>) -> Opti
         return Some(variables);
     }
     tree.retain(|_, value| !value.is_null());
-    let (scope, field) = (Scope { cluster, variables: None }, FieldPath::from("vars"));
+    let scope = Scope { cluster, variables: None };
+    let field = FieldPath::from("vars");
     let typed = reader.decode::<IndexMap<String, String>>(&tree, &field, scope).result;
     let typed = reader.accept(typed, location)?;
     let fields: Vec<FieldPath> = typed.keys().map(|name| field.key(name.clone())).collect();
@@ -36,10 +37,14 @@ pub fn read(cluster: &str, location: &Location, reader: &mut Reader<'_>) -> Opti
         field,
         is_user_ordered: true,
     });
-    let (mut errors, mut failed) = (Vec::new(), HashSet::new());
+    let mut errors = Vec::new();
+    let mut failed = HashSet::new();
     let order = graph::order(&vertices.collect::<Vec<_>>(), "variable", &mut errors);
-    let has_cycle = !errors.is_empty();
-    for position in order.into_iter().filter(|_| !has_cycle) {
+    if !errors.is_empty() {
+        reader.report(errors, location);
+        return None;
+    }
+    for position in order {
         let (name, text) = typed.get_index(position)?;
         match value(name, text, &variables, reader.placeholders(scope)) {
             Ok(filled) => {
@@ -56,7 +61,9 @@ pub fn read(cluster: &str, location: &Location, reader: &mut Reader<'_>) -> Opti
             }
             Err(error) => {
                 let is_consequence = references(text).any(|other| failed.contains(other));
-                errors.extend((!is_consequence).then(|| error.at(&fields[position])));
+                if !is_consequence {
+                    errors.push(error.at(&fields[position]));
+                }
                 failed.insert(name.as_str());
             }
         }

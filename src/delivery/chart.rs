@@ -16,11 +16,9 @@ use crate::plan::{Chart, Cluster, Step};
 use crate::yaml;
 
 pub fn objects(chart: &Chart, step: &Step, cluster: &Cluster) -> Vec<Arc<dyn Resource>> {
-    let (hub, name, suspend) = (
-        &cluster.hub,
-        cluster.layout.release_object(&chart.namespace, &chart.release),
-        cluster.is_suspended(),
-    );
+    let hub = &cluster.hub;
+    let name = cluster.layout.release_object(&chart.namespace, &chart.release);
+    let suspend = cluster.is_suspended();
     let repository = HelmRepositorySpec {
         kind: chart.repository.starts_with("oci://").then_some("oci"),
         interval: "1h",

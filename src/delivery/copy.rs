@@ -32,10 +32,11 @@ pub fn post_build(hub_secret: &str) -> PostBuild {
 /// So the poison follows, cut by the value's length: it remains, and fails the build, only if the
 /// value is missing or empty.
 fn placeholder(variable: &str, is_key_file: bool) -> String {
-    let value = match is_key_file {
+    let value = if is_key_file {
         // Flux joins the lines of a key file, which would leave the key inside its first comment.
-        true => format!("{AGE_KEY_PREFIX}${{{variable}##*{AGE_KEY_PREFIX}}}"),
-        false => format!("${{{variable}//'/''}}"),
+        format!("{AGE_KEY_PREFIX}${{{variable}##*{AGE_KEY_PREFIX}}}")
+    } else {
+        format!("${{{variable}//'/''}}")
     };
     format!("${{{QUOTE}}}{value}${{{QUOTE}}}${{{POISON}:${{#{variable}}}}}")
 }
@@ -68,7 +69,9 @@ pub fn template(secret: &Secret) -> Result<core::Secret, Diagnostic> {
                 Diagnostic::new(Code::INVALID_FIELD, cause, remedy).at(secret.field.key("keys"))
             );
         }
-        object.metadata.annotations.values_mut().for_each(|text| *text = text.replace('$', "$$"));
+        for text in object.metadata.annotations.values_mut() {
+            *text = text.replace('$', "$$");
+        }
         object.metadata = object.metadata.annotated((annotation::SOURCE, from));
         let section = if *is_encoded { &mut object.data } else { &mut object.string_data };
         let is_key_file = |key: &str| !is_encoded && key.ends_with(KeyEntries::FLUX.ending);

@@ -22,7 +22,7 @@ pub fn items(
     objects_of: impl Fn(&Step) -> (SourceReference, String),
 ) -> Vec<PendingItem> {
     let cluster = &plan.cluster;
-    let mut items = Vec::with_capacity(4 * plan.steps.len() + plan.items.len());
+    let mut items = Vec::new();
     let first_steps = first_to_wait(plan);
     for step in &plan.steps {
         let (source, folder) = match &step.payload {
@@ -99,7 +99,8 @@ fn kustomization(
     names_provisioners: bool,
     plan: &Plan,
 ) -> KustomizationSpec {
-    let (hub, layout) = (&plan.cluster.hub, &plan.cluster.layout);
+    let hub = &plan.cluster.hub;
+    let layout = &plan.cluster.layout;
     let interval = step.interval.as_deref().unwrap_or(layout.step_interval());
     // The HelmRelease that uninstalls a chart has to go with its entry.
     let uninstalls = matches!(&step.payload, Payload::Chart(chart) if chart.uninstall);
@@ -130,7 +131,9 @@ fn kustomization(
         return spec;
     }
     spec.suspend = plan.cluster.is_suspended();
-    spec.depends_on.extend(hub.provisioners.iter().filter(|_| names_provisioners).cloned());
+    if names_provisioners {
+        spec.depends_on.extend_from_slice(&hub.provisioners);
+    }
     spec.depends_on.extend(step.after.iter().map(|name| layout.step_kustomization(name).into()));
     match &step.readiness {
         Readiness::Applied => {}

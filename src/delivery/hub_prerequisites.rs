@@ -14,14 +14,15 @@ pub fn list(plan: &Plan) -> Vec<Prerequisite> {
     if steps.is_empty() {
         return Vec::new();
     }
-    let (hub, namespace) = (&cluster.hub, || cluster.hub.namespace.clone());
+    let hub = &cluster.hub;
+    let namespace = || cluster.hub.namespace.clone();
     let reaches_cluster = steps.iter().any(|step| step.target == Target::Cluster);
     let mut list = vec![Prerequisite::Flux(newest_feature(plan))];
     if reaches_cluster && !plan.provides(&Capability::Kubeconfig) {
         list.push(kubeconfig(cluster));
     }
-    if let Some(key) =
-        hub.decryption.secret_ref.as_ref().filter(|_| steps.iter().any(hub::decrypts))
+    if let Some(key) = &hub.decryption.secret_ref
+        && steps.iter().any(hub::decrypts)
     {
         list.push(Prerequisite::HubKey { namespace: namespace(), name: key.name.clone() });
     }
@@ -39,7 +40,9 @@ pub fn list(plan: &Plan) -> Vec<Prerequisite> {
             name: name.clone(),
             cluster,
         };
-        list.extend(reaches_cluster.then(|| account(Some(cluster.name.clone()))));
+        if reaches_cluster {
+            list.push(account(Some(cluster.name.clone())));
+        }
         list.push(account(None));
     }
     if steps.iter().any(Step::waits_for_provisioners) {
@@ -96,8 +99,9 @@ fn newest_feature(Plan { cluster, steps, items, .. }: &Plan) -> Feature {
 }
 
 fn kubeconfig(Cluster { name: cluster, hub, .. }: &Cluster) -> Prerequisite {
-    let (cluster, namespace, name) =
-        (cluster.clone(), hub.namespace.clone(), hub.kubeconfig.name().to_owned());
+    let cluster = cluster.clone();
+    let namespace = hub.namespace.clone();
+    let name = hub.kubeconfig.name().to_owned();
     match &hub.kubeconfig {
         KubeConfigReference::Secret { secret_ref } => {
             Prerequisite::KubeconfigSecret { namespace, name, key: secret_ref.key.clone(), cluster }

@@ -50,7 +50,8 @@ fn apply_one(
     budget: &Budget,
 ) -> Result<(), Diagnostic> {
     budget.spend(Expense::Patches, patch.measure().0)?;
-    let (mut patched, identity) = (object.clone(), Identity::of(object));
+    let mut patched = object.clone();
+    let identity = Identity::of(object);
     match patch::apply(&mut patched, patch) {
         Ok(copied) => budget.spend(Expense::Patches, copied)?,
         Err(Failure::Operation(cause)) => {

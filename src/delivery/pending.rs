@@ -94,7 +94,7 @@ fn is_handed_over(first: &PendingItem, second: &PendingItem) -> bool {
 
 /// Two Kustomizations that apply the same object overwrite each other on every reconciliation.
 fn check_one_owner(items: &[PendingItem], diagnostics: &mut Vec<Diagnostic>) {
-    let mut owners = HashMap::with_capacity(items.len());
+    let mut owners = HashMap::new();
     for item in items {
         // It replaces a Secret that is only created elsewhere.
         if item.id.step_of_object() == Some(layout::KEY_UPDATE_STEP) {
@@ -110,7 +110,8 @@ fn check_one_owner(items: &[PendingItem], diagnostics: &mut Vec<Diagnostic>) {
         // An entry with a duplicate name has an error already, and gets no more for its objects.
         if !is_handed_over(first, item) && diagnostics.iter().all(|known| known.field != item.field)
         {
-            let (target, identity) = (place.0.label(), &place.1);
+            let target = place.0.label();
+            let identity = &place.1;
             let cause = format!(
                 "{identity} would be applied to the {target} twice, from here and from `{}`",
                 first.field

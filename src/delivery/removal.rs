@@ -104,7 +104,8 @@ fn left_by(
 }
 
 fn retirement(by_step: &ByStep<'_>, cluster: &Cluster, difference: &Difference) -> Diagnostic {
-    let (mut running, mut credentials) = (Vec::new(), Vec::new());
+    let mut running = Vec::new();
+    let mut credentials = Vec::new();
     for item in &difference.removed {
         match item.id.role() {
             Role::StepKustomization { step } => {

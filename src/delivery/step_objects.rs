@@ -73,9 +73,10 @@ fn secret_item(
         },
         destination: Destination::Step(step.target),
         field: secret.field.clone(),
-        content: match secret.is_sealed() {
-            true => Content::Secret(Arc::clone(secret)),
-            false => Content::object(copy::template(secret)?),
+        content: if secret.is_sealed() {
+            Content::Secret(Arc::clone(secret))
+        } else {
+            Content::object(copy::template(secret)?)
         },
     })
 }

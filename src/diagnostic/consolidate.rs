@@ -26,7 +26,8 @@ pub fn consolidate(diagnostics: &mut Vec<Diagnostic>) {
     }
     let mut groups: IndexMap<Diagnostic, Group> = IndexMap::new();
     for mut diagnostic in diagnostics.drain(..) {
-        let (subject, cluster) = (diagnostic.subject.take(), diagnostic.cluster.take());
+        let subject = diagnostic.subject.take();
+        let cluster = diagnostic.cluster.take();
         let key = for_any_cluster(&diagnostic, cluster.as_deref());
         // A cluster may be named like a word of a text that is the same for all.
         let key = if groups.contains_key(&diagnostic) { diagnostic.clone() } else { key };
@@ -76,7 +77,8 @@ impl Group {
     fn finish(self, general: &Diagnostic) -> Diagnostic {
         let Group { mut first, subjects, clusters, has_variants } = self;
         let list = |names: &[&String]| abbreviate(names, MAX_NAMES).join(", ");
-        let (subjects, clusters) = (Vec::from_iter(&subjects), Vec::from_iter(&clusters));
+        let subjects = Vec::from_iter(&subjects);
+        let clusters = Vec::from_iter(&clusters);
         let addition = match &clusters[..] {
             [_, others @ ..] if has_variants => format!(" (likewise for {})", list(others)),
             _ if !subjects.is_empty() => format!(" (for {})", list(&subjects)),

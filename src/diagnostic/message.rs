@@ -70,7 +70,8 @@ impl DerefMut for Diagnostic {
 
 impl Diagnostic {
     pub fn new(code: Code, cause: impl fmt::Display, remedy: impl fmt::Display) -> Self {
-        let (cause, remedy) = (cause.to_string(), remedy.to_string());
+        let cause = cause.to_string();
+        let remedy = remedy.to_string();
         Diagnostic(Box::new(Details { code: Some(code), cause, remedy, ..Details::default() }))
     }
 

@@ -25,7 +25,8 @@ impl SourceMap {
         let mut node = self.outline.get_or_init(read).as_ref()?;
         let mut rest = field;
         while let Some((child, used)) = descend(node, rest) {
-            (node, rest) = (child, &rest[used..]);
+            node = child;
+            rest = &rest[used..];
         }
         Some(node.position)
     }

@@ -47,7 +47,8 @@ pub fn list_of(entries: &[impl ToString]) -> String {
 
 /// `text` with `replacement` wherever `word` is not part of a longer word.
 pub fn replace_word(text: &str, word: &str, replacement: &str) -> String {
-    let (mut result, mut copied) = (String::new(), 0);
+    let mut result = String::new();
+    let mut copied = 0;
     for (at, _) in text.match_indices(word) {
         let end = at + word.len();
         if !text[..at].ends_with(char::is_alphanumeric)

@@ -99,8 +99,8 @@ impl Envelope {
         items: &'o [Item<'_, S>],
         changes: &'o Changes<T>,
     ) -> Vec<Cow<'o, str>> {
-        let mut texts = Vec::with_capacity(items.len() + changes.added.len());
-        let mut is_verbatim = Vec::with_capacity(items.len());
+        let mut texts = Vec::new();
+        let mut is_verbatim = Vec::new();
         for (item, change) in items.iter().zip(&changes.existing) {
             // An alias whose anchor does not reach the output has to be expanded.
             let has_its_anchors = (item.anchor_owners.iter())
@@ -125,9 +125,10 @@ impl Envelope {
             function_config: (!has_error(results)).then_some(&self.function_config),
             results: results.iter().map(FunctionResult::from).collect(),
         });
-        let mut pieces: Vec<Cow<'o, str>> = Vec::with_capacity(2 * items.len() + 2);
+        let mut pieces: Vec<Cow<'o, str>> = Vec::new();
         if self.style == ListStyle::Flow {
-            let (head, tail) = (yaml::to_json(&head), yaml::to_json(&tail));
+            let head = yaml::to_json(&head);
+            let tail = yaml::to_json(&tail);
             pieces.push(format!("{}, \"items\": [", &head[..head.len() - 1]).into());
             for (position, item) in items.into_iter().enumerate() {
                 pieces.extend([if position == 0 { "\n" } else { ",\n" }.into(), item]);

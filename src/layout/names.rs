@@ -144,9 +144,10 @@ impl Layout {
     /// Flux uninstalls a release whose name or namespace changes. With both in this name, such a
     /// change makes a new object instead.
     pub fn release_object(&self, namespace: &str, release: &str) -> String {
-        match namespace == release {
-            true => self.hub_object(release),
-            false => self.hub_object(&format!("{namespace}-{release}")),
+        if namespace == release {
+            self.hub_object(release)
+        } else {
+            self.hub_object(&format!("{namespace}-{release}"))
         }
     }
 

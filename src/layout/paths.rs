@@ -192,7 +192,8 @@ pub fn is_hub_file(file: &str) -> bool {
 
 /// Whether some layout, in this or an earlier release, has a hub file of `cluster` at this path.
 pub fn may_be_hub_file_of(cluster: &str, file: &str) -> bool {
-    let (folder, name) = (path::folder(file), path::file_name(file).to_owned());
+    let folder = path::folder(file);
+    let name = path::file_name(file).to_owned();
     let is_in_osm_folder = folder.contains("managed-resources/")
         && path::file_name(folder) == cluster
         && !file.contains("://");

@@ -15,9 +15,10 @@ pub fn update(package: &Package<'_>, is_rendered: bool, changes: &mut Changes) {
     if gates.iter().all(|gate| gate["conditionType"].text() != READINESS_GATE) {
         return;
     }
-    let (status, reason, message) = match is_rendered {
-        true => ("True", "Rendered", "The bootstrap steps are generated"),
-        false => ("False", "NoCluster", "The package does not name a cluster yet"),
+    let (status, reason, message) = if is_rendered {
+        ("True", "Rendered", "The bootstrap steps are generated")
+    } else {
+        ("False", "NoCluster", "The package does not name a cluster yet")
     };
     let condition = Node::pairs([
         ("type", READINESS_GATE),
@@ -34,6 +35,7 @@ pub fn update(package: &Package<'_>, is_rendered: bool, changes: &mut Changes) {
     kptfile.entry("status").set("conditions", Node::List(conditions));
     let text = yaml::edit(item.text, 0, &package.format.document(kptfile.clone()))
         .unwrap_or_else(|| package.format.emit(&kptfile, &item.path));
-    let (path, order) = (item.path.clone(), WriteOrder::Readiness);
+    let path = item.path.clone();
+    let order = WriteOrder::Readiness;
     changes.put(Some(position), NewItem { path, index: item.index, text, is_secret: false, order });
 }

@@ -69,7 +69,8 @@ impl<'p> Contents<'p> {
                 patterns.entry(pattern).or_insert((cluster, index));
             }
         }
-        let (mut resources, mut problems) = (BTreeSet::new(), Vec::new());
+        let mut resources = BTreeSet::new();
+        let mut problems = Vec::new();
         for (pattern, (cluster, index)) in patterns {
             let found = self.expand(pattern);
             let problem = match (found.is_empty(), is_glob(pattern)) {
@@ -151,7 +152,11 @@ impl<'p> Contents<'p> {
                 }
             };
             let folder = trail[start..].iter().find(|entry| kustomized.contains(*entry));
-            found.extend(folder.copied().or(is_wanted.then_some(file)));
+            if let Some(folder) = folder {
+                found.insert(*folder);
+            } else if is_wanted {
+                found.insert(file);
+            }
         }
         found.into_iter().collect()
     }

@@ -40,20 +40,24 @@ pub fn by_id<'p>(
         if item.is_generated_key() && is_same_key(cluster, first, item) {
             let is_newer = item.public_keys().len() > first.public_keys().len();
             removed.push(if is_newer { first_position } else { position });
-            by_id.extend(is_newer.then_some((id, found)));
+            if is_newer {
+                by_id.insert(id, found);
+            }
             continue;
         }
-        let cause = match first.location() == item.location() {
-            true => format!("two objects in {} have the id `{id}` of {cluster}", item.location()),
-            false => format!(
+        let cause = if first.location() == item.location() {
+            format!("two objects in {} have the id `{id}` of {cluster}", item.location())
+        } else {
+            format!(
                 "{} and {} both have the id `{id}` of {cluster}",
                 first.location(),
                 item.location()
-            ),
+            )
         };
-        let remedy = match item.is_generated_key() {
-            true => "keep the key that the cluster has, as Git's history shows it, and move the other out of the package".to_owned(),
-            false => format!("remove the copy, or remove its `{}` annotations", annotation::PREFIX),
+        let remedy = if item.is_generated_key() {
+            "keep the key that the cluster has, as Git's history shows it, and move the other out of the package".to_owned()
+        } else {
+            format!("remove the copy, or remove its `{}` annotations", annotation::PREFIX)
         };
         diagnostics.push(
             Diagnostic::new(Code::TWO_OWNERS, cause, remedy).at("cluster").in_file(&item.path),

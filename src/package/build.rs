@@ -141,11 +141,14 @@ impl<'p> Package<'p> {
         folder: &str,
     ) -> (Vec<&'f str>, BTreeSet<&'f str>) {
         let kustomized = path::kustomized_folders(&all);
-        let (mut files, mut folders) = (Vec::new(), BTreeSet::new());
+        let mut files = Vec::new();
+        let mut folders = BTreeSet::new();
         for file in all.into_iter().filter(|file| !is_left_out_of_sources(file)) {
             let inner = path::ancestors(file).take_while(|inner| *inner != folder);
             match inner.filter(|inner| kustomized.contains(inner)).last() {
-                Some(outermost) => _ = folders.insert(outermost),
+                Some(outermost) => {
+                    folders.insert(outermost);
+                }
                 None if path::is_yaml(file) && !path::is_kustomization(file) => files.push(file),
                 None => {}
             }
@@ -167,11 +170,10 @@ impl<'p> Package<'p> {
 
     /// Whether the run can see that the folder has no file.
     pub fn lacks_folder(&self, folder: &str) -> bool {
-        match path::is_outside(folder) {
-            true => self.disk.files_below(folder).is_some_and(|files| files.is_empty()),
-            false => {
-                self.host.has_files && !self.items.is_empty() && self.files_below(folder).is_empty()
-            }
+        if path::is_outside(folder) {
+            self.disk.files_below(folder).is_some_and(|files| files.is_empty())
+        } else {
+            self.host.has_files && !self.items.is_empty() && self.files_below(folder).is_empty()
         }
     }
 
@@ -323,9 +325,9 @@ impl<'p> Build<'p> {
             let expansion = self.expansions.entry(file.to_owned()).or_default();
             for item in &self.items[known..] {
                 if item.is_list() {
-                    item.objects()
-                        .iter()
-                        .for_each(|each| expansion.add_object(&Identity::of(each)));
+                    for each in item.objects() {
+                        expansion.add_object(&Identity::of(&each));
+                    }
                 } else {
                     expansion.add_object(&item.identity);
                 }

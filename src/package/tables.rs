@@ -24,7 +24,8 @@ impl Places {
         let places = items.iter().enumerate().map(|(at, item)| (&*item.path, item.index, at));
         let mut places: Vec<(&str, usize, usize)> = places.collect();
         places.sort();
-        let (mut by_file, mut start) = (HashMap::with_capacity(items.len()), 0);
+        let mut by_file = HashMap::new();
+        let mut start = 0;
         let mut subpackages = HashSet::new();
         for in_file in places.chunk_by(|a, b| a.0 == b.0) {
             let file = in_file[0].0;
@@ -63,7 +64,9 @@ pub(super) struct Categories {
 impl Categories {
     pub fn of(items: &[Item<'_>]) -> Categories {
         let mut categories = Categories { nested: nested_packages(items), ..Categories::default() };
-        items.iter().enumerate().for_each(|(position, item)| categories.add(position, item));
+        for (position, item) in items.iter().enumerate() {
+            categories.add(position, item);
+        }
         categories
     }
 
@@ -73,9 +76,11 @@ impl Categories {
 
     fn add(&mut self, position: usize, item: &Item<'_>) {
         // This run must not replace what was generated for a package in a folder below.
-        let list = match item.marks.owner.as_ref().filter(|_| !self.is_nested(&item.path)) {
-            Some(owner) => self.by_cluster.entry(owner.cluster.clone()).or_default(),
-            None => self.foreign_by_name.entry(item.identity.name.clone()).or_default(),
+        let list = match &item.marks.owner {
+            Some(owner) if !self.is_nested(&item.path) => {
+                self.by_cluster.entry(owner.cluster.clone()).or_default()
+            }
+            _ => self.foreign_by_name.entry(item.identity.name.clone()).or_default(),
         };
         list.push(position);
         if item.marks.is_injection_point {

@@ -88,14 +88,15 @@ impl Cluster {
 
     /// The public keys of the key that it has, oldest first.
     pub fn public_keys(&self, package: &Package<'_>, has_generated_key: bool) -> Vec<String> {
-        let stored = package.generated_key_of(&self.name);
-        let embedded =
-            || self.embedded.generated_for(&self.name, &ItemId::KEY).map(package::public_keys);
-        let generated = stored
-            .map(|item| item.public_keys().to_vec())
-            .or_else(embedded)
-            .filter(|_| has_generated_key);
-        generated.unwrap_or_else(|| Vec::from_iter(self.provided_key.clone()))
+        if has_generated_key {
+            if let Some(stored) = package.generated_key_of(&self.name) {
+                return stored.public_keys().to_vec();
+            }
+            if let Some(embedded) = self.embedded.generated_for(&self.name, &ItemId::KEY) {
+                return package::public_keys(embedded);
+            }
+        }
+        Vec::from_iter(self.provided_key.clone())
     }
 
     /// Planning names fields as if the config had one cluster. This finds the real field.

@@ -69,10 +69,7 @@ pub(super) fn check(
         if layout::is_reserved_folder(folder) || generated.iter().any(contains) {
             let error = Diagnostic::new(Code::TWO_OWNERS,
                 "this folder contains files that this function generates",
-                match cluster.layout.delivery.has_cluster_folder {
-                    true => "name a folder with your own manifests",
-                    false => "name a folder with your own manifests, or a `source` if the package is in another repository",
-                },
+                if cluster.layout.delivery.has_cluster_folder { "name a folder with your own manifests" } else { "name a folder with your own manifests, or a `source` if the package is in another repository" },
             );
             diagnostics.push(error.at(entry.key("path")));
             return false;

@@ -25,7 +25,7 @@ enum Visit {
 pub fn order(vertices: &[Vertex<'_>], noun: &str, diagnostics: &mut Vec<Diagnostic>) -> Vec<usize> {
     let edges = resolve(vertices, noun, diagnostics);
     let mut visits = vec![Visit::Waiting; vertices.len()];
-    let mut ordered = Vec::with_capacity(vertices.len());
+    let mut ordered = Vec::new();
     for root in 0..vertices.len() {
         if visits[root] != Visit::Waiting {
             continue;
@@ -59,7 +59,7 @@ fn resolve(
     noun: &str,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<Vec<usize>> {
-    let mut positions = HashMap::with_capacity(vertices.len());
+    let mut positions = HashMap::new();
     for (position, vertex) in vertices.iter().enumerate() {
         if *positions.entry(vertex.name).or_insert(position) != position {
             let cause = format!("there is already a {noun} named `{}`", vertex.name);

@@ -121,7 +121,7 @@ impl History {
             holders.filter(|old| !old.is_protected && now.holder(&old.id).is_none()).cloned(),
         );
 
-        let retired = package.retirement_of(&cluster.name).filter(|_| cluster.is_absent());
+        let retired = if cluster.is_absent() { package.retirement_of(&cluster.name) } else { None };
         if record.is_empty() && retired.is_none() {
             return None;
         }

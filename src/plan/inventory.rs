@@ -120,7 +120,8 @@ impl Generated {
     fn of_stored(mut object: Node, file: &str) -> Generated {
         let id = ItemId::stored(object.annotation(annotation::ID).unwrap_or_default());
         krm::annotation::all_mut(&mut object).retain(|key, _| !krm::annotation::is_internal(key));
-        let (identity, file) = (Identity::of(&object), file.to_owned());
+        let identity = Identity::of(&object);
+        let file = file.to_owned();
         Generated { id, identity, object, file, field: FieldPath::default() }
     }
 

@@ -133,7 +133,10 @@ fn apply_before(steps: &mut [Step], flux_step: Option<&String>, diagnostics: &mu
             // A Cluster API cluster is not available until it has its CNI.
             steps[position].precedes_provisioners |= later == FLUX_STEP;
             let name = steps[position].name.clone();
-            let later = flux_step.filter(|_| later == FLUX_STEP).unwrap_or(&later);
+            let later = match flux_step {
+                Some(step) if later == FLUX_STEP => step,
+                _ => &later,
+            };
             if Some(later) == flux_step && steps[position].requires.contains(&Capability::Flux) {
                 let cause =
                     "this step has Flux objects, which cannot be applied before Flux is installed";

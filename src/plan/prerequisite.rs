@@ -143,7 +143,8 @@ impl Prerequisite {
 
     /// The object that it is, or that shows it.
     pub fn resource(&self) -> ResourceRef {
-        let (kustomize, kustomization) = (KustomizationSpec::API_VERSION, KustomizationSpec::KIND);
+        let kustomize = KustomizationSpec::API_VERSION;
+        let kustomization = KustomizationSpec::KIND;
         let (api_version, kind, namespace, name): (_, _, &str, &str) = match self {
             Self::Flux(_) => ("apps/v1", "Deployment", flux::NAMESPACE, "kustomize-controller"),
             Self::KubeconfigSecret { namespace, name, .. }
@@ -201,12 +202,15 @@ impl Prerequisite {
                 &format!("--type={PULL_SECRET_TYPE} --from-file=.dockerconfigjson=\"$LOGIN_FILE\""),
             ),
             Self::CopiedSecret { namespace, name, keys, encoded } => {
-                let flag = |key: &String| match encoded.contains(key) {
-                    true => format!(
-                        "--from-file={key}=<(base64 < \"${}_FILE\")",
-                        shell_variable(name, key)
-                    ),
-                    false => format!("--from-literal={key}=\"${}\"", shell_variable(name, key)),
+                let flag = |key: &String| {
+                    if encoded.contains(key) {
+                        format!(
+                            "--from-file={key}=<(base64 < \"${}_FILE\")",
+                            shell_variable(name, key)
+                        )
+                    } else {
+                        format!("--from-literal={key}=\"${}\"", shell_variable(name, key))
+                    }
                 };
                 create_secret(namespace, name, &keys.iter().map(flag).collect::<Vec<_>>().join(" "))
             }

@@ -242,7 +242,8 @@ impl<'a> Check<'a> {
     where
         'a: 't,
     {
-        let (mut filled, mut is_known) = (Filled::default(), true);
+        let mut filled = Filled::default();
+        let mut is_known = true;
         for piece in pieces(template) {
             let (name, modifier) = match piece {
                 Piece::Text(text) => {
@@ -252,7 +253,8 @@ impl<'a> Check<'a> {
                 }
                 Piece::Reference { name, modifier } => (name, modifier),
             };
-            let (variable, default) = (self.variables.0.get(name), default_in(modifier));
+            let variable = self.variables.0.get(name);
+            let default = default_in(modifier);
             if variable.is_none() && default.is_none() && !name.is_empty() {
                 self.report_missing(name);
                 return None;
@@ -280,9 +282,10 @@ impl<'a> Check<'a> {
 
     fn check_string(&mut self, template: &str, place: Place) {
         // Flux writes several lines as a block, in which nothing has a meaning.
-        let Some(filled) = self.fill(template).filter(|_| !template.contains('\n')) else {
+        let Some(filled) = self.fill(template) else { return };
+        if template.contains('\n') {
             return;
-        };
+        }
         let is_quote = |variable: &Variable| QUOTES.contains(&variable.text.as_str());
         let Some((name, variable)) = filled.used.iter().find(|(_, variable)| !is_quote(variable))
         else {

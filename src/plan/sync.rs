@@ -128,7 +128,8 @@ impl Sync {
     /// `urls` are those of all repositories in the new version. A URL that changes means that the
     /// repository has moved, unless the old URL is still in use.
     pub fn compare(old: &Sync, new: &Sync, urls: &[String]) -> SyncChange {
-        let (from, to) = (&old.repository, &new.repository);
+        let from = &old.repository;
+        let to = &new.repository;
         let is_same_repository = (from.is_fleet && to.is_fleet)
             || (!from.url.is_empty() && from.url == to.url)
             || (from.source == to.source && !urls.contains(&from.url));

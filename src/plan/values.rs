@@ -19,7 +19,8 @@ pub struct TargetPath(Vec<String>);
 impl TargetPath {
     /// Keys are joined with `.`, and `\.` is a dot inside a key.
     pub fn parse(text: &str) -> Option<TargetPath> {
-        let (mut keys, mut key) = (Vec::new(), String::new());
+        let mut keys = Vec::new();
+        let mut key = String::new();
         let mut characters = text.chars();
         while let Some(character) = characters.next() {
             match character {

@@ -194,7 +194,8 @@ impl Variables {
 
     /// A value is inserted as it is, and never read for placeholders of its own.
     fn fill_text<'t>(&self, text: &'t str, dialect: Dialect) -> Result<Cow<'t, str>, Diagnostic> {
-        let (mut filled, mut rest) = (String::new(), text);
+        let mut filled = String::new();
+        let mut rest = text;
         while let Some((before, name, after)) = next_placeholder(rest, dialect) {
             filled.extend([before, self.get(name)?]);
             rest = after;

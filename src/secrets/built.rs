@@ -38,8 +38,8 @@ impl Digests {
     fn read(object: &Node) -> Digests {
         let text = object.annotation(annotation::INPUTS).unwrap_or_default();
         let mut words = text.split(' ').map(str::to_owned);
-        let (settings, recipients) =
-            (words.next().unwrap_or_default(), words.next().unwrap_or_default());
+        let settings = words.next().unwrap_or_default();
+        let recipients = words.next().unwrap_or_default();
         Digests {
             settings,
             recipients,
@@ -93,7 +93,9 @@ impl Digests {
 /// Certificates and private keys cannot be guessed, so their digest reveals nothing.
 fn digest<'b>(parts: impl IntoIterator<Item = &'b [u8]>) -> String {
     let mut hash = Sha256::new();
-    parts.into_iter().for_each(|part| hash.update(Sha256::digest(part)));
+    for part in parts {
+        hash.update(Sha256::digest(part));
+    }
     hex::encode(&hash.finalize()[..8])
 }
 
@@ -227,10 +229,7 @@ impl<'s> ResolvedInput<'s> {
         let values = match &self.source.original {
             Original::Clear(values) => values,
             Original::Sealed(sealed) => &sealer.decrypt(sealed).map_err(|reason| {
-                let remedy = match self.source.file == IN_CONFIG {
-                    true => format!("{SET_KEY}, or give `bootstrap-cluster seal CONFIG` the Secret's file in clear"),
-                    false => format!("{SET_KEY}, or run `sops decrypt -i {file}` in the package's folder and render again before you commit, which seals it"),
-};
+                let remedy = if self.source.file == IN_CONFIG { format!("{SET_KEY}, or give `bootstrap-cluster seal CONFIG` the Secret's file in clear") } else { format!("{SET_KEY}, or run `sops decrypt -i {file}` in the package's folder and render again before you commit, which seals it") };
                 error(format!("this Secret has to be built from {file}, but {reason}"), &remedy)
             })?,
         };

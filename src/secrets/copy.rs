@@ -105,8 +105,9 @@ fn copy_of(
             "set `type` in this entry of `secrets`",
         ));
     }
-    if let Some(kind) =
-        source_type.as_str().filter(|_| *keeps_type && !sops::is_ciphertext(source_type))
+    if let Some(kind) = source_type.as_str()
+        && *keeps_type
+        && !sops::is_ciphertext(source_type)
     {
         let required = RequiredKeys::of_type(kind);
         if !required.are_in(&keys) {
@@ -186,12 +187,14 @@ fn unreadable(
     cluster: &Cluster,
     package: &Package<'_>,
 ) -> Option<Diagnostic> {
-    let (sealed, hub_keys) = (&source.sealed, cluster.hub.recipients());
+    let sealed = &source.sealed;
+    let hub_keys = cluster.hub.recipients();
     let keys = KeyGroups::of(sealed);
     if hub_keys.is_empty() || keys.may_open_with(|key| hub_keys.contains(&key)) {
         return None;
     }
-    let (groups, needed) = (&keys.groups, keys.needed());
+    let groups = &keys.groups;
+    let needed = keys.needed();
 
     let name = sealed.name();
     let is_in_config = source.file == IN_CONFIG;

@@ -221,7 +221,9 @@ fn from_file(
     }
     let mut values = clear_values(object).map_err(in_file)?;
     let mut secret = prepare_for_sealing(object.clone(), text).map_err(in_file)?;
-    stamp.iter().for_each(|stamp| krm::annotation::set(&mut secret, annotation::STAMP, stamp));
+    for stamp in stamp.iter() {
+        krm::annotation::set(&mut secret, annotation::STAMP, stamp);
+    }
     let sealed = match old.filter(|old| is_current(old, &secret, &values, recipients, sealer)) {
         Some(old) => old.clone(),
         None => sealer.seal(secret, &mut values, recipients, field, "")?,
@@ -263,7 +265,9 @@ fn generate(
     let mut entries = Vec::new();
     // An unused key that is only in a file stays there.
     let is_in_config = cluster.embedded.generated_for(&cluster.name, &ItemId::KEY).is_some();
-    if let Some(sealed) = key.sealed.filter(|_| pending.has_generated_key || is_in_config) {
+    if let Some(sealed) = key.sealed
+        && (pending.has_generated_key || is_in_config)
+    {
         entries.push(entry(sealed, None, cluster));
     }
     for secret in pending.secrets() {

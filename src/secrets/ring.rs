@@ -91,7 +91,9 @@ fn annotate(secret: &mut Node, ring: &Ring, cluster: &str) {
     for (key, value) in ring.state_annotations() {
         match value {
             Some(value) => annotations.set(key, value),
-            None => _ = annotations.remove(key),
+            None => {
+                annotations.remove(key);
+            }
         }
     }
 }
@@ -113,7 +115,8 @@ fn cannot_decrypt(
     recipients: &[&str],
     sealer: &Sealer<'_>,
 ) -> Diagnostic {
-    let (present, place) = (stored.public_keys.len(), stored.location());
+    let present = stored.public_keys.len();
+    let place = stored.location();
     let renamed = names[..present].iter().find(|name| stored.sealed["stringData"][name].is_null());
     let (cause, field) = if renamed.is_some() {
         (format!("this layout uses another name for the key in {place}"), FIELD)

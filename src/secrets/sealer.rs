@@ -134,9 +134,9 @@ impl<'p> Sealer<'p> {
         file: Option<&str>,
     ) -> Result<Node, Diagnostic> {
         let place = file.unwrap_or("a Secret in the config");
-        let script = Script::rotate(&sops::recipients(sealed), recipients);
-        let Some(script) = script.filter(|_| !recipients.is_empty()) else {
-            return Ok(sops::with_ciphertext_of(sealed, secret));
+        let script = match Script::rotate(&sops::recipients(sealed), recipients) {
+            Some(script) if !recipients.is_empty() => script,
+            _ => return Ok(sops::with_ciphertext_of(sealed, secret)),
         };
         if is_sealed_to_examples(sealed) {
             let cause = format!("{place} is sealed to the key of an example, which nobody has");

@@ -106,7 +106,9 @@ impl<'p> SecretSources<'p> {
             let of_others = fleet.others.recipients_by_source.get(&id.name);
             usage.recipients.extend(of_others.into_iter().flatten().map(String::as_str));
             match sources.read(&id.name, &usage) {
-                Ok(source) => _ = sources.sources.insert(id, source),
+                Ok(source) => {
+                    sources.sources.insert(id, source);
+                }
                 Err(error) => diagnostics.push(usage.cluster.locate(error)),
             }
         }
@@ -177,14 +179,16 @@ impl<'p> SecretSources<'p> {
         let recipients: Vec<&str> = recipients.iter().copied().collect();
         if let Some(secret) = cluster.embedded.sources.get(name) {
             self.check(secret).map_err(|error| error.at("sealed"))?;
-            let (sealed, original) = (secret.clone(), Original::Sealed(secret.clone()));
+            let sealed = secret.clone();
+            let original = Original::Sealed(secret.clone());
             return Ok(SecretSource { sealed, file: IN_CONFIG.to_owned(), original });
         }
         let package = self.sealer.package;
         let found @ (_, item) =
             package.find_input("Secret", name).map_err(|error| error.at(field))?;
         let in_item = |error: Diagnostic| error.at(field).in_file(&item.path);
-        let (object, file) = (item.object(), item.location());
+        let object = item.object();
+        let file = item.location();
         self.used_files.insert(&item.path);
         if !item.marks.is_sealed {
             let mut values = clear_values(&object).map_err(in_item)?;

@@ -148,7 +148,9 @@ fn decrypt_value(cipher: &Cipher, text: &str, context: &str) -> Option<Vec<u8>> 
     };
     let mut fields = fields.split(',');
     let mut next = |name: &str| BASE64_STANDARD.decode(fields.next()?.strip_prefix(name)?).ok();
-    let (data, iv, tag) = (next("data:")?, next("iv:")?, next("tag:")?);
+    let data = next("data:")?;
+    let iv = next("iv:")?;
+    let tag = next("tag:")?;
     let iv: [u8; 32] = iv.try_into().ok()?;
     cipher.decrypt(&iv.into(), Payload { msg: &[data, tag].concat(), aad: context.as_bytes() }).ok()
 }

@@ -19,7 +19,8 @@ pub fn resolve(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Cluster {
     diagnostics.extend(conflicts(config));
-    let (spec, settings) = (&config.spec, &config.settings);
+    let spec = &config.spec;
+    let settings = &config.settings;
     let Convention { scheme, namespace, provisioner } = convention.unwrap_or(Convention {
         scheme: Scheme::default(),
         namespace: None,

@@ -127,7 +127,8 @@ fn read(entry: &ValuesFrom, field: &FieldPath, context: Context<'_>) -> Result<E
         reference.check_file()?;
         return Ok(Entry::File(reference));
     };
-    let Some(path) = TargetPath::parse(text).filter(|_| text.len() <= MAX_PATH_LENGTH) else {
+    let parsed = if text.len() <= MAX_PATH_LENGTH { TargetPath::parse(text) } else { None };
+    let Some(path) = parsed else {
         let remedy = "write it like `auth.password`, with `\\.` for a dot inside a key; for a value inside a list, put the whole list in a file of values in the Secret";
         return Err(invalid("must be a path of keys", remedy).at(field.key("targetPath")));
     };

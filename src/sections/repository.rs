@@ -68,16 +68,19 @@ impl<'a> Repository<'a> {
 
     /// What it needs of the Flux that fetches it, beyond the oldest supported release.
     pub fn feature(&self) -> Option<Feature> {
-        match self.is_oci() {
-            true => Some(Feature::OCI_REPOSITORY),
-            false => (self.provider == Some(Provider::Aws)).then_some(Feature::AWS_GIT_LOGIN),
+        if self.is_oci() {
+            Some(Feature::OCI_REPOSITORY)
+        } else {
+            (self.provider == Some(Provider::Aws)).then_some(Feature::AWS_GIT_LOGIN)
         }
     }
 
     pub fn git_reference(&self) -> GitReference {
         let SourceFields { branch, tag, semver, commit, .. } = &self.fields;
-        let (branch, tag, semver, commit) =
-            (text_of(branch), text_of(tag), text_of(semver), text_of(commit));
+        let branch = text_of(branch);
+        let tag = text_of(tag);
+        let semver = text_of(semver);
+        let commit = text_of(commit);
         match (GitReference { branch, tag, semver, commit }) {
             empty if empty == GitReference::default() => {
                 GitReference { branch: Some("main".to_owned()), ..empty }
@@ -124,7 +127,8 @@ impl<'a> Repository<'a> {
                 "keep one of them; in a group, `null` removes the one that it inherits",
             );
         }
-        let (is_oci, for_oci) = (self.is_oci(), "use `tag`, `semver` or `digest`");
+        let is_oci = self.is_oci();
+        let for_oci = "use `tag`, `semver` or `digest`";
         let is_oci_tag =
             |tag: &str| tag.len() <= 128 && is_word(tag, u8::is_ascii_alphabetic, b"-._");
         self.refuse(
@@ -155,8 +159,9 @@ impl<'a> Repository<'a> {
 
     fn check_login(&self, contribution: &mut Contribution) {
         let SourceFields { auth, ca_bundle, .. } = self.fields;
-        let (is_oci, is_ssh, is) =
-            (self.is_oci(), self.is_ssh(), |provider| self.provider == Some(provider));
+        let is_oci = self.is_oci();
+        let is_ssh = self.is_ssh();
+        let is = |provider| self.provider == Some(provider);
         self.refuse(&[
             (is_ssh && self.provider.is_some(), "provider", "a provider logs in over HTTPS only", "use the repository's HTTPS URL"),
             (is_ssh && auth.is_none(), "auth", "an SSH URL needs a key", "add `auth: {seal: NAME}`, for a Secret with `identity` and `known_hosts`"),
@@ -178,8 +183,8 @@ impl<'a> Repository<'a> {
         Verify { provider, keys, identities, mode }: &Verify,
         contribution: &mut Contribution,
     ) {
-        let (is_oci, has_tag) =
-            (self.is_oci(), self.fields.tag.is_some() || self.fields.semver.is_some());
+        let is_oci = self.is_oci();
+        let has_tag = self.fields.tag.is_some() || self.fields.semver.is_some();
         let has_wrong_key = keys.iter().any(|key| key.starts_with("-----BEGIN PGP") == is_oci);
         let is_invalid = |pattern: &str| Regex::new(pattern).is_err();
         let for_git = "remove it, and list PGP keys under `keys`";

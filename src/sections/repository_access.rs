@@ -75,10 +75,12 @@ impl Repository<'_> {
         let public = |purpose: &str, key: &'static str| {
             Secret::new(metadata(purpose), Origin::Public, self.field.key(key))
         };
-        let ca = fields
-            .ca_bundle
-            .filter(|_| self.is_oci())
-            .map(|ca| public("ca", "caBundle").with_public(CA_KEY, ca, false));
+        let ca = match fields.ca_bundle {
+            Some(ca) if self.is_oci() => {
+                Some(public("ca", "caBundle").with_public(CA_KEY, ca, false))
+            }
+            _ => None,
+        };
         let proxy = fields.proxy.and_then(|proxy| {
             let secret = match &proxy.auth {
                 Some(auth) => contribution.accept(SecretUsage::BASIC_AUTH.secret(
@@ -154,7 +156,7 @@ impl Repository<'_> {
             Some(Provider::Github) => SecretUsage::multi_line(RequiredKeys(&GITHUB_APP_KEYS)),
             _ => SecretUsage { required: HTTPS_KEYS, ..SecretUsage::LOGIN },
         };
-        let ca = self.fields.ca_bundle.filter(|_| !self.is_oci());
+        let ca = if self.is_oci() { None } else { self.fields.ca_bundle };
         let secret = match auth {
             Some(auth) => {
                 contribution.accept(usage.secret(auth, metadata, self.field.key("auth")))?
@@ -168,9 +170,10 @@ impl Repository<'_> {
     }
 
     pub fn flux_source(&self, metadata: ObjectMeta, access: Access) -> Arc<dyn Resource> {
-        let (interval, url) = ("1m", self.url.to_owned());
-        match self.is_oci() {
-            true => Arc::new(Object::new(
+        let interval = "1m";
+        let url = self.url.to_owned();
+        if self.is_oci() {
+            Arc::new(Object::new(
                 metadata,
                 OciRepositorySpec {
                     interval,
@@ -179,11 +182,12 @@ impl Repository<'_> {
                     access,
                     suspend: false,
                 },
-            )),
-            false => Arc::new(Object::new(
+            ))
+        } else {
+            Arc::new(Object::new(
                 metadata,
                 GitRepositorySpec { interval, url, reference: self.git_reference(), access },
-            )),
+            ))
         }
     }
 }

@@ -16,7 +16,8 @@ pub fn plan_with(spec: &str, files: &[(&str, &str)]) -> (Plan, Vec<Diagnostic>) 
     );
     let mut object = yaml::parse(&head).unwrap();
     object.set("spec", yaml::parse(spec).unwrap());
-    let (package, mut diagnostics) = (Package::of_files(files), Vec::new());
+    let package = Package::of_files(files);
+    let mut diagnostics = Vec::new();
     let fleet =
         load::<Sections>(vec![ConfigInput { object, source: None }], &package, &mut diagnostics);
     let config = &fleet.unwrap_or_else(|| panic!("{diagnostics:?}")).clusters[0];

@@ -103,22 +103,23 @@ impl Checkout {
         }
         let [declared, folder] =
             [&*declared, folder].map(|path| if path.is_empty() { "." } else { path });
-        let found = match has_moved {
-            true => Diagnostic::new(
+        let found = if has_moved {
+            Diagnostic::new(
                 Code::TWO_KEYS,
                 format!(
                     "{} is rendered in `{declared}` already, and would get a second key in `{folder}`",
                     cluster.name
                 ),
                 format!("keep the config in `{declared}` or below it, or move the whole package"),
-            ),
-            false => Diagnostic::new(
+            )
+        } else {
+            Diagnostic::new(
                 Code::UNVERIFIED_PATH,
                 format!(
                     "the package is in `{folder}` of this repository, so Flux will not find its files in `{declared}`"
                 ),
                 format!("set this field to `{folder}`, or move the package"),
-            ),
+            )
         };
         Some(cluster.locate(found.at("fleet.path")))
     }

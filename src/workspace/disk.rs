@@ -82,7 +82,8 @@ impl Disk for PackageDisk<'_> {
         if !metadata.is_file() || metadata.len() > MAX_SKIMMED_BYTES {
             return None;
         }
-        let (source, mut bytes) = (fs::File::open(on_disk).ok()?, Vec::new());
+        let source = fs::File::open(on_disk).ok()?;
+        let mut bytes = Vec::new();
         (&source).take(BINARY_TEST_BYTES).read_to_end(&mut bytes).ok()?;
         if encoding_rs::UTF_8.decode(&bytes).0.contains('\0') {
             return None;

@@ -43,7 +43,9 @@ pub fn edits(folder: &Folder, package: &Package<'_>, changes: &Changes) -> Vec<E
         let is_removed = documents.is_empty();
         let order = new.iter().map(|item| item.order).min();
         // A comment next to a secret source may contain its values.
-        if let Some(old) = old.filter(|_| order != Some(WriteOrder::SecretSource)) {
+        if let Some(old) = old
+            && order != Some(WriteOrder::SecretSource)
+        {
             documents.splice(
                 ..0,
                 comments_between(old, package.in_file(file).map(|(_, item)| item.text)),
@@ -78,7 +80,8 @@ fn comments_between<'t>(
     text: &'t str,
     documents: impl Iterator<Item = &'t str>,
 ) -> Vec<(usize, &'t str)> {
-    let (mut gaps, mut end) = (Vec::new(), 0);
+    let mut gaps = Vec::new();
+    let mut end = 0;
     for document in documents {
         let start = document.as_ptr().addr() - text.as_ptr().addr();
         gaps.push(&text[end..start]);
@@ -86,7 +89,8 @@ fn comments_between<'t>(
     }
     gaps.push(&text[end..]);
     let comments = |(index, gap): (usize, &'t str)| {
-        let (first, last) = (gap.find('#')?, gap.rfind('#')?);
+        let first = gap.find('#')?;
+        let last = gap.rfind('#')?;
         Some((index, &gap[first..=last + gap[last..].find('\n')?]))
     };
     gaps.into_iter().enumerate().filter_map(comments).collect()

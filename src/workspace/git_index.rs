@@ -46,7 +46,8 @@ fn paths_in(index: &[u8], hash_length: usize) -> Option<BTreeSet<String>> {
     let (version, rest) = index.strip_prefix(b"DIRC")?.split_first_chunk()?;
     let (count, mut rest) = rest.split_first_chunk()?;
     let is_compressed = u32::from_be_bytes(*version) >= 4;
-    let (mut paths, mut path) = (BTreeSet::new(), Vec::new());
+    let mut paths = BTreeSet::new();
+    let mut path = Vec::new();
     for _ in 0..u32::from_be_bytes(*count) {
         let mut at = STAT_LENGTH + hash_length;
         let flags = u16::from_be_bytes(*rest.get(at..)?.first_chunk()?);

@@ -44,9 +44,10 @@ impl Folder {
                 folder.files.extend(contents.files);
                 folder.not_text.extend(contents.not_text);
                 for path in contents.unread {
-                    match path.ends_with(TEMPORARY_ENDING) {
-                        true => folder.leftovers.push(path),
-                        false => folder.unread.push(path),
+                    if path.ends_with(TEMPORARY_ENDING) {
+                        folder.leftovers.push(path)
+                    } else {
+                        folder.unread.push(path)
                     }
                 }
             }

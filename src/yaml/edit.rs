@@ -98,12 +98,16 @@ impl Editor<'_> {
     /// Edits the entries of a block that ends before the line `end`.
     fn update(&mut self, outline: &Outline, old: &Node, new: &Node, end: usize) -> Option<()> {
         let entries = self.entries(outline, end);
-        let last = entries.last().filter(|_| outline.is_block && old.is_map() == new.is_map())?;
+        if !outline.is_block || old.is_map() != new.is_map() {
+            return None;
+        }
+        let last = entries.last()?;
         if is_list_of_scalars(old) && is_list_of_scalars(new) {
             self.update_scalars(&entries, old.items(), new.items());
             return Some(());
         }
-        let (old_values, new_values) = (by_key(old), by_key(new));
+        let old_values = by_key(old);
+        let new_values = by_key(new);
         for (position, entry) in entries.iter().enumerate() {
             let (old, new) = match entry.key {
                 Some(key) => (old_values.get(key).copied(), new_values.get(key).copied()),
@@ -231,7 +235,8 @@ impl Editor<'_> {
     }
 
     fn finish(self, newline: &str) -> String {
-        let (mut text, mut next) = (String::new(), 0);
+        let mut text = String::new();
+        let mut next = 0;
         for (range, replacement) in &self.edits {
             text.extend(self.lines[next..range.start.max(next)].iter().copied());
             text += &replacement.replace('\n', newline);
@@ -300,7 +305,8 @@ mod tests {
 
     #[test]
     fn a_list_can_start_and_end_empty() {
-        let (empty, full) = ("- list: []\n  x: 1\n", "- list:\n  - a # ours\n  x: 1\n");
+        let empty = "- list: []\n  x: 1\n";
+        let full = "- list:\n  - a # ours\n  x: 1\n";
         let comments = Comments::from([("a", "ours")]);
         let filled = edit_with_comments(empty, 0, &parse(full).unwrap(), &comments);
         assert_eq!(filled.as_deref(), Some(full));

@@ -43,7 +43,9 @@ pub fn entry_start(text: &str, content: usize, column: usize, floor: usize) -> u
         Some(line_start(text, line.checked_sub(line_break)?)).filter(|&above| above >= floor)
     };
     let mut line = line_start(text, content);
-    while let Some(above) = line_above(line).filter(|_| !leads_with(line, b'-')) {
+    while !leads_with(line, b'-')
+        && let Some(above) = line_above(line)
+    {
         line = above;
     }
     while let Some(above) = line_above(line).filter(|&above| leads_with(above, b'#')) {

@@ -153,7 +153,8 @@ impl Node {
 
     /// The size of a copy in bytes, and the nesting depth.
     pub fn measure(&self) -> (usize, usize) {
-        let (mut weight, mut height) = (size_of::<Node>() + self.text().len(), 0);
+        let mut weight = size_of::<Node>() + self.text().len();
+        let mut height = 0;
         let items = self.items().iter().map(|item| (0, item));
         let values =
             self.entries().iter().map(|(key, value)| (size_of::<Text>() + key.len(), value));
@@ -179,7 +180,9 @@ impl Node {
             Node::Plain(text) => (2u8, text).hash(hasher),
             Node::List(items) => {
                 (3u8, items.len()).hash(hasher);
-                items.iter().for_each(|item| item.hash_into(hasher, skip));
+                for item in items.iter() {
+                    item.hash_into(hasher, skip);
+                }
             }
             Node::Map(entries) => {
                 let mut sum = 0u64;
@@ -249,7 +252,7 @@ impl From<Value> for Node {
             Value::String(_) => Node::Str(into_text(value)),
             Value::Sequence(items) => Node::List(items.into_iter().map(Node::from).collect()),
             Value::Mapping(mapping) => {
-                let mut entries = Vec::with_capacity(mapping.len());
+                let mut entries = Vec::new();
                 let present =
                     mapping.into_iter().filter(|(_, value)| !matches!(value, Value::Null));
                 for (key, value) in present {

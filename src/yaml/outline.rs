@@ -30,7 +30,8 @@ pub fn outlines(text: &str) -> Result<Vec<Outline>, ReadError> {
 }
 
 fn outline(reader: &mut Reader<'_>, token: Token) -> Result<Outline, ReadError> {
-    let (mut entries, mut items) = (HashMap::new(), Vec::new());
+    let mut entries = HashMap::new();
+    let mut items = Vec::new();
     let is_block = matches!(token.shape, Shape::List { flow: false } | Shape::Map { flow: false });
     match token.shape {
         Shape::List { .. } => {

@@ -52,7 +52,8 @@ fn numbered(values: &[&'static str]) -> Vec<(String, &'static str)> {
 
 #[test]
 fn an_empty_cluster_gets_flux_its_secrets_and_all_four_profiles() {
-    let (servers, fleet) = (Servers::start(), Fleet::example(json!({})));
+    let servers = Servers::start();
+    let fleet = Fleet::example(json!({}));
     let mut driver = connect(&servers, &fleet);
     let cluster = &servers.cluster;
     fleet.render();
@@ -104,7 +105,8 @@ fn copied_and_sealed_values_arrive_byte_for_byte_inline() {
 }
 
 fn assert_values_arrive(delivery: &str) {
-    let (servers, fleet) = (Servers::start(), Fleet::example(json!({"delivery": delivery})));
+    let servers = Servers::start();
+    let fleet = Fleet::example(json!({"delivery": delivery}));
     let mut driver = connect(&servers, &fleet);
     fleet.write("fleet/clusters/edge-01/README.md", "Keeps the folder in Git.\n");
     let Servers { hub, cluster, .. } = &servers;
@@ -139,7 +141,8 @@ fn assert_values_arrive(delivery: &str) {
 
 #[test]
 fn a_corrected_url_or_patch_a_new_version_and_a_new_password_each_reach_the_cluster() {
-    let (servers, fleet) = (Servers::start(), Fleet::example(json!({})));
+    let servers = Servers::start();
+    let fleet = Fleet::example(json!({}));
     let mut driver = connect(&servers, &fleet);
     let Servers { hub, cluster, .. } = &servers;
     let render = |url: &str, replicas: u32, version: &str| {
@@ -173,7 +176,8 @@ fn a_corrected_url_or_patch_a_new_version_and_a_new_password_each_reach_the_clus
 
 /// Bootstraps with `needed` removed from the `dependsOn` of `step`, and expects `step` to fail.
 fn assert_needs(step: &str, needed: &str, cause: &str) {
-    let (servers, fleet) = (Servers::start(), Fleet::example(json!({})));
+    let servers = Servers::start();
+    let fleet = Fleet::example(json!({}));
     let mut driver = connect(&servers, &fleet);
     fleet.render();
     let mut objects = fleet.documents(HUB_FILE);
@@ -197,7 +201,8 @@ fn the_sync_fails_if_it_does_not_wait_for_its_credentials() {
 
 #[test]
 fn a_key_that_is_missing_on_the_hub_does_not_erase_a_working_credential() {
-    let (servers, fleet) = (Servers::start(), Fleet::example(json!({})).rendered());
+    let servers = Servers::start();
+    let fleet = Fleet::example(json!({})).rendered();
     let mut driver = connect(&servers, &fleet);
     driver.reconcile().assert_ok();
     servers.hub.kubectl(&["delete", "secret", "fleet-git", "--namespace", FLUX]).succeeds();

@@ -67,8 +67,10 @@ fn versions(servers: &Servers) -> Vec<String> {
 
 #[test]
 fn init_push_and_apply_bring_up_a_cluster_from_a_private_repository() {
-    let (servers, repository, repo, home) =
-        (Servers::start(), Repository::create(PRIVATE), Repo::empty(), Repo::empty());
+    let servers = Servers::start();
+    let repository = Repository::create(PRIVATE);
+    let repo = Repo::empty();
+    let home = Repo::empty();
     let as_user = |command: Cmd| {
         FORGE
             .trusted_by(command)
@@ -114,7 +116,8 @@ fn init_push_and_apply_bring_up_a_cluster_from_a_private_repository() {
 
     let status = || as_user(command("status", &repo, &servers));
     assert!(status().fails().stdout.contains("nothing has been applied"));
-    let (spy, mut driver) = (Spy::on(&["kubectl", "helm", "flux"]), Driver::new(&servers));
+    let spy = Spy::on(&["kubectl", "helm", "flux"]);
+    let mut driver = Driver::new(&servers);
     let apply = || spy.watch(as_user(command("apply", &repo, &servers)));
     apply().arg("--dry-run").succeeds();
     assert!(!servers.cluster.has("configmap", "kube-system", "bootstrap-cluster"));
@@ -154,7 +157,9 @@ fn init_push_and_apply_bring_up_a_cluster_from_a_private_repository() {
 
 #[test]
 fn an_apply_that_is_killed_or_times_out_is_completed_by_the_next() {
-    let (servers, fleet, value) = (Servers::start(), Fleet::new(from_forge()), password());
+    let servers = Servers::start();
+    let fleet = Fleet::new(from_forge());
+    let value = password();
     let mut settings = config_map("tools", "settings");
     settings["data"] = json!({"cluster": "${cluster}", "home": "${HOME:=none}"});
     fleet
@@ -163,7 +168,8 @@ fn an_apply_that_is_killed_or_times_out_is_completed_by_the_next() {
     fleet.set("{secrets: [{name: token, namespace: shop, from: {seal: token}}], packages: {staged: [{name: tools, path: tools, substitute: true}]}}").render();
 
     // The first run dies while helm waits, which leaves a pending release.
-    let (spy, helm) = (Spy::on(&[]), locate("helm"));
+    let spy = Spy::on(&[]);
+    let helm = locate("helm");
     let script = r#"
         case "$*" in *upgrade*) ;; *) exit;; esac
         secret() { kubectl --kubeconfig=kubeconfig -n net "$1" secret sh.helm.release.v1.cni.v1 "$2"; }
@@ -239,7 +245,8 @@ fn a_custom_kind_named_secret_is_applied_like_any_other() {
 
 #[test]
 fn apply_refuses_before_it_changes_anything() {
-    let (servers, fleet) = (Servers::start(), Fleet::new(from_forge()));
+    let servers = Servers::start();
+    let fleet = Fleet::new(from_forge());
     let is_untouched = || {
         !servers.cluster.has("configmap", "kube-system", "bootstrap-cluster")
             && !servers.cluster.has("namespace", "", "net")

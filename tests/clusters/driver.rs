@@ -63,7 +63,8 @@ fn on_hub(name: &str) -> String {
 
 #[test]
 fn only_depends_on_orders_kustomizations() {
-    let (servers, repo) = (Servers::start(), Repo::empty());
+    let servers = Servers::start();
+    let repo = Repo::empty();
     let mut driver = driver_for(&servers, &repo);
     // Either alphabetical order would get one of the pairs right by chance.
     let pairs = [("a", "b"), ("z", "y")];
@@ -89,7 +90,8 @@ fn only_depends_on_orders_kustomizations() {
 
 #[test]
 fn pruning_and_deletion_keep_what_flux_keeps() {
-    let (servers, repo) = (Servers::start(), Repo::empty());
+    let servers = Servers::start();
+    let repo = Repo::empty();
     let mut driver = driver_for(&servers, &repo);
     let object = |name| config_map("default", name);
     let protected = with_switch(object("protected"), "prune", "disabled");
@@ -118,7 +120,8 @@ fn pruning_and_deletion_keep_what_flux_keeps() {
 
 #[test]
 fn two_owners_are_reported_unless_one_only_creates() {
-    let (servers, repo) = (Servers::start(), Repo::empty());
+    let servers = Servers::start();
+    let repo = Repo::empty();
     let mut driver = driver_for(&servers, &repo);
     let shared = |from| {
         let mut object = config_map("default", "shared");
@@ -141,7 +144,9 @@ fn two_owners_are_reported_unless_one_only_creates() {
 
 #[test]
 fn secrets_are_decrypted_then_substituted_and_recreated_by_force() {
-    let (servers, repo, key) = (Servers::start(), Repo::empty(), AgeKey::generate());
+    let servers = Servers::start();
+    let repo = Repo::empty();
+    let key = AgeKey::generate();
     let mut driver = driver_for(&servers, &repo).with_controller_key(&key);
     let secret = json!({
         "apiVersion": "v1",
@@ -171,7 +176,8 @@ fn secrets_are_decrypted_then_substituted_and_recreated_by_force() {
 
 #[test]
 fn each_mistake_fails_its_own_kustomization() {
-    let (servers, repo) = (Servers::start(), Repo::empty());
+    let servers = Servers::start();
+    let repo = Repo::empty();
     let mut driver = driver_for(&servers, &repo);
     let mut misspelt = config_map("default", "misspelt");
     misspelt["date"] = json!({});

@@ -23,8 +23,8 @@ fn arguments(servers: &Servers, controller: &str) -> Vec<String> {
 #[test]
 fn under_lockdown_the_root_and_the_profiles_are_allowed_as_their_account() {
     let components = "components: [source-controller, kustomize-controller, helm-controller]";
-    let (servers, fleet) =
-        (Servers::start(), Fleet::new(&format!("flux: {{multitenant: true, {components}}}")));
+    let servers = Servers::start();
+    let fleet = Fleet::new(&format!("flux: {{multitenant: true, {components}}}"));
     fleet.put("fleet/profiles/edge-01/apps/a.yaml", &config_map("default", "allowed")).render();
     let mut driver = fleet.connect(&servers);
     driver.reconcile().assert_ok();
@@ -88,8 +88,8 @@ fn a_variable_reaches_a_shared_manifest_with_another_value_on_each_cluster() {
 
 #[test]
 fn flux_accepts_every_kind_of_source_and_chart_and_their_secrets_arrive() {
-    let (oci, identity) =
-        ("oci://registry.example.com/fleet", "line one\nline 'two' ${x}\n\u{0}\u{ff}".repeat(9));
+    let oci = "oci://registry.example.com/fleet";
+    let identity = "line one\nline 'two' ${x}\n\u{0}\u{ff}".repeat(9);
     let proxy = json!({"address": "http://proxy:3128", "auth": {"copy": "login"}});
     let fleet = Fleet::new(json!({
         "allow": {"plain-http": ["http://proxy:3128"]},
@@ -137,10 +137,8 @@ fn a_cluster_that_runs_from_flux_bootstrap_is_adopted_without_a_change() {
     let fleet = Fleet::new(
         "{cluster: {key: none}, flux: {owner: cluster, sync: {name: flux-system, path: '/clusters/{cluster}'}}}",
     );
-    let (components, sync) = (
-        flux_manifests::for_version("v2.8.7"),
-        flux_manifests::bootstrap_sync("./clusters/edge-01"),
-    );
+    let components = flux_manifests::for_version("v2.8.7");
+    let sync = flux_manifests::bootstrap_sync("./clusters/edge-01");
     fleet
         .write("clusters/edge-01/flux-system/gotk-components.yaml", &components)
         .write("clusters/edge-01/flux-system/gotk-sync.yaml", &sync);

@@ -78,7 +78,9 @@ fn each_expression_tells_ready_failed_and_waiting_apart() {
     let azure = |status: &str, severity: Option<&str>, generation: u32| {
         let mut condition =
             json!({"type": "Ready", "status": status, "observedGeneration": generation});
-        severity.into_iter().for_each(|severity| condition["severity"] = severity.into());
+        if let Some(severity) = severity {
+            condition["severity"] = severity.into();
+        }
         json!({"conditions": [condition]})
     };
     let argo =

@@ -66,7 +66,8 @@ fn apply(servers: &Servers, built: &str) {
 
 #[test]
 fn one_kustomize_build_brings_up_a_cluster_with_a_sealed_ssh_key() {
-    let (podman, servers) = (Podman::with_image(), Servers::start());
+    let podman = Podman::with_image();
+    let servers = Servers::start();
     let fleet = Fleet::generator(json!({"fleet": {"url": SSH_URL, "auth": {"seal": "ssh"}}}));
     let identity =
         fleet.tool("openssl").args(["genpkey", "-algorithm", "ed25519"]).succeeds().stdout;
@@ -85,7 +86,8 @@ fn one_kustomize_build_brings_up_a_cluster_with_a_sealed_ssh_key() {
 
 #[test]
 fn one_kustomize_build_brings_up_each_of_three_clusters() {
-    let (podman, names) = (Podman::with_image(), ["a", "b", "c"]);
+    let podman = Podman::with_image();
+    let names = ["a", "b", "c"];
     let fleet = Fleet::generator(sealed_auth());
     fleet
         .set(json!({"clusters": names}))
@@ -110,7 +112,8 @@ fn one_kustomize_build_brings_up_each_of_three_clusters() {
 
 #[test]
 fn kpt_live_applies_only_the_steps() {
-    let (servers, fleet) = (Servers::start(), Fleet::new("delivery: inline"));
+    let servers = Servers::start();
+    let fleet = Fleet::new("delivery: inline");
     fleet.set(sealed_auth()).put("fleet/git.yaml", &login());
     prepare_hub(&servers, FLUX, "edge-01", &fleet.hub_key);
     let live = |arguments: &[&str]| {
@@ -137,8 +140,12 @@ fn kpt_live_applies_only_the_steps() {
 
 #[test]
 fn a_clone_of_the_nephio_blueprint_brings_up_its_cluster() {
-    let (podman, servers, hub_key) = (Podman::with_image(), Servers::start(), AgeKey::generate());
-    let (blueprints, management, clone) = (Repo::empty(), Repo::empty(), "edge01-flux-bootstrap");
+    let podman = Podman::with_image();
+    let servers = Servers::start();
+    let hub_key = AgeKey::generate();
+    let blueprints = Repo::empty();
+    let management = Repo::empty();
+    let clone = "edge01-flux-bootstrap";
     blueprints.copy_for_hub("nephio", "flux-bootstrap", &hub_key);
     management.kpt_get(&blueprints, "flux-bootstrap", clone).arg("--for-deployment").succeeds();
     podman.kpt_render(&management, clone).succeeds();
@@ -189,8 +196,8 @@ fn a_clone_of_the_nephio_blueprint_brings_up_its_cluster() {
 fn a_change_of_delivery_in_the_manuals_order_deletes_no_workload() {
     let shop =
         "flux: {sync: {path: /own}, kustomizations: [{name: shop, path: /shop, prune: false}]}";
-    let (servers, fleet) =
-        (Servers::start(), Fleet::new(&shop.replace("sync: {path: /own}, ", "")));
+    let servers = Servers::start();
+    let fleet = Fleet::new(&shop.replace("sync: {path: /own}, ", ""));
     fleet
         .put("shop/a.yaml", &config_map("default", "shop"))
         .put("own/a.yaml", &config_map("default", "own"))

@@ -52,9 +52,10 @@ fn connect<'a>(servers: &'a Servers, fleet: &Fleet, cluster: &str, password: &st
 
 #[test]
 fn an_osm_cluster_is_bootstrapped_once_provisioned_and_keeps_running_without_its_files() {
-    let (servers, fleet) =
-        (Servers::start(), Fleet::at_root(json!({"flux": {"osm": {}}})).rendered());
-    let (cluster, password) = (&servers.cluster, password());
+    let servers = Servers::start();
+    let fleet = Fleet::at_root(json!({"flux": {"osm": {}}})).rendered();
+    let cluster = &servers.cluster;
+    let password = password();
     let mut driver = connect(&servers, &fleet, "edge", &password);
     let token = secret("default", "token", json!({"token": password}));
     fleet.put_sealed("osm_admin/app-profiles/edge/token.yaml", "edge", &token);
@@ -99,7 +100,9 @@ fn an_osm_cluster_is_bootstrapped_once_provisioned_and_keeps_running_without_its
 #[test]
 fn an_imported_openshift_cluster_with_a_long_name_runs_a_profile_from_the_catalogs() {
     let name = "an-imported-cluster-with-a-name-of-forty-five";
-    let (servers, fleet, catalogs) = (Servers::start(), Fleet::at_root(json!({})), Repo::empty());
+    let servers = Servers::start();
+    let fleet = Fleet::at_root(json!({}));
+    let catalogs = Repo::empty();
     let mut driver = connect(&servers, &fleet, name, &password())
         .with_git("https://git.example.com/acme/sw-catalogs-osm.git", catalogs.root());
     catalogs.write("apps/tools/namespace.yaml", namespace("tools").to_string());

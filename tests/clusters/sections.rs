@@ -28,7 +28,8 @@ fn user_of(servers: &Servers, fleet: &Fleet, secret: &str, key: &str) -> String 
 #[test]
 fn kubectl_and_the_hub_reach_the_cluster_with_kubeconfigs_that_we_built() {
     let servers = Servers::start();
-    let (ca, url) = (&servers.cluster.ca, &servers.cluster.url);
+    let ca = &servers.cluster.ca;
+    let url = &servers.cluster.url;
     let spec = |more: &str| {
         format!(
             "

@@ -16,7 +16,8 @@ const WORKLOAD: &str = "fleet/profiles/edge-01/apps/shop.yaml";
 
 #[test]
 fn a_private_repository_over_https_needs_the_password_the_ca_and_the_path() {
-    let (servers, repository) = (Servers::start(), Repository::create(PRIVATE));
+    let servers = Servers::start();
+    let repository = Repository::create(PRIVATE);
     let fleet = Fleet::example(json!({"fleet": {"url": repository.url}}));
     let mut driver = fleet.put(WORKLOAD, &workload("shop")).connect(&servers);
     let mut reconcile = |password: &str, changes: Value| -> Report {
@@ -36,10 +37,11 @@ fn a_private_repository_over_https_needs_the_password_the_ca_and_the_path() {
 
 #[test]
 fn a_private_repository_over_ssh_needs_the_deploy_key_and_the_host_key() {
-    let (servers, repository) = (Servers::start(), Repository::create(PRIVATE));
+    let servers = Servers::start();
+    let repository = Repository::create(PRIVATE);
     let fleet = Fleet::new(json!({"fleet": {"url": repository.ssh_url, "auth": {"seal": "ssh"}}}));
-    let (mut driver, identity) =
-        (fleet.put(WORKLOAD, &workload("shop")).connect(&servers), repository.add_deploy_key());
+    let mut driver = fleet.put(WORKLOAD, &workload("shop")).connect(&servers);
+    let identity = repository.add_deploy_key();
     let mut reconcile = |identity: &str, known_hosts: &str| -> Report {
         fleet.put_secret("ssh", json!({"identity": identity, "known_hosts": known_hosts}));
         repository.commit(fleet.after_render().root());
@@ -66,7 +68,8 @@ fn a_private_repository_over_ssh_needs_the_deploy_key_and_the_host_key() {
 
 #[test]
 fn an_oci_fleet_and_a_mirror_of_flux_need_their_pull_secrets_and_the_ca() {
-    let (servers, name) = (Servers::start(), format!("{PRIVATE}/{}", unique_name()));
+    let servers = Servers::start();
+    let name = format!("{PRIVATE}/{}", unique_name());
     let mirror = json!({"url": FORGE.push_flux(PRIVATE, "v2.8.8"), "auth": {"copy": "mirror"}, "caBundle": FORGE.ca});
     let fleet = Fleet::new(json!({"flux": {"artifact": mirror}}));
     let mut driver = fleet.put(WORKLOAD, &workload("shop")).connect(&servers);
@@ -90,7 +93,8 @@ fn an_oci_fleet_and_a_mirror_of_flux_need_their_pull_secrets_and_the_ca() {
         FORGE.push_artifact(&name, tag, fleet.root());
         driver.reconcile()
     };
-    let (right, ca) = (FORGE.password.as_str(), Some(FORGE.ca.as_str()));
+    let right = FORGE.password.as_str();
+    let ca = Some(FORGE.ca.as_str());
     reconcile("v1", ["wrong", right], ca)
         .assert_failed("hub:flux-system/edge-01-flux", "cannot pull");
     reconcile("v2", [right, right], None).assert_failed(ROOT, "certificate");
@@ -101,8 +105,8 @@ fn an_oci_fleet_and_a_mirror_of_flux_need_their_pull_secrets_and_the_ca() {
 
 #[test]
 fn private_charts_are_installed_and_upgraded_and_outlive_their_entries() {
-    let (servers, values) =
-        (Servers::start(), json!({"zip": "0123", "rule": "${x} a: b", "host": "edge-01"}));
+    let servers = Servers::start();
+    let values = json!({"zip": "0123", "rule": "${x} a: b", "host": "edge-01"});
     let charts = |version: &str| {
         let chart = |scheme: &str| {
             let name = format!("over-{scheme}");

@@ -23,12 +23,14 @@ fn status(fleet: &Fleet, servers: &Servers) -> Cmd {
 
 #[test]
 fn each_planted_fault_is_named_and_no_secret_is_shown() {
-    let (servers, token) = (Servers::start(), password());
+    let servers = Servers::start();
+    let token = password();
     let fleet = Fleet::example(
         "charts: [{name: cni, repo: 'https://example.com/charts', version: 1.0.0, namespace: net}]",
     )
     .rendered();
-    let (hub, mut driver) = (&servers.hub, fleet.connect(&servers));
+    let hub = &servers.hub;
+    let mut driver = fleet.connect(&servers);
     let put_login =
         || hub.put_secret(FLUX, "fleet-git", &[("username", "git"), ("password", &token)]);
     let assert_named = |words: &[&str]| {
@@ -113,7 +115,8 @@ fn each_planted_fault_is_named_and_no_secret_is_shown() {
 
 #[test]
 fn a_thousand_clusters_take_as_many_calls_as_one_and_none_writes() {
-    let (servers, spy) = (Servers::start(), Spy::on(&["kubectl"]));
+    let servers = Servers::start();
+    let spy = Spy::on(&["kubectl"]);
     let calls = [1, 1000].map(|count| {
         let fleet = Fleet::example(
             json!({"clusters": Value::from_iter((0..count).map(|number| format!("c{number}")))}),

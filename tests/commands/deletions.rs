@@ -52,10 +52,9 @@ fn hiding_a_manifest_deletes_and_hiding_a_generated_kustomization_does_not() {
 
 #[test]
 fn the_users_own_flux_kustomizations_are_followed() {
-    let (fleet, mut nested) = (
-        Fleet::new("{}"),
-        object("kustomize.toolkit.fluxcd.io/v1", "Kustomization", "flux-system", "team"),
-    );
+    let fleet = Fleet::new("{}");
+    let mut nested =
+        object("kustomize.toolkit.fluxcd.io/v1", "Kustomization", "flux-system", "team");
     nested["spec"] = json!({"path": "./fleet/team", "prune": true, "sourceRef": {"kind": "GitRepository", "name": "fleet"}});
     fleet
         .put("fleet/profiles/edge-01/apps/team.yaml", &nested)

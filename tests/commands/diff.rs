@@ -134,14 +134,16 @@ fn markdown_keeps_the_users_text_as_text() {
 
 #[test]
 fn a_mistake_says_which_side_has_it() {
-    let (old, new) = (fleet(), Repo::empty());
+    let old = fleet();
+    let new = Repo::empty();
     new.write("bootstrap.yaml", old.read("fleet/bootstrap.yaml").replace("groups:", "grups:"));
     product(&["diff"]).arg(old.path("fleet")).arg(new.root()).fails_with("in the new version");
 }
 
 #[test]
 fn clusters_of_one_name_in_two_packages_are_told_apart() {
-    let (old, new) = (Repo::empty(), Repo::empty());
+    let old = Repo::empty();
+    let new = Repo::empty();
     let config =
         Fleet::new("delivery: direct\nflux: {version: v2.8.8}").read("fleet/bootstrap.yaml");
     for package in ["a", "b"] {

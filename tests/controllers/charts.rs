@@ -58,7 +58,8 @@ fn a_removed_chart_keeps_its_release_and_comes_back_under_inline() {
 
 #[test]
 fn values_from_secrets_and_typed_variables_reach_helm_unchanged() {
-    let (sealed, copied) = (format!("{},a\\b ${{x}}", password()), "007, {a: b}");
+    let sealed = format!("{},a\\b ${{x}}", password());
+    let copied = "007, {a: b}";
     let mut entry = chart("db");
     entry["values"]["ingress"] = "{vars.ingress}".into();
     entry["valuesFrom"] = json!([

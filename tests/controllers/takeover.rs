@@ -10,7 +10,8 @@ use crate::support::yaml;
 fn a_root_of_flux_bootstrap_is_never_repointed() {
     let lab = Lab::new("flux: {owner: none, artifact: null, version: null}");
     // In a repository of its own, so that no render can see the root.
-    let (repository, checkout) = (Repository::create(PRIVATE), Repo::empty());
+    let repository = Repository::create(PRIVATE);
+    let checkout = Repo::empty();
     let objects = root(&repository.url, FLUX, "./clusters/edge-01");
     checkout.write("clusters/edge-01/flux-system/gotk-sync.yaml", yaml::stream(&objects));
     checkout.write("clusters/edge-01/data.yaml", yaml::stream(&[claim("data")]));

@@ -40,7 +40,9 @@ fn the_image_is_labelled_and_runs_as_nobody() {
 
 #[test]
 fn kpt_render_seals_a_key_with_the_image_and_then_agrees_with_the_binary() {
-    let (podman, repo, hub_key) = (Podman::with_image(), Repo::empty(), AgeKey::generate());
+    let podman = Podman::with_image();
+    let repo = Repo::empty();
+    let hub_key = AgeKey::generate();
     repo.copy_blueprint("fleet", &hub_key);
     repo.replace("fleet/workload-cluster.yaml", "clusterName: example", "clusterName: edge-01");
     repo.replace("fleet/package-context.yaml", "name: example", "name: fleet");
@@ -58,7 +60,9 @@ fn kpt_render_seals_a_key_with_the_image_and_then_agrees_with_the_binary() {
 
 #[test]
 fn kpt_eval_runs_the_short_form_in_the_image_and_shows_its_errors() {
-    let (podman, repo, hub_key) = (Podman::with_image(), Repo::empty(), AgeKey::generate());
+    let podman = Podman::with_image();
+    let repo = Repo::empty();
+    let hub_key = AgeKey::generate();
     repo.write("fleet/README.md", "Not an item.\n");
     let recipients = format!("hub.recipients={}", hub_key.recipient);
 
@@ -74,7 +78,8 @@ fn kpt_eval_runs_the_short_form_in_the_image_and_shows_its_errors() {
 
 #[test]
 fn kustomize_gets_the_same_from_the_container_as_from_the_binary() {
-    let (podman, repo) = (Podman::with_image(), Repo::empty());
+    let podman = Podman::with_image();
+    let repo = Repo::empty();
     let write_config = |function: String| {
         let config = json!({
             "apiVersion": "fn.kpt.dev/v1alpha1",

@@ -52,7 +52,9 @@ fn assert_renders_a_fleet(home: &Repo) {
 #[test]
 #[ignore = "compiles every dependency again, so scripts/test-release runs it"]
 fn cargo_installs_a_working_binary_from_a_git_url_and_from_the_crate_archive() {
-    let (source, from_git, from_archive) = (published(), Repo::empty(), Repo::empty());
+    let source = published();
+    let from_git = Repo::empty();
+    let from_archive = Repo::empty();
     let url = format!("file://{}", source.root().display());
     // Not --offline, under which cargo refuses even a local URL.
     install_into(&from_git).args(["--git", &url]).succeeds();
@@ -70,7 +72,9 @@ fn cargo_installs_a_working_binary_from_a_git_url_and_from_the_crate_archive() {
 
 #[test]
 fn the_repository_is_a_kpt_package_that_renders_with_the_image() {
-    let (podman, source, user) = (Podman::with_image(), published(), Repo::empty());
+    let podman = Podman::with_image();
+    let source = published();
+    let user = Repo::empty();
     user.kpt_get(&source, "", "fleet").succeeds();
 
     // This runs each package in testdata too, as .krmignore does not hide subpackages.

@@ -19,7 +19,8 @@ struct Repositories {
 impl Repositories {
     /// With the blueprint as it is committed, but for the hub's key.
     fn with_image() -> Self {
-        let (blueprints, hub_key) = (Repo::empty(), AgeKey::generate());
+        let blueprints = Repo::empty();
+        let hub_key = AgeKey::generate();
         blueprints.copy_blueprint("blueprint", &hub_key);
         Self { blueprints, fleet: Repo::empty(), hub_key }
     }
@@ -86,7 +87,8 @@ fn nothing_is_generated_while_the_name_is_the_placeholder() {
 
 #[test]
 fn two_clones_render_with_the_image_unedited_and_never_share_a_key() {
-    let (podman, repositories) = (Podman::with_image(), Repositories::with_image());
+    let podman = Podman::with_image();
+    let repositories = Repositories::with_image();
     podman.kpt_render(&repositories.blueprints, "blueprint").succeeds();
 
     let keys = [("site-a", "edge-01"), ("site-b", "edge-02")].map(|(package, cluster)| {

@@ -77,9 +77,9 @@ mod with_tools {
         let output = outside.tool("flux").args(build).arg("--path").arg(fleet.root()).succeeds();
         let mut built = comparable(&output.stdout);
         // Flux labels what it applies.
-        built
-            .iter_mut()
-            .for_each(|object| _ = object["metadata"].as_object_mut().unwrap().remove("labels"));
+        for object in built.iter_mut() {
+            object["metadata"].as_object_mut().unwrap().remove("labels");
+        }
 
         let first = yaml::stream(&expected_in("hub/"));
         let second = elsewhere(&first).replace("./fleet/", "./teams/other/");

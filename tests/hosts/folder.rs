@@ -130,7 +130,8 @@ fn check_shows_no_secret() {
 
 #[test]
 fn check_shows_no_literal_of_a_generator() {
-    let (fleet, listing) = (Fleet::new("{}").rendered(), "fleet/kustomization.yaml");
+    let fleet = Fleet::new("{}").rendered();
+    let listing = "fleet/kustomization.yaml";
     fleet.write(
         listing,
         fleet.read(listing) + "secretGenerator: [{name: a, literals: [password=hunter2]}]\n",

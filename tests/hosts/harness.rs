@@ -97,12 +97,14 @@ mod with_tools {
     fn the_fast_tests_open_and_reject_the_same_files_as_sops() {
         let fleet = Fleet::example(sealed_auth());
         fleet.put("fleet/git.yaml", &login()).render();
-        let (key, ours) = (&fleet.hub_key, fleet.read(AUTH_FILE));
+        let key = &fleet.hub_key;
+        let ours = fleet.read(AUTH_FILE);
         for sealed in [&ours, &key.encrypt(&to_yaml(&login()))] {
             assert_eq!(sops_file::decrypt(sealed, &key.identity).unwrap(), key.decrypt(sealed));
         }
 
-        let (mut reordered, mut renamed) = (fleet.document(AUTH_FILE), fleet.document(AUTH_FILE));
+        let mut reordered = fleet.document(AUTH_FILE);
+        let mut renamed = fleet.document(AUTH_FILE);
         let password = reordered["stringData"].as_object_mut().unwrap().shift_remove("password");
         reordered["stringData"]["password"] = password.unwrap();
         renamed["stringData"]["password"] = renamed["stringData"]["username"].clone();

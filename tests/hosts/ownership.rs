@@ -107,7 +107,9 @@ mod with_tools {
     fn a_second_render_changes_no_file_whichever_host_made_the_first() {
         for first in HOSTS {
             let fleet = rendered(first);
-            HOSTS.into_iter().for_each(|second| fleet.assert_unchanged_under(second));
+            for second in HOSTS {
+                fleet.assert_unchanged_under(second);
+            }
         }
     }
 

@@ -77,7 +77,9 @@ fn any_spec() -> impl Strategy<Value = Value> {
     ];
     proptest::sample::subsequence(options, 0..=5).prop_map(|chosen| {
         let mut spec = example(json!({}))["spec"].take();
-        chosen.into_iter().for_each(|changes| merge(&mut spec, changes));
+        for changes in chosen {
+            merge(&mut spec, changes);
+        }
         spec
     })
 }

@@ -56,7 +56,9 @@ fn assert_seals(fleet: &Fleet, host: Host, input: &str, values: &Value) {
     }
     assert_eq!(stored(&fleet.open(input)), *values, "under {host:?}");
     assert_eq!(stored(&fleet.open(AUTH_FILE)), *values, "under {host:?}");
-    HOSTS.into_iter().for_each(|host| fleet.assert_unchanged_under(host));
+    for host in HOSTS {
+        fleet.assert_unchanged_under(host);
+    }
 
     let overlay = Repo::empty();
     overlay
@@ -157,7 +159,8 @@ mod with_tools {
     fn an_export_from_kubectl_loses_its_copy_of_the_values() {
         let create = "create secret generic git --namespace=default --from-file=. --save-config";
         let get = "get secret git --namespace=default -o yaml --show-managed-fields";
-        let (servers, files) = (Servers::start(), credentials());
+        let servers = Servers::start();
+        let files = credentials();
         servers.hub.admin.command().cwd(files.root()).args(create.split(' ')).succeeds();
         let export = servers.hub.admin.command().args(get.split(' ')).succeeds().stdout;
         drop(servers);

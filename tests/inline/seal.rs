@@ -52,7 +52,8 @@ fn comments_layout_and_other_documents_stay() {
         let fleet = Fleet::from_text(&before);
         fleet.seal_config(&[]).succeeds();
         let after = fleet.read("fleet/bootstrap.yaml");
-        let (start, end) = (after.find("  generated:").unwrap(), after.find("  # Last").unwrap());
+        let start = after.find("  generated:").unwrap();
+        let end = after.find("  # Last").unwrap();
         assert_eq!([&after[..start], &after[end..]].concat(), before);
         assert_eq!(after.matches('\n').count(), after.matches(newline).count());
     }
@@ -94,7 +95,8 @@ fn a_changed_secret_is_sealed_again_and_one_that_is_only_saved_again_is_not() {
 
 #[test]
 fn rotation_needs_the_hubs_key_and_keeps_every_value() {
-    let (fleet, new) = (with_login(), AgeKey::generate());
+    let fleet = with_login();
+    let new = AgeKey::generate();
     fleet.seal_config(&["git.yaml"]).succeeds();
     let first = open(&spec(&fleet)["generated"]["edge"][0], &fleet.hub_key);
 

@@ -7,8 +7,8 @@ use crate::test_under_each_host;
 fn the_key_survives_there_and_back(host: Host) {
     let fleet = Fleet::example("{}");
     fleet.under(host).succeeds();
-    let (before, key) =
-        (fleet.package().paths().join(" "), fleet.document(KEY_FILE)["stringData"].take());
+    let before = fleet.package().paths().join(" ");
+    let key = fleet.document(KEY_FILE)["stringData"].take();
 
     fleet.set("delivery: inline").under(host).succeeds();
     assert_eq!(

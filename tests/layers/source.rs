@@ -134,7 +134,8 @@ impl File {
 
     /// The parser leaves the arguments of a macro as tokens.
     fn add_tokens(&mut self, tokens: TokenStream) {
-        let (mut path, mut colons) = (Vec::new(), 0);
+        let mut path = Vec::new();
+        let mut colons = 0;
         for token in tokens {
             match &token {
                 TokenTree::Punct(mark) if mark.as_char() == ':' => {

@@ -64,7 +64,8 @@ fn a_key_may_come_from_a_secret_whose_entry_flux_would_load() {
 fn an_unused_generated_key_moves_to_the_keys_folder_and_back() {
     let own = AgeKey::generate();
     let fleet = Fleet::at_root(json!({})).rendered();
-    let (generated, file) = (identities(&fleet, KEY_FILE), fleet.read(KEY_FILE));
+    let generated = identities(&fleet, KEY_FILE);
+    let file = fleet.read(KEY_FILE);
     let modes = [
         json!("none"),
         json!({"copy": "edge-age", "recipient": own.recipient}),
@@ -87,7 +88,8 @@ fn an_unused_generated_key_moves_to_the_keys_folder_and_back() {
 
 #[test]
 fn an_unused_key_is_resealed_to_new_recipients_and_may_be_deleted() {
-    let (fleet, new) = (Fleet::at_root(json!({})).rendered(), AgeKey::generate());
+    let fleet = Fleet::at_root(json!({})).rendered();
+    let new = AgeKey::generate();
     let values = fleet.values(KEY_FILE, &fleet.hub_key);
     fleet.set(key(json!("none"))).render();
     fleet.set(json!({"hub": {"recipients": [new.recipient]}})).render_with(&fleet.hub_key);
@@ -139,7 +141,8 @@ mod with_tools {
         let fleet = Fleet::at_root(json!({})).rendered();
         let first = identities(&fleet, KEY_FILE);
         let token = |name| secret("default", name, json!({"token": password()}));
-        let (old, new) = ("profiles/edge/apps/old.yaml", "profiles/edge/apps/new.yaml");
+        let old = "profiles/edge/apps/old.yaml";
+        let new = "profiles/edge/apps/new.yaml";
         fleet.put_sealed(old, "edge", &token("old"));
 
         let before = fleet.set(generation(2)).snapshot();

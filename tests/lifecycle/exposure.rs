@@ -69,7 +69,8 @@ fn a_secret_source_must_have_the_keys_of_the_type_that_its_copy_inherits() {
 
 #[test]
 fn a_cluster_key_in_clear_must_match_its_recipient() {
-    let (key, other) = (AgeKey::generate(), AgeKey::generate());
+    let key = AgeKey::generate();
+    let other = AgeKey::generate();
     let fleet =
         Fleet::at_root(json!({"cluster": {"key": {"seal": "key", "recipient": other.recipient}}}));
     fleet.put("key.yaml", &secret("default", "key", json!({"age.agekey": key.identity})));
@@ -98,7 +99,8 @@ mod with_tools {
 
     #[test]
     fn two_configs_with_their_own_hubs_can_share_a_secret_source() {
-        let (fleet, other_hub) = (Fleet::at_root(delivering("db")), AgeKey::generate());
+        let fleet = Fleet::at_root(delivering("db"));
+        let other_hub = AgeKey::generate();
         let mut second = fleet.document(CONFIG);
         second["metadata"]["name"] = "core".into();
         second["spec"]["hub"]["recipients"] = json!([other_hub.recipient]);

@@ -89,7 +89,8 @@ fn only_a_path_in_the_fleet_repository_gets_the_package_path_in_front() {
         ]},
     }}))
     .rendered();
-    let (near, far) = (fleet.synced("fleet-apps-near"), fleet.synced("fleet-apps-far"));
+    let near = fleet.synced("fleet-apps-near");
+    let far = fleet.synced("fleet-apps-far");
     assert_eq!(
         [&near["sourceRef"]["name"], &near["path"]],
         ["fleet", "./gitops/fleet/shared/near"]

@@ -62,7 +62,8 @@ fn the_hub_kustomizations_have_osms_names_labels_timings_and_order() {
     let all = steps(&fleet, HUB_FOLDER);
     assert_eq!(all.len(), AFTER_NS.len() + 2);
     for object in &all {
-        let (metadata, spec) = (&object["metadata"], &object["spec"]);
+        let metadata = &object["metadata"];
+        let spec = &object["spec"];
         assert_eq!(object["apiVersion"], "kustomize.toolkit.fluxcd.io/v1");
         assert_eq!(metadata["namespace"], "managed-resources");
         assert_eq!(metadata["labels"], json!({"cluster": "edge"}));
@@ -115,7 +116,8 @@ fn the_cluster_syncs_osms_four_profiles_and_knows_both_repositories() {
         ("managed-resources", "managed-resources"),
         ("apps", "app-profiles"),
     ] {
-        let (spec, path) = (fleet.synced(name), format!("./osm_admin/{folder}/edge"));
+        let spec = fleet.synced(name);
+        let path = format!("./osm_admin/{folder}/edge");
         assert_eq!([&spec["sourceRef"]["name"], &spec["path"]], ["fleet-repo", &path]);
         assert_eq!(spec["decryption"]["secretRef"]["name"], "sops-age");
         assert!(fleet.exists(&path));
@@ -169,7 +171,8 @@ fn a_cluster_name_is_made_safe_as_osm_does_it() {
 #[test]
 fn long_cluster_names_yield_distinct_names_that_fit_a_label() {
     for length in [24, 25, 48, 63] {
-        let (fleet, cluster) = (Fleet::at_root(osm(json!({}))), "c".repeat(length));
+        let fleet = Fleet::at_root(osm(json!({})));
+        let cluster = "c".repeat(length);
         fleet.set(json!({"cluster": {"name": cluster}})).render();
         let all = steps(&fleet, "osm_admin/managed-resources/_management");
         let names: BTreeSet<_> = all.iter().map(|one| text(&one["metadata"]["name"])).collect();

@@ -26,7 +26,8 @@ fn openshift_patches_come_before_the_users_wherever_flux_is_applied() {
         "flux": {"owner": "cluster", "patches": [own]},
     }))
     .rendered();
-    let (on_hub, on_cluster) = (fleet.step("flux"), fleet.synced("fleet-flux"));
+    let on_hub = fleet.step("flux");
+    let on_cluster = fleet.synced("fleet-flux");
     let patches = elements(&on_cluster["patches"]);
     assert!(patches[0]["patch"].to_string().contains("fsGroup"));
     assert_eq!(patches.last(), Some(&own));

@@ -33,7 +33,8 @@ struct Rotation {
 
 impl Rotation {
     fn begin() -> Self {
-        let (fleet, new) = (with_sealed_login(), AgeKey::generate());
+        let fleet = with_sealed_login();
+        let new = AgeKey::generate();
         fleet.put(SECRET_SOURCE, &login()).render();
         let plaintexts = SEALED.map(|file| fleet.values(file, &fleet.hub_key));
         assert!(SEALED.iter().all(|file| !fleet.can_open(file, &new)));
@@ -74,7 +75,8 @@ fn new_recipients_reseal_every_file_that_we_sealed_with_a_fresh_data_key() {
 #[test]
 fn the_key_may_come_from_a_file_of_several() {
     let rotation = Rotation::begin();
-    let (fleet, elsewhere) = (&rotation.fleet, Repo::empty());
+    let fleet = &rotation.fleet;
+    let elsewhere = Repo::empty();
     let keys = format!("# new\n{}\n# old\n{}\n", rotation.new.identity, fleet.hub_key.identity);
     elsewhere.write("keys.txt", keys);
     fleet.command().env("SOPS_AGE_KEY_FILE", elsewhere.path("keys.txt")).succeeds();

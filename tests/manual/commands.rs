@@ -46,7 +46,8 @@ mod with_tools {
 
     #[test]
     fn the_tutorial_ends_with_a_hub_and_a_cluster_that_it_has_bootstrapped() {
-        let (servers, mirror) = (Servers::start(), FORGE.push_flux(PUBLIC, "v2.8.8"));
+        let servers = Servers::start();
+        let mirror = FORGE.push_flux(PUBLIC, "v2.8.8");
         let apply = format!(
             "```sh
 git update-ref refs/remotes/origin/main HEAD

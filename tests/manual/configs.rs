@@ -34,7 +34,8 @@ fn check(block: &str, validator: &Validator) -> Result<(), String> {
 
 #[test]
 fn every_yaml_block_parses_and_every_config_in_one_is_valid() {
-    let (pages, validator) = (Page::all(), &Validator::new());
+    let pages = Page::all();
+    let validator = &Validator::new();
     assert_none(pages.iter().flat_map(|page| {
         page.blocks("yaml").filter_map(|block| {
             Some(page.problem(block.line, check(&block.text, validator).err()?))

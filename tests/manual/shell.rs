@@ -46,7 +46,8 @@ pub fn needs_servers(page: &Page) -> bool {
 /// The working folder as the page leaves it. With `servers`, KUBECONFIG leads to the hub, and
 /// `edge-01.kubeconfig` in that folder to the cluster.
 pub fn run(page: &Page, servers: Option<&Servers>) -> Result<Repo, String> {
-    let (work, home) = (Repo::empty(), Repo::empty());
+    let work = Repo::empty();
+    let home = Repo::empty();
     for folder in COPIED {
         work.copy_folder(checkout(folder), folder);
     }

@@ -9,7 +9,8 @@ use crate::support::servers::Servers;
 
 /// `flux` has the section's other fields. `applied` is a Kustomization of the repository's own.
 fn assert_both_clusters_reach_their_root_sync(name: &str, flux: &str, applied: &str) {
-    let (repo, key) = (Repo::empty(), AgeKey::generate());
+    let repo = Repo::empty();
+    let key = AgeKey::generate();
     let before =
         repo.copy_folder(data("fleets").join(name), "").write(".git/config", "").snapshot();
     let config = format!(

@@ -67,7 +67,8 @@ fn under_kpt_their_files_are_as_after_a_function_that_does_nothing() {
 
 #[test]
 fn a_cluster_is_bootstrapped_in_the_pipeline_of_a_real_package() {
-    let (repo, hub) = (Repo::empty(), AgeKey::generate());
+    let repo = Repo::empty();
+    let hub = AgeKey::generate();
     repo.copy_folder(data("packages/kpt-cert-manager-basic"), "fleet");
     let pipeline =
         "pipeline:\n  mutators:\n  - exec: bootstrap-cluster\n    configPath: bootstrap.yaml\n";

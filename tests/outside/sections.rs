@@ -66,7 +66,8 @@ fn azure_schema_errors(object: &Value) -> Option<String> {
     let (_, version) = text(&object["apiVersion"]).split_once('/').unwrap();
     let kind = text(&object["kind"]).to_lowercase();
     let file = files::read(&data(&format!("crds/aso-jsonschema/{kind}_{version}.json")));
-    let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
+    let mut compiler = boon::Compiler::new();
+    let mut schemas = boon::Schemas::new();
     // These are Go's patterns, and JSON Schema's dialect has no flag for case.
     let schema = serde_json::from_str(&file.replace("(?i)", "").replace("groups/", "[gG]roups/"));
     compiler.add_resource("urn:azure", schema.unwrap()).unwrap();
@@ -106,7 +107,8 @@ fn azure_objects_match_the_operators_schemas() {
 
 /// Azure's CRDs are not available, so these accept any content. The schemas above check that.
 fn open_azure_crd(kind: &str) -> Value {
-    let (group, plural) = ("kubernetesconfiguration.azure.com", kind.to_lowercase() + "s");
+    let group = "kubernetesconfiguration.azure.com";
+    let plural = kind.to_lowercase() + "s";
     let schema = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
     json!({
         "apiVersion": "apiextensions.k8s.io/v1",
@@ -147,7 +149,8 @@ fn the_aks_example_reaches_the_hub_and_its_secret_the_cluster() {
 
 /// Copies a Nephio package and marks one file for `cluster`. Returns the objects to be applied.
 fn stage(fleet: &Fleet, name: &str, cluster: &str) -> Vec<Value> {
-    let (from, to) = (data(&format!("packages/nephio-{name}")), format!("fleet/{cluster}/{name}"));
+    let from = data(&format!("packages/nephio-{name}"));
+    let to = format!("fleet/{cluster}/{name}");
     let context = format!("{to}/package-context.yaml");
     fleet.copy_folder(&from, &to);
     let marked = annotated(fleet.document(&context), "nephio.org/cluster-name", cluster);

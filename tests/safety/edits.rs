@@ -243,7 +243,8 @@ fn one_edit_of_many_clusters_is_one_error_and_allow_holds_for_a_group_alone() {
 
 #[test]
 fn an_entry_of_an_older_release_is_not_removed_until_the_upgrade_is_rendered() {
-    let (fleet, removal) = (with_entries(Host::Folder), "flux: {profiles: null}");
+    let fleet = with_entries(Host::Folder);
+    let removal = "flux: {profiles: null}";
     fleet.replace("fleet/clusters/edge-01/apps-shop.yaml", "  deletionPolicy: Orphan\n", "");
     let config = fleet.copy_folder(fleet.path("fleet"), "old/fleet").read(CONFIG);
     fleet.set(removal).refusal().only_error().assert_remedy_has("render the upgrade");

@@ -90,7 +90,9 @@ fn only_what_flux_cannot_build_is_refused() {
             |found: &Finding| found.file.ends_with(file) && found.message.contains("cannot build");
         assert!(output.findings().iter().any(named), "{file}: {}", output.stderr);
     }
-    buildable().iter().for_each(|fleet| assert_eq!(fleet.render().stderr, ""));
+    for fleet in buildable() {
+        assert_eq!(fleet.render().stderr, "");
+    }
 }
 
 #[test]

@@ -76,8 +76,8 @@ fn both_of_kpts_selector_annotations_prevent_new_items() {
 
 #[test]
 fn a_rotation_names_the_clusters_that_have_left_the_list_until_they_are_covered() {
-    let (fleet, new) =
-        (Fleet::at_root("clusters: [{name: a}, {name: b}]").rendered(), AgeKey::generate());
+    let fleet = Fleet::at_root("clusters: [{name: a}, {name: b}]").rendered();
+    let new = AgeKey::generate();
     assert!(!fleet.set("clusters: [{name: a}]").render().stderr.contains("sealed"));
     fleet.set(json!({"hub": {"recipients": [new.recipient]}}));
     let error = fleet.refusal_of(fleet.command_with_key()).only_error();
@@ -162,7 +162,8 @@ fn a_pending_injection_prevents_a_key_for_any_new_cluster() {
 
 #[test]
 fn the_users_own_sops_rules_survive_a_new_key() {
-    let (fleet, file) = (Fleet::at_root("{}").rendered(), "profiles/edge/.sops.yaml");
+    let fleet = Fleet::at_root("{}").rendered();
+    let file = "profiles/edge/.sops.yaml";
     fleet
         .replace(file, "creation_rules:\n", "creation_rules:\n- path_regex: a.env\n  age: mine\n")
         .assert_up_to_date();

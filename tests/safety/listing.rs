@@ -144,7 +144,8 @@ fn the_users_own_listing_must_have_the_hub_resources() {
 #[test]
 fn comments_around_the_documents_of_a_shared_file_survive() {
     let fleet = Fleet::at_root("{}").rendered();
-    let (apps, mine) = (fleet.read("clusters/edge/apps.yaml"), yaml::stream(&[workload("a")]));
+    let apps = fleet.read("clusters/edge/apps.yaml");
+    let mine = yaml::stream(&[workload("a")]);
     let users = format!("# Licence\n---\n{}---\n# kind: Off\n", mine.trim_start_matches("---\n"));
     fleet
         .write("clusters/edge/all.yaml", format!("{users}---\n{apps}"))

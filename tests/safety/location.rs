@@ -78,8 +78,8 @@ fn a_run_waits_for_one_on_the_same_package_from_any_folder() {
     for (locked, start) in [(".", "fleet/configs"), ("fleet", "."), ("fleet", "fleet/configs")] {
         let fleet = placed("fleet/configs/edge.yaml", "fleet");
         // What another run holds: its folder exclusively, and those above it shared.
-        let (root, folder) =
-            (File::open(fleet.root()).unwrap(), File::open(fleet.path(locked)).unwrap());
+        let root = File::open(fleet.root()).unwrap();
+        let folder = File::open(fleet.path(locked)).unwrap();
         folder.lock().unwrap();
         _ = root.try_lock_shared();
         let mut run =

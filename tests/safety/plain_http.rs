@@ -8,7 +8,8 @@ const ORIGIN: &str = "http://git.example.com:3000";
 
 /// Each config that sends credentials to `origin`, with the field of its URL.
 fn configs(origin: &str) -> Vec<(&'static str, Value)> {
-    let (url, auth) = (format!("{origin}/acme/a.git"), json!({"copy": "a"}));
+    let url = format!("{origin}/acme/a.git");
+    let auth = json!({"copy": "a"});
     let entry = json!({"name": "a", "url": url, "auth": auth});
     let aks = json!({
         "owner": {"name": "a"},

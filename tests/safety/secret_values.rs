@@ -74,7 +74,8 @@ mod with_tools {
 
     #[test]
     fn a_source_must_open_with_a_key_of_each_hub_that_delivers_it() {
-        let (fleet, other_hub) = (delivering(), AgeKey::generate());
+        let fleet = delivering();
+        let other_hub = AgeKey::generate();
         let second =
             json!({"name": "b", "overrides": {"hub": {"recipients": [other_hub.recipient]}}});
         fleet.set(json!({"clusters": [{"name": "edge"}, second]}));
@@ -86,7 +87,8 @@ mod with_tools {
 
     #[test]
     fn under_kpt_the_remedy_for_a_source_that_the_hub_cannot_open_is_sops() {
-        let (fleet, colleague) = (delivering().with_kptfile(), AgeKey::generate());
+        let fleet = delivering().with_kptfile();
+        let colleague = AgeKey::generate();
         fleet.write(SOURCE, colleague.encrypt(&to_yaml(&with_data("b25l"))));
         let output = fleet.refusal_of(fleet.kpt_render("."));
         fleet.bash(&colleague, output.sops_commands()[0]).succeeds();

@@ -86,7 +86,8 @@ impl Cmd {
         let command_line = self.command_line();
         let (code, stdout, stderr) = match self.in_process.take() {
             Some(arguments) => {
-                let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
+                let mut stdout = Vec::new();
+                let mut stderr = Vec::new();
                 let code = bootstrap_cluster::run(
                     arguments,
                     &mut &self.stdin[..],

@@ -51,7 +51,9 @@ pub fn hub_objects() -> Vec<Value> {
 /// The source and root Kustomization that `flux bootstrap --path` commits as `gotk-sync.yaml`.
 pub fn bootstrap_sync(path: &str) -> String {
     let export = |args: &[&str]| tool("flux").arg("create").args(args).arg("--export").succeeds();
-    let (name, url, path) = ("flux-system", format!("--url={URL}"), format!("--path={path}"));
+    let name = "flux-system";
+    let url = format!("--url={URL}");
+    let path = format!("--path={path}");
     export(&["source", "git", name, &url, "--branch=main", "--secret-ref=flux-system"]).stdout
         + &export(&["kustomization", name, &path, "--source=flux-system", "--prune"]).stdout
 }

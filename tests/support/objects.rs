@@ -72,7 +72,9 @@ pub fn merge(base: &mut Value, changes: Value) {
     };
     for (key, change) in changed.clone() {
         match change {
-            Value::Null => _ = fields.shift_remove(&key),
+            Value::Null => {
+                fields.shift_remove(&key);
+            }
             _ => merge(fields.entry(key).or_insert(Value::Null), change),
         }
     }

@@ -77,7 +77,8 @@ impl Podman {
 
     fn write_settings(&self, prefix: &Path) {
         let folder = self.folder.path();
-        let (root, prefix) = (folder.display(), prefix.display());
+        let root = folder.display();
+        let prefix = prefix.display();
         let containers = format!(
             r#"
 [containers]

@@ -13,7 +13,8 @@ impl Validator {
     /// Compiling also checks the schema against its own meta-schema.
     pub fn new() -> Self {
         let printed = product(&["schema"]).succeeds().stdout;
-        let (mut compiler, mut schemas) = (Compiler::new(), Schemas::new());
+        let mut compiler = Compiler::new();
+        let mut schemas = Schemas::new();
         compiler.add_resource(NAME, serde_json::from_str(&printed).unwrap()).unwrap();
         let index = compiler.compile(NAME, &mut schemas).unwrap();
         Self(schemas, index)

@@ -37,7 +37,8 @@ fn harmed_since(before: &BTreeMap<String, Value>, server: &ApiServer) -> Vec<Str
 
 #[test]
 fn an_upgrade_prunes_nothing_recreates_nothing_and_keeps_the_keys() {
-    let (servers, fixture) = (Servers::start(), Fixture::named("format-1/rotated-key"));
+    let servers = Servers::start();
+    let fixture = Fixture::named("format-1/rotated-key");
     let Servers { hub, cluster, .. } = &servers;
     let repo = fixture.check_out(Host::Kpt);
     hub.put_secret(FLUX, "edge-01-kubeconfig", &[("value", &cluster.kubeconfig)]);
@@ -48,7 +49,8 @@ fn an_upgrade_prunes_nothing_recreates_nothing_and_keeps_the_keys() {
     let mut driver = Driver::new(&servers).with_git(URL, repo.root());
     let first = driver.reconcile();
     first.assert_ok();
-    let (on_hub, on_cluster) = (applied_objects(hub), applied_objects(cluster));
+    let on_hub = applied_objects(hub);
+    let on_cluster = applied_objects(cluster);
     assert!(
         on_hub.contains_key("Kustomization.kustomize.toolkit.fluxcd.io flux-system/edge-01-sync")
     );

@@ -54,7 +54,8 @@ fn a_replaced_key_is_noticed() {
 
 #[test]
 fn a_deleted_or_copied_key_is_noticed_even_if_nothing_applies_it() {
-    let (fixture, file) = ("format-1/unused-key", "fleet/keys/edge-01.yaml");
+    let fixture = "format-1/unused-key";
+    let file = "fleet/keys/edge-01.yaml";
     assert!(objections(fixture, |repo| repo.remove(file)).contains(&Topic::Key));
     let copied = objections(fixture, |repo| repo.write("fleet/other/key.yaml", repo.read(file)));
     assert_eq!(copied, [Topic::Key]);
@@ -146,7 +147,8 @@ fn a_changed_variable_or_helm_value_is_noticed() {
 
 #[test]
 fn a_resumed_or_revived_cluster_is_noticed() {
-    let (fixture, paused) = ("format-1/cluster-states", "fleet/hub/paused.yaml");
+    let fixture = "format-1/cluster-states";
+    let paused = "fleet/hub/paused.yaml";
     let resumed = objections(fixture, |repo| repo.replace(paused, "  suspend: true\n", ""));
     assert_eq!(resumed, [Topic::Kustomization, Topic::Target]);
     let revived = objections(fixture, |repo| {

@@ -49,11 +49,13 @@ fn revisions(server: &ApiServer) -> String {
 
 #[test]
 fn apply_and_status_know_the_cluster_its_key_and_its_releases() {
-    let (servers, repo) = (Servers::start(), Repo::empty());
+    let servers = Servers::start();
+    let repo = Repo::empty();
     let cluster = &servers.cluster;
     Fixture::named("format-2/direct").files.write_to(repo.root());
     restore(repo.write("kubeconfig", &cluster.kubeconfig), cluster);
-    let (key, releases) = (cluster.secret("flux-system", "fleet-age"), revisions(cluster));
+    let key = cluster.secret("flux-system", "fleet-age");
+    let releases = revisions(cluster);
     // The frozen repository of the charts is gone, and helm must not look for it.
     let spy = Spy::on(&[]);
     let refuse = r#"case "$*" in *--repo=http://*) echo reinstalled >&2; exit 1;; esac"#;

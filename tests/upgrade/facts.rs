@@ -42,7 +42,8 @@ pub struct Facts(BTreeMap<(Topic, String), Value>);
 impl Facts {
     /// `package` is the folder that the hub syncs.
     pub fn of(files: &Snapshot, package: &str) -> Self {
-        let (mut facts, documents) = (Self::default(), Document::all(files));
+        let mut facts = Self::default();
+        let documents = Document::all(files);
         for Document { object, .. } in &documents {
             let annotations = &object["metadata"]["annotations"];
             if let Some(cluster) = annotations["bootstrap.fn.kpt.dev/cluster"].as_str() {

@@ -72,7 +72,8 @@ impl Fixture {
 
     pub fn named(name: &str) -> Self {
         let archive = files::read(&folder(&format!("{name}.txtar")));
-        let (mut header, mut files) = (Vec::new(), Snapshot::default());
+        let mut header = Vec::new();
+        let mut files = Snapshot::default();
         let mut current = &mut header;
         for line in archive.split_inclusive('\n') {
             match line.strip_prefix("-- ").and_then(|rest| rest.strip_suffix(" --\n")) {
@@ -85,7 +86,8 @@ impl Fixture {
 
     /// A Git checkout, as users have. For kpt, a package without a Kptfile gets one.
     pub fn check_out(&self, host: Host) -> Repo {
-        let (repo, package) = (Repo::empty(), &self.header.package);
+        let repo = Repo::empty();
+        let package = &self.header.package;
         self.files.write_to(repo.root());
         if host == Host::Kpt && !repo.exists(&format!("{package}/Kptfile")) {
             repo.write_kptfile(package, Some("bootstrap.yaml"));

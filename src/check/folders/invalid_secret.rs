@@ -49,7 +49,8 @@ fn check_values(secret: &Node, is_substituted: bool) -> Result<(), Diagnostic> {
 fn wholly_encrypted(file: &str, reader: Option<Reader<'_>>, package: &Package<'_>) -> Diagnostic {
     let cause =
         "the whole file is encrypted, including its `kind` and name, which Flux has to read first";
-    let (word, seal) = (shell_word(file), seal_command::for_manifest(reader, &[], package));
+    let word = shell_word(file);
+    let seal = seal_command::for_manifest(reader, &[], package);
     let remedy = format!("run `sops decrypt -i {word} && {seal} {word}` in the package's folder");
     Diagnostic::new(Code::INVALID_SECRET, cause, remedy).in_file(file)
 }

@@ -107,7 +107,8 @@ impl<'a, 'r> Assessor<'a, 'r> {
         let readers = self.readers_of(&file);
         let owners_hub_keys = || readers.owners.iter().flat_map(|owner| owner.hub.recipients());
         let mut wanted: IndexSet<&str> = IndexSet::new();
-        let (mut withdrawn, mut outdated) = (Vec::new(), IndexSet::new());
+        let mut withdrawn = Vec::new();
+        let mut outdated = IndexSet::new();
         let mut new_hub_keys: IndexSet<&str> = owners_hub_keys().collect();
         for key in &file.recipients {
             if let Some(successors) = self.withdrawals.successors(key, &readers.owners) {
@@ -184,7 +185,9 @@ impl<'a, 'r> Assessor<'a, 'r> {
                 match decryptor {
                     Decryptor::Cluster => readers.clusters.push(view),
                     Decryptor::Hub => readers.hub_keys.extend(view.cluster.hub.recipients()),
-                    Decryptor::Nobody => _ = readers.keyless.insert(&view.cluster.name),
+                    Decryptor::Nobody => {
+                        readers.keyless.insert(&view.cluster.name);
+                    }
                     Decryptor::Controller => {}
                 }
                 readers.owners.push(view.cluster);

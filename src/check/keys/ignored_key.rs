@@ -22,7 +22,9 @@ pub fn check(run: &Run<'_>) -> Vec<Diagnostic> {
     let mut written = Vec::from_iter(&run.changes.added);
     for (item, change) in run.package.items.iter().zip(&run.changes.existing) {
         match change {
-            Change::Keep if item.is_generated_key() => _ = files.insert(&item.path),
+            Change::Keep if item.is_generated_key() => {
+                files.insert(&item.path);
+            }
             Change::Replace(new) => written.push(new),
             _ => {}
         }

@@ -17,7 +17,8 @@ pub fn draw(clusters: &[PlannedCluster]) -> String {
         let own = self_sync::kustomizations(cluster)
             .map(|(name, sync)| (name, sync.after.iter().map(String::as_str).collect()));
         let own: Vec<Vertex<'_>> = own.collect();
-        let (hub_id, own_id) = (format!("hub{number}"), format!("own{number}"));
+        let hub_id = format!("hub{number}");
+        let own_id = format!("own{number}");
         lines.extend(subgraph(
             &hub_id,
             &format!(

@@ -21,13 +21,10 @@ pub fn describe(
         .iter()
         .map(|each| ((), vec![&*each.plan.cluster.name], describe_cluster(each).join("\n")));
     for ((), names, text) in fold(descriptions) {
-        lines.extend((names.len() > 1).then(|| {
-            format!(
-                "{} clusters have the same steps: {}",
-                names.len(),
-                abbreviate(&names, 8).join(", ")
-            )
-        }));
+        if names.len() > 1 {
+            let shown = abbreviate(&names, 8).join(", ");
+            lines.push(format!("{} clusters have the same steps: {shown}", names.len()));
+        }
         lines.push(text + "\n");
     }
     for (heading, is_on_hub) in [("The hub must already have:", true), ("Git must have:", false)] {
@@ -43,7 +40,9 @@ pub fn describe(
             )
         };
         let entries = fold(own.map(|(cluster, entry)| ((), vec![&*cluster.name], describe(entry))));
-        lines.extend((!entries.is_empty()).then(|| heading.to_owned()));
+        if !entries.is_empty() {
+            lines.push(heading.to_owned());
+        }
         lines.extend(entries.into_iter().map(|(.., text)| text));
     }
     lines.into_iter().map(|line| line + "\n").collect()
@@ -67,9 +66,10 @@ fn describe_cluster(planned: &PlannedCluster) -> Vec<String> {
         )];
     }
     let state = if cluster.is_suspended() { " (suspended)" } else { "" };
-    let runner = match cluster.layout.delivery.has_hub {
-        true => format!("The hub runs these steps from its namespace {}", cluster.hub.namespace),
-        false => "`bootstrap-cluster apply` runs these steps".to_owned(),
+    let runner = if cluster.layout.delivery.has_hub {
+        format!("The hub runs these steps from its namespace {}", cluster.hub.namespace)
+    } else {
+        "`bootstrap-cluster apply` runs these steps".to_owned()
     };
     let mut lines = vec![format!("Cluster {name}{state}. {runner}:")];
     for (number, step) in (1..).zip(steps) {

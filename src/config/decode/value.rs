@@ -104,8 +104,12 @@ impl<'a> Value<'a> {
         let text = checked.map_err(|problem| self.reject(problem.cause, problem.remedy)).ok()?;
         let mut inputs = self.context.inputs.borrow_mut();
         match rule {
-            Rule::SecretSourceName => _ = inputs.secret_sources.insert(text.clone()),
-            Rule::ConfigMapName => _ = inputs.config_maps.insert(text.clone()),
+            Rule::SecretSourceName => {
+                inputs.secret_sources.insert(text.clone());
+            }
+            Rule::ConfigMapName => {
+                inputs.config_maps.insert(text.clone());
+            }
             _ => {}
         }
         Some(text)
@@ -149,7 +153,9 @@ impl<'a> Value<'a> {
             self.reject_shape("a map", &remedy);
         }
         let unknown = self.node.entries().iter().filter(|(key, _)| !fields.contains(&key.as_ref()));
-        unknown.for_each(|(key, value)| self.reject_unknown_field(key, value, fields));
+        for (key, value) in unknown {
+            self.reject_unknown_field(key, value, fields);
+        }
     }
 
     fn reject_unknown_field(&self, key: &str, value: &Node, fields: &[&str]) {

@@ -30,7 +30,9 @@ impl Delivery for Folders {
 
     fn prerequisites(&self, plan: &Plan) -> Vec<Prerequisite> {
         let mut list = hub_prerequisites::list(plan);
-        list.extend((!plan.steps.is_empty()).then(|| package_sync(plan)));
+        if !plan.steps.is_empty() {
+            list.push(package_sync(plan));
+        }
         list
     }
 }

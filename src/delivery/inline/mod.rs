@@ -35,7 +35,8 @@ impl Delivery for Inline {
     }
 
     fn items(&self, plan: &Plan, diagnostics: &mut Vec<Diagnostic>) -> Vec<PendingItem> {
-        let (cluster, flux_step) = (&plan.cluster, plan.cluster.layout.flux_step());
+        let cluster = &plan.cluster;
+        let flux_step = plan.cluster.layout.flux_step();
         // The patches need a source with one Namespace, and Flux's manifests are one.
         let mut items = hub::items(plan, |_| (hub::source_of(flux_step, cluster), String::new()));
         let carried =

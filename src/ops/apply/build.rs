@@ -120,11 +120,11 @@ fn parse(text: &str, substitution: Option<(&Flux, &StringMap)>) -> Result<Vec<No
     let invalid = |error| anyhow!("the result is not valid YAML: {error}");
     let substitute = |(text, object): (&str, Node)| {
         let is_exempt = object.is_sealed() || has_marker(&object, NEVER_SUBSTITUTE);
-        match substitution.filter(|_| text.contains("${") && !is_exempt) {
-            Some((flux, variables)) => {
+        match substitution {
+            Some((flux, variables)) if text.contains("${") && !is_exempt => {
                 yaml::parse(&flux.substitute(text, variables)?).map_err(invalid)
             }
-            None => Ok(object),
+            _ => Ok(object),
         }
     };
     yaml::documents(text).map_err(invalid)?.into_iter().map(substitute).collect()

@@ -26,7 +26,8 @@ pub fn between<'n>(old: &'n Snapshot, new: &'n Snapshot) -> Vec<Group> {
     let by_kubeconfig: HashMap<_, _> =
         old.clusters.values().filter_map(|state| Some((kubeconfig(state)?, state))).collect();
     let compare = |name: &'n String| {
-        let (same_name, after) = (old.clusters.get(name), new.clusters.get(name));
+        let same_name = old.clusters.get(name);
+        let after = new.clusters.get(name);
         let is_moved = |reference: &_| same_name.and_then(kubeconfig).as_ref() != Some(reference);
         let same_cluster = after
             .and_then(kubeconfig)

@@ -18,7 +18,8 @@ pub fn between(old: &ClusterState, new: &ClusterState) -> Changes {
     let remaining: IndexSet<Identity> =
         new.syncs.values().flat_map(|sync| sync.objects(&new.plan.cluster)).collect();
     for (id, before) in &old.syncs {
-        let (sync, name) = (&before.sync, &before.sync.name);
+        let sync = &before.sync;
+        let name = &before.sync.name;
         let Some(after) = new.syncs.get(id).filter(|after| before.is_hidden || !after.is_hidden)
         else {
             changes.push(of_removed(sync, old, new));
@@ -76,7 +77,8 @@ fn of_removed(sync: &Sync, old: &ClusterState, new: &ClusterState) -> (Risk, Str
 }
 
 fn of_settings(old: &Sync, new: &Sync, change: &SyncChange) -> Changes {
-    let (name, mut changes) = (&new.name, Changes::new());
+    let name = &new.name;
+    let mut changes = Changes::new();
     // A Flux source has a line of its own.
     if change.has_new_address && new.repository.source.is_empty() {
         let [from, to] =
@@ -101,7 +103,8 @@ fn of_folder(
     is_repointed: bool,
     gone: impl Fn() -> IndexSet<Identity>,
 ) -> Changes {
-    let (name, prunes) = (&new.sync.name, new.sync.prunes);
+    let name = &new.sync.name;
+    let prunes = new.sync.prunes;
     let moved = format!("moves {name} from {} to {}", old.sync.place(), new.sync.place());
     match (&old.workloads, &new.workloads) {
         (Some(before), Some(after)) => {

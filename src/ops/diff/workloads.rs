@@ -146,14 +146,15 @@ impl Tree<'_> {
         known.insert(entry.to_owned(), IndexSet::new());
         let mut objects: Vec<Identity> = kustomization.generated().cloned().collect();
         for inner in kustomization.entries() {
-            match kustomization_file::is_remote(inner) {
-                true => objects.push(Identity::new(
+            if kustomization_file::is_remote(inner) {
+                objects.push(Identity::new(
                     "",
                     REMOTE,
                     "",
                     inner.split('?').next().unwrap_or(inner),
-                )),
-                false => objects.extend(self.objects(&path::join(entry, inner), known)),
+                ))
+            } else {
+                objects.extend(self.objects(&path::join(entry, inner), known))
             }
         }
         let renamed: IndexSet<Identity> =

@@ -27,8 +27,8 @@ impl Origin {
     /// `existing` is the nearest folder that exists, and `rest` leads from there to the package.
     pub fn find(options: &Options, existing: &Path, rest: &str) -> Result<Origin> {
         let git = Git::in_folder(existing)?;
-        let (checkout, remote) =
-            (git.root().map(|root| root.canonicalize()).transpose()?, git.remote());
+        let checkout = git.root().map(|root| root.canonicalize()).transpose()?;
+        let remote = git.remote();
         let (remote, found) = remote
             .map_or(("origin".to_owned(), None), |(name, url)| (name, Some(without_login(&url))));
         let typed = options.url.clone().or(found).context("the folder is not in a Git checkout with a remote; run this in a clone of the fleet repository, or give --url")?;
@@ -78,13 +78,9 @@ fn over_https(url: &str) -> Option<String> {
     let (authority, path) = url.strip_prefix("ssh://")?.split_once('/')?;
     let host = authority.rsplit('@').next()?.split(':').next()?;
     // Some servers have a version in front, and `_git` before the repository only over HTTPS.
-    let path = match path
-        .strip_prefix("v3/")
-        .and_then(|rest| rest.rsplit_once('/'))
-        .filter(|_| host.starts_with("ssh."))
-    {
-        Some((project, name)) => format!("{project}/_git/{name}"),
-        None => path.to_owned(),
+    let path = match path.strip_prefix("v3/").and_then(|rest| rest.rsplit_once('/')) {
+        Some((project, name)) if host.starts_with("ssh.") => format!("{project}/_git/{name}"),
+        _ => path.to_owned(),
     };
     Some(format!("https://{}/{path}", host.trim_start_matches("ssh.")))
 }

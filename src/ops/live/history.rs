@@ -81,7 +81,8 @@ fn is_last_by_format_2(revisions: &[Revision], history: &[Node]) -> bool {
         entry.map_or("", |entry| entry[key].text())
     };
     for pair in revisions.windows(2).rev() {
-        let (before, revision) = (&pair[0], &pair[1]);
+        let before = &pair[0];
+        let revision = &pair[1];
         // A rollback takes the labels of the revision that it restores.
         if field(revision, "description").starts_with("Rollback") {
             return false;

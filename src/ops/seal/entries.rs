@@ -42,7 +42,9 @@ pub fn store(embedded: EmbeddedSecrets, base: &Node, config: &mut Node) -> bool 
     match Node::pairs(own) {
         own if !own.entries().is_empty() => config.entry("spec").set("generated", own),
         _ if before["generated"].is_null() => {}
-        _ => _ = config.entry("spec").remove("generated"),
+        _ => {
+            config.entry("spec").remove("generated");
+        }
     }
     config["spec"] != before
 }

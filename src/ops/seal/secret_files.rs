@@ -15,9 +15,12 @@ use crate::workspace::{invalid_yaml, text};
 use crate::yaml;
 
 pub fn read(paths: &[PathBuf], diagnostics: &mut Vec<Diagnostic>) -> Result<Vec<SecretFile>> {
-    let (mut secrets, mut names) = (Vec::new(), HashSet::new());
+    let mut secrets = Vec::new();
+    let mut names = HashSet::new();
     for path in paths {
-        let (file, stamp, text) = (path.display().to_string(), stamp(path), text::read_file(path)?);
+        let file = path.display().to_string();
+        let stamp = stamp(path);
+        let text = text::read_file(path)?;
         let mut report = |found: Diagnostic| diagnostics.push(found.in_file(&file));
         let documents =
             yaml::documents(&text).map_err(|error| report(invalid_yaml(error, "fix the file")));

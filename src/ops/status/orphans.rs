@@ -27,7 +27,8 @@ pub fn find(
         clusters.iter().map(|each| (&*each.plan.cluster.name, wanted(each))).collect();
     let names: HashSet<&str> = names.iter().copied().collect();
     let orphan = |object: &Node| {
-        let (identity, cluster) = (Identity::of(object), object.annotation(annotation::CLUSTER)?);
+        let identity = Identity::of(object);
+        let cluster = object.annotation(annotation::CLUSTER)?;
         let is_orphan = match wanted.get(cluster) {
             Some(wanted) => !wanted.contains(&identity),
             None => !is_narrowed && !names.contains(cluster) && has_lost_its_step(object, hub),
@@ -53,10 +54,11 @@ fn has_lost_its_step(object: &Node, hub: &Hub) -> bool {
 
 fn remedy(identity @ Identity { kind, namespace, name, .. }: &Identity) -> String {
     let delete = format!("kubectl -n {namespace} delete {} {name}", kind.to_lowercase());
-    match HelmReleaseSpec::describes(identity) {
-        true => format!(
+    if HelmReleaseSpec::describes(identity) {
+        format!(
             "to remove it and keep its release, run `flux -n {namespace} suspend helmrelease {name} && {delete}`"
-        ),
-        false => format!("if you no longer need it, run `{delete}`"),
+        )
+    } else {
+        format!("if you no longer need it, run `{delete}`")
     }
 }

@@ -116,8 +116,8 @@ fn flaw(entry: &Prerequisite, object: &Node, cluster: &Cluster, hub: &Hub) -> Op
             ))
         }),
         Prerequisite::HubKey { .. } => {
-            let (present, wanted) =
-                (secrets::public_keys_in(object, KeyEntries::FLUX.ending), &cluster.hub.recipients);
+            let present = secrets::public_keys_in(object, KeyEntries::FLUX.ending);
+            let wanted = &cluster.hub.recipients;
             let message = match present.first() {
                 None => "it has no age key under a name that ends in `.agekey`".to_owned(),
                 Some(_) if wanted.is_empty() || present.iter().any(|key| wanted.contains(key)) => {

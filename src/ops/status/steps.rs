@@ -38,7 +38,8 @@ pub fn first_unready(PlannedCluster { plan, .. }: &PlannedCluster, hub: &Hub) ->
 }
 
 fn fault(step: &Step, cluster: &Cluster, hub: &Hub) -> Option<Fault> {
-    let (namespace, name) = (&cluster.hub.namespace, cluster.layout.step_kustomization(&step.name));
+    let namespace = &cluster.hub.namespace;
+    let name = cluster.layout.step_kustomization(&step.name);
     let Some(kustomization) = hub.get(KustomizationSpec::KIND, namespace, &name) else {
         let remedy = if cluster.layout.delivery.has_listing {
             "render, commit and push, and wait for the hub to sync"

@@ -87,7 +87,8 @@ impl Ring {
     fn continue_from(&mut self, stored: StoredKey, request: &Request<'_>) {
         let get = |key: &str| stored.sealed.annotation(key);
         // Without a private key, the user adds a key with sops, so there may be more than recorded.
-        let (recorded, present) = (self.old_readers.key_count, stored.public_keys.len());
+        let recorded = self.old_readers.key_count;
+        let present = stored.public_keys.len();
         let mut extra: usize =
             get(annotation::EXTRA_KEYS).and_then(|count| count.parse().ok()).unwrap_or(0);
         let generation = request.generation.unwrap_or(recorded.saturating_sub(extra));

@@ -57,18 +57,10 @@ pub fn spec(
             contribution.error(field.key("uninstall"), cause, "remove it from their `dependsOn`");
         }
     }
+    let fleet_layout = section.source.is_none().then_some(&cluster.layout);
     let kustomizations = entries.iter().map(|(field, entry)| {
-        (
-            entry.name.to_string(),
-            kustomization(
-                entry,
-                field,
-                interval,
-                Some(&cluster.layout).filter(|_| section.source.is_none()),
-                cluster,
-                contribution,
-            ),
-        )
+        let spec = kustomization(entry, field, interval, fleet_layout, cluster, contribution);
+        (entry.name.to_string(), spec)
     });
     FluxConfigurationSpec {
         azure_name: section.name.to_string(),
@@ -155,7 +147,8 @@ fn kustomization(
 }
 
 pub fn check_repository(repository: &Repository<'_>, contribution: &mut Contribution) {
-    let (fields, field) = (&repository.fields, &repository.field);
+    let fields = &repository.fields;
+    let field = &repository.field;
     let unsupported = [
         (repository.is_oci(), "url", "OCI repositories"),
         (repository.provider == Some(Provider::Github), "auth.seal", "GitHub Apps"),

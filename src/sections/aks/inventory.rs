@@ -25,7 +25,8 @@ pub fn is_detached(object: &Node) -> bool {
 pub fn take(objects: &[Generated], cluster: &Cluster, inventory: &mut Inventory) {
     let is_configuration = |each: &&Generated| FluxConfigurationSpec::describes(&each.identity);
     let Some(Generated { object, .. }) = objects.iter().find(is_configuration) else { return };
-    let (name, git) = (object["spec"]["azureName"].text(), &object["spec"]["gitRepository"]);
+    let name = object["spec"]["azureName"].text();
+    let git = &object["spec"]["gitRepository"];
     let revision = revision_of(&git["repositoryRef"]);
     let repository = Repository::at(git["url"].text(), &revision, cluster.fleet_url.as_deref());
     let mut members = Vec::new();

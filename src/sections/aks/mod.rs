@@ -54,9 +54,9 @@ impl Section for Aks {
             )),
             None => Repository::fleet(context, &mut contribution),
         };
-        repository
-            .iter()
-            .for_each(|repository| configuration::check_repository(repository, &mut contribution));
+        for repository in repository.iter() {
+            configuration::check_repository(repository, &mut contribution);
+        }
         let secret_name = aks_source_secret(&self.name);
         let secret = repository.as_ref().and_then(|each| {
             each.login(each.fields.auth, &secret_name, &self.namespace, &mut contribution)

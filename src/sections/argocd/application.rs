@@ -136,9 +136,9 @@ fn repository_url(
         }
         return url.to_string();
     };
-    let Some(registry) = url.strip_prefix("oci://").filter(|_| path::file_name(url) != chart)
-    else {
-        return url.to_string();
+    let registry = match url.strip_prefix("oci://") {
+        Some(registry) if path::file_name(url) != chart => registry,
+        _ => return url.to_string(),
     };
     let has_credentials = |entry: &ArgoRepository| {
         entry.kind == RepositoryKind::Oci && entry.auth.is_some() && url.starts_with(&*entry.url)

@@ -18,8 +18,10 @@ pub fn take(objects: &[Generated], cluster: &Cluster, inventory: &mut Inventory)
 }
 
 fn application(Generated { identity, object, field, .. }: &Generated, cluster: &Cluster) -> Sync {
-    let (spec, source) = (&object["spec"], &object["spec"]["source"]);
-    let (url, revision) = (source["repoURL"].text(), source["targetRevision"].text());
+    let spec = &object["spec"];
+    let source = &object["spec"]["source"];
+    let url = source["repoURL"].text();
+    let revision = source["targetRevision"].text();
     let automated = &spec["syncPolicy"]["automated"];
     // The names of a chart's objects follow from its release, and they are on the destination.
     let destination = &spec["destination"];

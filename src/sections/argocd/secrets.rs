@@ -53,7 +53,10 @@ pub fn repository(
 ) -> Option<Secret> {
     // Argo CD wants a Helm registry without its scheme, and with `enableOCI`.
     let registry = entry.url.strip_prefix("oci://");
-    let url = registry.filter(|_| entry.kind == RepositoryKind::Helm).unwrap_or(&entry.url);
+    let url = match registry {
+        Some(registry) if entry.kind == RepositoryKind::Helm => registry,
+        _ => &entry.url,
+    };
     if registry.is_some() && entry.kind == RepositoryKind::Git {
         contribution.error(
             field.key("type"),
@@ -73,9 +76,10 @@ pub fn repository(
     let name = shorten(format!("repo-{}", slug(&entry.name)));
     let mut metadata = ObjectMeta::new(name.trim_end_matches('-'), namespace);
     metadata.labels.insert(REPOSITORY_LABEL.0.to_owned(), REPOSITORY_LABEL.1.to_owned());
-    let usage = match is_ssh {
-        true => SecretUsage::multi_line(RequiredKeys(&[&["sshPrivateKey"]])),
-        false => SecretUsage { required: HTTPS_KEYS, ..SecretUsage::LOGIN },
+    let usage = if is_ssh {
+        SecretUsage::multi_line(RequiredKeys(&[&["sshPrivateKey"]]))
+    } else {
+        SecretUsage { required: HTTPS_KEYS, ..SecretUsage::LOGIN }
     };
     let secret = match &entry.auth {
         Some(auth) => contribution.accept(usage.secret(auth, metadata, field.key("auth")))?,

@@ -47,7 +47,8 @@ fn add_step(
     if entry.auth.is_some() {
         plain_http::check(&entry.repo, field.key("repo"), contribution);
     }
-    let (cluster, auth_step) = (context.cluster, format!("{}-auth", entry.name));
+    let cluster = context.cluster;
+    let auth_step = format!("{}-auth", entry.name);
     let auth_secret = entry.auth.as_ref().map(|auth| {
         let name = cluster.layout.hub_object(&auth_step);
         let secret = SecretUsage::BASIC_AUTH.secret(

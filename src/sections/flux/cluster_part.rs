@@ -76,8 +76,9 @@ impl<'a> ClusterPart<'a> {
         let reference =
             self.sources.reference(source, entry.unwrap_or(&"flux.sync".into()), contribution);
         let spec = if source == FLEET_SOURCE {
-            let (path, decryptor, entry) =
-                (layout.in_package(folder), self.decryptor(), entry.cloned());
+            let path = layout.in_package(folder);
+            let decryptor = self.decryptor();
+            let entry = entry.cloned();
             contribution.synced_folders.push(SyncedFolder {
                 path,
                 decryptor,
@@ -164,7 +165,8 @@ impl<'a> ClusterPart<'a> {
     }
 
     fn add_sources(&self, contribution: &mut Contribution) -> Vec<Secret> {
-        let (layout, mut secrets) = (self.layout(), Vec::new());
+        let layout = self.layout();
+        let mut secrets = Vec::new();
         let others =
             self.sources.repositories.iter().filter(|(entry, _)| **entry != layout.root_source());
         for (entry, repository) in others {
@@ -179,7 +181,8 @@ impl<'a> ClusterPart<'a> {
     }
 
     fn add_variables(&self, contribution: &mut Contribution) {
-        let (layout, variables) = (self.layout(), &self.context.cluster.variables);
+        let layout = self.layout();
+        let variables = &self.context.cluster.variables;
         let is_read = self.section.substitute
             || self.members.iter().any(|member| member.options().substitute == Some(true));
         if variables.are_set() || is_read {
@@ -216,7 +219,9 @@ impl<'a> ClusterPart<'a> {
         member: &Member<'a>,
         contribution: &mut Contribution,
     ) -> KustomizationSpec {
-        let (layout, options, field) = (self.layout(), member.options(), &member.field);
+        let layout = self.layout();
+        let options = member.options();
+        let field = &member.field;
         let is_default = matches!(member.kind, MemberKind::DefaultProfile);
         let is_substituted = options.substitute.unwrap_or(self.section.substitute);
         let mut spec = self.sync(
@@ -259,8 +264,9 @@ impl<'a> ClusterPart<'a> {
                 }
                 spec.interval = text_of(&entry.interval).unwrap_or(spec.interval);
                 spec.target_namespace = text_of(&entry.target_namespace);
-                (spec.prune, spec.force, spec.wait) =
-                    (entry.prune, entry.force, entry.wait.unwrap_or(spec.wait));
+                spec.prune = entry.prune;
+                spec.force = entry.force;
+                spec.wait = entry.wait.unwrap_or(spec.wait);
             }
         }
         spec

@@ -16,15 +16,15 @@ pub fn check(folder: &str, part: &ClusterPart<'_>) -> Vec<Diagnostic> {
     if has_package || !package.has_user_files_below(folder) {
         return Vec::new();
     }
-    let (build, mut found) = (package.build(folder), Vec::new());
+    let build = package.build(folder);
+    let mut found = Vec::new();
     for (file, object) in build.objects() {
         if let Some(error) = conflict(&object, folder, part) {
             return vec![error.in_file(file)];
         }
-        let is_in_flux = object.namespace() == NAMESPACE;
-        found.extend(
-            disagreement(&object, part).filter(|_| is_in_flux).map(|each| each.in_file(file)),
-        );
+        if object.namespace() == NAMESPACE {
+            found.extend(disagreement(&object, part).map(|each| each.in_file(file)));
+        }
     }
     found
 }
@@ -65,8 +65,9 @@ fn disagreement(object: &Node, part: &ClusterPart<'_>) -> Option<Diagnostic> {
 }
 
 fn conflict(object: &Node, folder: &str, part: &ClusterPart<'_>) -> Option<Diagnostic> {
-    let (layout, owner, identity) =
-        (part.layout(), part.section.owner(part.layout()), Identity::of(object));
+    let layout = part.layout();
+    let owner = part.section.owner(part.layout());
+    let identity = Identity::of(object);
     let is_kustomization = KustomizationSpec::describes(&identity);
     let syncs_folder =
         is_kustomization && KustomizationView::of(object).folder() == layout.in_repository(folder);

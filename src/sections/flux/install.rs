@@ -29,7 +29,8 @@ pub struct Installation<'a> {
 impl<'a> Installation<'a> {
     pub fn new(section: &'a Flux, context: Context<'a>, contribution: &mut Contribution) -> Self {
         check(section, contribution);
-        let (own, field) = (&section.operator, "flux.operator.artifact".into());
+        let own = &section.operator;
+        let field = "flux.operator.artifact".into();
         let operator = (section.installer == Installer::Operator).then(|| {
             Mirror::new(
                 &own.artifact,
@@ -71,8 +72,8 @@ impl<'a> Installation<'a> {
     /// Adds the steps that install Flux, unless Flux is there already. Returns the next step's
     /// dependencies.
     pub fn add_steps(&self, after: &[String], contribution: &mut Contribution) -> Vec<String> {
-        let (layout, owner) =
-            (&self.context.cluster.layout, self.section.owner(&self.context.cluster.layout));
+        let layout = &self.context.cluster.layout;
+        let owner = self.section.owner(&self.context.cluster.layout);
         let is_applied = owner != FluxOwner::None && self.operator.is_none();
         // Inline steps need some source on the hub, and use this one.
         if is_applied || layout.delivery.needs_flux_artifact {

@@ -57,10 +57,12 @@ pub fn patches(section: &Flux, context: Context<'_>) -> Vec<Patch> {
             patches.push(Patch::remove_first_argument(Selector::kind("Deployment")));
         }
     }
-    let flags = LOCKDOWN.iter().filter(|_| section.multitenant);
-    patches.extend(flags.map(|(flag, controllers)| {
-        Patch::add_argument(Selector::kind("Deployment").named(controllers), flag)
-    }));
+    if section.multitenant {
+        for (flag, controllers) in &LOCKDOWN {
+            patches
+                .push(Patch::add_argument(Selector::kind("Deployment").named(controllers), flag));
+        }
+    }
     patches
 }
 

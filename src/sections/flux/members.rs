@@ -40,14 +40,16 @@ pub fn list<'a>(section: &'a Flux, layout: &Layout, has_default_profiles: bool) 
     let mut after: Vec<String> = Vec::new();
     for kind in ProfileKind::ALL {
         let first = members.len();
-        members.extend(has_default_profiles.then(|| Member {
-            name: kind.name().to_owned(),
-            field: "flux".into(),
-            after: after.clone(),
-            source: FLEET_SOURCE,
-            folder: layout.profile_folder(kind),
-            kind: MemberKind::DefaultProfile,
-        }));
+        if has_default_profiles {
+            members.push(Member {
+                name: kind.name().to_owned(),
+                field: "flux".into(),
+                after: after.clone(),
+                source: FLEET_SOURCE,
+                folder: layout.profile_folder(kind),
+                kind: MemberKind::DefaultProfile,
+            });
+        }
         let attached = FieldPath::from("flux.profiles").key(kind.name());
         members.extend(attached.entries(section.profiles.of_kind(kind)).map(|(field, profile)| {
             Member {

@@ -32,8 +32,10 @@ impl<'a> Mirror<'a> {
         let (url, fields) = match location {
             ArtifactLocation::Text(url) => (url, SourceFields::default()),
             ArtifactLocation::Map(mirror) => {
-                let (auth, provider) = (mirror.auth.as_ref(), mirror.provider.as_ref());
-                let (verify, ca_bundle) = (mirror.verify.as_ref(), mirror.ca_bundle.as_ref());
+                let auth = mirror.auth.as_ref();
+                let provider = mirror.provider.as_ref();
+                let verify = mirror.verify.as_ref();
+                let ca_bundle = mirror.ca_bundle.as_ref();
                 (
                     &mirror.url,
                     SourceFields { auth, provider, verify, ca_bundle, ..SourceFields::default() },
@@ -57,15 +59,18 @@ impl<'a> Mirror<'a> {
     }
 
     fn artifact(&self, access: Access) -> Artifact {
-        let (url, reference) = (self.repository.url.to_owned(), version::reference(self.version));
+        let url = self.repository.url.to_owned();
+        let reference = version::reference(self.version);
         Artifact { url, reference, folder: self.folder, access }
     }
 
     /// For the hub's source that is named after `step`. Its Secrets join the hub part.
     pub fn on_hub(&self, step: &str, contribution: &mut Contribution) -> Artifact {
-        let (cluster, repository) = (self.context.cluster, &self.repository);
-        let (layout, namespace, name) =
-            (&cluster.layout, &cluster.hub.namespace, cluster.layout.step_kustomization(step));
+        let cluster = self.context.cluster;
+        let repository = &self.repository;
+        let layout = &cluster.layout;
+        let namespace = &cluster.hub.namespace;
+        let name = cluster.layout.step_kustomization(step);
         let mut connection = match self.hub_secret() {
             Some(_) => repository.connection_without_login(&name, namespace, layout, contribution),
             None => repository.connection(&name, namespace, layout, contribution),

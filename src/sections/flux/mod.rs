@@ -88,14 +88,16 @@ impl Section for Flux {
         if let Some(osm) = &self.osm {
             return Some(osm::convention(osm, &config.name));
         }
-        let (root, root_source) = (text_of(&self.sync.name), text_of(&self.sync.source));
+        let root = text_of(&self.sync.name);
+        let root_source = text_of(&self.sync.source);
         let scheme = Scheme::Standard { root, root_source };
         Some(Convention { scheme, namespace: None, provisioner: None })
     }
 }
 
 fn plan_standard(part: &ClusterPart<'_>, contribution: &mut Contribution) {
-    let (layout, root) = (part.layout(), part.sources.root());
+    let layout = part.layout();
+    let root = part.sources.root();
     let installed = part.installation.add_steps(&[], contribution);
     let mut secrets = Vec::from_iter(plan_key(part.context, contribution));
     let connection =

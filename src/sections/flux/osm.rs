@@ -29,8 +29,8 @@ const FIELD: &str = "flux.osm";
 const KEY_STEP: &str = "secret-sops";
 
 pub fn convention(osm: &Osm, cluster: &str) -> Convention {
-    let (project, management_cluster) =
-        (osm.project.to_string(), osm.management_cluster.to_string());
+    let project = osm.project.to_string();
+    let management_cluster = osm.management_cluster.to_string();
     Convention {
         scheme: Scheme::Osm {
             project,
@@ -47,7 +47,8 @@ pub fn convention(osm: &Osm, cluster: &str) -> Convention {
 }
 
 pub fn plan(osm: &Osm, part: &ClusterPart<'_>, contribution: &mut Contribution) {
-    let (context, fleet) = (part.context, part.sources.root());
+    let context = part.context;
+    let fleet = part.sources.root();
     check_names(osm, context, contribution);
     check_paths(osm, part, contribution);
     let next_to_fleet = fleet.map(|fleet| {
@@ -56,7 +57,8 @@ pub fn plan(osm: &Osm, part: &ClusterPart<'_>, contribution: &mut Contribution) 
     let catalogs = osm.catalogs.url.as_deref().or(next_to_fleet.as_deref());
     let catalogs = catalogs.and_then(|url| catalogs_at(url, osm, context, contribution));
     let repositories = [fleet, catalogs.as_ref()];
-    let (mut root_access, mut others) = (Access::default(), Vec::new());
+    let mut root_access = Access::default();
+    let mut others = Vec::new();
     for (entry, repository) in [FLEET_SOURCE, CATALOGS_SOURCE].into_iter().zip(repositories) {
         let Some(repository) = repository else { continue };
         if repository.is_oci() {
@@ -131,7 +133,8 @@ fn check_names(
         let cause = "`flux.osm.bootstrapNamespace` names another namespace";
         contribution.error("cluster.namespace", cause, "keep one of them");
     }
-    let (layout, step) = (&cluster.layout, cluster.layout.sync_step());
+    let layout = &cluster.layout;
+    let step = cluster.layout.sync_step();
     if layout.step_kustomization(step) != layout.full_step_kustomization(step) {
         let cause = format!(
             "the name of the step `{step}` has to be shortened, so OSM will not see that it is done"

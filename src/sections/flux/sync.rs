@@ -73,8 +73,10 @@ fn may_exist_already(part: &ClusterPart<'_>) -> bool {
 }
 
 fn root_spec(part: &ClusterPart<'_>, contribution: &mut Contribution) -> KustomizationSpec {
-    let (layout, field) = (part.layout(), FieldPath::from("flux.sync"));
-    let (source, generated) = (layout.root_source(), layout.cluster_folder());
+    let layout = part.layout();
+    let field = FieldPath::from("flux.sync");
+    let source = layout.root_source();
+    let generated = layout.cluster_folder();
     if part.user_folder.is_none() && source != FLEET_SOURCE {
         let cause = "the generated folder is in the fleet repository, and not in this source";
         contribution.error(field.key("path"), cause, "name a folder of that source, such as `/`");

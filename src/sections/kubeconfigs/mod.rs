@@ -27,7 +27,8 @@ pub type Kubeconfigs = Vec<KubeconfigEntry>;
 impl Section for Kubeconfigs {
     fn plan(&self, Context { config, cluster, .. }: Context<'_>) -> Contribution {
         let mut contribution = Contribution::new(cluster);
-        let (mut secrets, mut provides) = (Vec::new(), Vec::new());
+        let mut secrets = Vec::new();
+        let mut provides = Vec::new();
         for (field, entry) in FieldPath::from(NAME).entries(self) {
             let style = Style::new(entry.style, &cluster.name);
             let mut metadata = metadata(entry, &style, &field, cluster, &mut contribution);
@@ -102,7 +103,8 @@ fn recipe(
         cluster: entry.cluster_name.as_deref().unwrap_or(&style.cluster_name).to_owned(),
         user: entry.user.as_deref().unwrap_or(&style.user).to_owned(),
     };
-    let (ca_field, cert_field) = (field.key("caSecret"), field.key("certSecret"));
+    let ca_field = field.key("caSecret");
+    let cert_field = field.key("certSecret");
     let inputs = vec![
         Input {
             secret: entry.ca_secret.as_deref().unwrap_or(&style.ca_secret).to_owned(),

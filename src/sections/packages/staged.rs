@@ -44,7 +44,8 @@ pub fn folders<'p>(
     {
         folder.path = context.cluster.layout.in_package(&folder.path);
         let is_applied = |item: &&Item<'_>| !item.is_local_config && is_manifest(item);
-        let (package, inside) = (context.package, || context.package.below(&folder.path));
+        let package = context.package;
+        let inside = || context.package.below(&folder.path);
         let has_kustomization = inside().any(|item| path::is_kustomization(&item.path));
         let built = if has_kustomization { package.build(&folder.path).items } else { Vec::new() };
         let bases =
@@ -105,7 +106,9 @@ fn annotated<'p>(
     let outermost: Vec<&str> = outermost.copied().collect();
     let short_name = |folder: &str| slug(path::file_name(folder));
     let mut counts: HashMap<String, usize> = HashMap::new();
-    outermost.iter().for_each(|folder| *counts.entry(short_name(folder)).or_default() += 1);
+    for folder in outermost.iter() {
+        *counts.entry(short_name(folder)).or_default() += 1;
+    }
     let folder_at = |folder: &&str| {
         let is_unique = counts[&short_name(folder)] == 1;
         let name = shorten(if is_unique { short_name(folder) } else { slug(folder) });

@@ -56,7 +56,8 @@ fn the_package_and_what_it_syncs_have_to_be_committed() {
 #[test]
 fn the_branch_of_the_config_has_to_have_the_package() {
     let servers = Servers::start();
-    let (server, fleet) = (&servers.hub, with_root("fleet: {branch: production}"));
+    let server = &servers.hub;
+    let fleet = with_root("fleet: {branch: production}");
     fleet.commit();
     refusal(&fleet, server, &["not-pushed"]).assert_stderr_has("no remote");
     let _fork = add_remote(&fleet, "origin", "https://git.example.com/me/fleet.git");

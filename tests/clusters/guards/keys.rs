@@ -10,7 +10,8 @@ use crate::support::servers::Servers;
 #[test]
 fn a_generated_key_replaces_no_other_and_status_names_the_mismatch() {
     let servers = Servers::start();
-    let (server, own) = (&servers.hub, AgeKey::generate());
+    let server = &servers.hub;
+    let own = AgeKey::generate();
     let fleet = with_root("cluster: {keySecretName: sops-age}");
     server.put_secret(FLUX, "sops-age", &[("age.agekey", "AGE-PLUGIN-EXAMPLE-1")]);
     refusal(&fleet, server, &["foreign-key"]).assert_stderr_has("an unknown type");
@@ -29,9 +30,11 @@ fn a_generated_key_replaces_no_other_and_status_names_the_mismatch() {
 #[test]
 fn a_rotation_arrives_and_a_checkout_from_before_it_is_refused() {
     let servers = Servers::start();
-    let (server, fleet) = (&servers.hub, with_root("{}"));
+    let server = &servers.hub;
+    let fleet = with_root("{}");
     apply(&fleet, server).succeeds();
-    let (first, before) = (server.secret(FLUX, "fleet-age"), fleet.package());
+    let first = server.secret(FLUX, "fleet-age");
+    let before = fleet.package();
 
     fleet.set("cluster: {keyGeneration: 2}").render_with(&fleet.hub_key);
     assert!(command("status", &fleet, server).fails().stdout.contains("waits for secrets"));
@@ -48,7 +51,9 @@ fn a_rotation_arrives_and_a_checkout_from_before_it_is_refused() {
 #[test]
 fn a_provided_key_has_to_include_those_of_the_cluster() {
     let servers = Servers::start();
-    let (server, old, new) = (&servers.hub, AgeKey::generate(), AgeKey::generate());
+    let server = &servers.hub;
+    let old = AgeKey::generate();
+    let new = AgeKey::generate();
     server.put_secret(FLUX, "fleet-age", &[("age.agekey", &old.identity)]);
     let providing = |keys: String| {
         let fleet = Fleet::new("{delivery: direct, flux: {owner: none}}");

@@ -38,7 +38,8 @@ fn running(server: &ApiServer) -> Value {
 #[test]
 fn a_release_of_somebody_else_is_refused_until_it_is_handed_over() {
     let servers = Servers::start();
-    let (server, fleet) = (&servers.hub, with_chart(entry("1.0.0")));
+    let server = &servers.hub;
+    let fleet = with_chart(entry("1.0.0"));
     upgrade_by_hand(server, "2.0.0");
     let error = refusal(&fleet, server, &["foreign-release"]).only_error();
     assert!(error.message.contains("addon-2.0.0") && error.field == "spec.charts[0]", "{error:#?}");
@@ -51,7 +52,8 @@ fn a_release_of_somebody_else_is_refused_until_it_is_handed_over() {
 #[test]
 fn a_release_that_was_upgraded_or_rolled_back_since_is_left_alone() {
     let servers = Servers::start();
-    let (server, fleet) = (&servers.hub, with_chart(entry("1.0.0")));
+    let server = &servers.hub;
+    let fleet = with_chart(entry("1.0.0"));
     apply(&fleet, server).succeeds();
     fleet.set(json!({"charts": [entry("1.1.0")]})).render();
     apply(&fleet, server).succeeds();
@@ -73,7 +75,8 @@ fn a_release_that_was_upgraded_or_rolled_back_since_is_left_alone() {
 #[test]
 fn a_helm_release_that_keeps_its_revisions_elsewhere_is_found() {
     let servers = Servers::start();
-    let (server, fleet) = (&servers.hub, with_chart(entry("1.0.0")));
+    let server = &servers.hub;
+    let fleet = with_chart(entry("1.0.0"));
     let mut release = object("helm.toolkit.fluxcd.io/v2", "HelmRelease", FLUX, "network");
     release["spec"] = json!({
         "interval": "10m",
@@ -92,7 +95,8 @@ fn a_helm_release_that_keeps_its_revisions_elsewhere_is_found() {
 #[test]
 fn uninstall_removes_only_a_release_that_apply_installed() {
     let servers = Servers::start();
-    let (server, fleet) = (&servers.hub, with_chart(entry("1.0.0")));
+    let server = &servers.hub;
+    let fleet = with_chart(entry("1.0.0"));
     apply(&fleet, server).succeeds();
     let mut leaving = entry("1.0.0");
     leaving["uninstall"] = true.into();
@@ -113,7 +117,8 @@ fn uninstall_removes_only_a_release_that_apply_installed() {
 #[test]
 fn one_run_reports_every_mistake_and_so_does_a_dry_run() {
     let servers = Servers::start();
-    let (server, fleet) = (&servers.hub, with_root(json!({"charts": [entry("1.0.0")]})));
+    let server = &servers.hub;
+    let fleet = with_root(json!({"charts": [entry("1.0.0")]}));
     fleet.commit().write("fleet/notes.txt", "");
     server.sync_from(URL, "./clusters/production");
     server.put_secret(FLUX, "fleet-age", &[("age.agekey", &AgeKey::generate().identity)]);
@@ -130,7 +135,8 @@ fn one_run_reports_every_mistake_and_so_does_a_dry_run() {
 
 #[test]
 fn sealed_values_reach_helm_on_stdin_and_a_new_one_upgrades_the_release() {
-    let (servers, spy) = (Servers::start(), Spy::on(&["helm", "kubectl"]));
+    let servers = Servers::start();
+    let spy = Spy::on(&["helm", "kubectl"]);
     let mut entry = entry("1.0.0");
     entry["valuesFrom"] = json!([{"seal": "db", "targetPath": "auth.password"}]);
     let fleet = Fleet::new(json!({"delivery": "direct", "flux": false, "charts": [entry]}));

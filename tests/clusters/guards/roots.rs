@@ -69,7 +69,8 @@ fn only_the_same_name_repository_and_path_take_a_root_over() {
 #[test]
 fn a_root_is_found_in_any_namespace_in_a_cycle_and_in_a_flux_instance() {
     let servers = Servers::start();
-    let (server, fleet) = (&servers.hub, with_root("{}"));
+    let server = &servers.hub;
+    let fleet = with_root("{}");
     serve_flux_instances(server);
     let mut instance = object("fluxcd.controlplane.io/v1", "FluxInstance", FLUX, "flux");
     instance["spec"] = json!({"sync": {"url": "https://bot:token@git.example.com/b.git"}});
@@ -92,7 +93,8 @@ fn a_root_is_found_in_any_namespace_in_a_cycle_and_in_a_flux_instance() {
 #[test]
 fn another_root_is_accepted_beside_a_running_one_or_when_the_user_says_so() {
     let servers = Servers::start();
-    let (server, fleet) = (&servers.hub, with_root("{}"));
+    let server = &servers.hub;
+    let fleet = with_root("{}");
     apply(&fleet, server).succeeds();
     server.sync_from(URL, "./clusters/production");
     apply(&fleet, server).succeeds();

@@ -13,7 +13,9 @@ const PLATFORM: &str = "https://git.example.com/acme/platform.git";
 
 #[test]
 fn attached_folders_run_in_order_and_only_uninstall_deletes_their_workloads() {
-    let (servers, fleet, platform) = (Servers::start(), Fleet::at_root(json!({})), Repo::empty());
+    let servers = Servers::start();
+    let fleet = Fleet::at_root(json!({}));
+    let platform = Repo::empty();
     let cluster = &servers.cluster;
     let mut driver = fleet.connect(&servers).with_git(PLATFORM, platform.root());
     let password = password();
@@ -55,10 +57,12 @@ fn attached_folders_run_in_order_and_only_uninstall_deletes_their_workloads() {
 
 #[test]
 fn secrets_arrive_with_their_namespaces_and_only_a_remaining_step_prunes_them() {
-    let (servers, fleet) = (Servers::start(), Fleet::at_root(json!({})));
+    let servers = Servers::start();
+    let fleet = Fleet::at_root(json!({}));
     let cluster = &servers.cluster;
     let mut driver = fleet.connect(&servers);
-    let (first, second) = (password(), password());
+    let first = password();
+    let second = password();
     let registry = json!({"auths": {"registry.example.com": {"password": first}}}).to_string();
     servers.hub.put_secret(FLUX, "registry", &[("dockerconfigjson", &registry)]);
     fleet.put("db.yaml", &secret("default", "db", json!({"password": first})));

@@ -18,8 +18,10 @@ fn put_token(fleet: &Fleet, name: &str) -> String {
 
 #[test]
 fn old_secrets_still_open_after_both_keys_were_rotated() {
-    let (servers, fleet) = (Servers::start(), Fleet::at_root(json!({})).rendered());
-    let (hub, cluster) = (&servers.hub, &servers.cluster);
+    let servers = Servers::start();
+    let fleet = Fleet::at_root(json!({})).rendered();
+    let hub = &servers.hub;
+    let cluster = &servers.cluster;
     let mut driver = fleet.connect(&servers);
     let old = put_token(&fleet, "old");
     driver.reconcile().assert_ok();
@@ -44,10 +46,12 @@ fn old_secrets_still_open_after_both_keys_were_rotated() {
 
 #[test]
 fn every_kind_of_key_opens_the_clusters_secrets_and_none_is_pruned() {
-    let (servers, fleet) = (Servers::start(), Fleet::at_root(json!({})));
+    let servers = Servers::start();
+    let fleet = Fleet::at_root(json!({}));
     let cluster = &servers.cluster;
     let mut driver = fleet.connect(&servers);
-    let (copied, sealed) = (AgeKey::generate(), AgeKey::generate());
+    let copied = AgeKey::generate();
+    let sealed = AgeKey::generate();
     let key_file = format!("# public key: {}\n{}\n", copied.recipient, copied.identity);
     servers.hub.put_secret(FLUX, "edge-age", &[("agekey", &key_file)]);
     fleet.put("own.yaml", &secret("default", "own", json!({"own.agekey": sealed.identity})));

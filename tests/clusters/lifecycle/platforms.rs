@@ -35,7 +35,8 @@ fn flux_version(cluster: &ApiServer) -> Value {
 
 #[test]
 fn flux_stays_patched_for_openshift_and_running_whoever_owns_it() {
-    let (servers, fleet) = (Servers::start(), Fleet::at_root(json!({})));
+    let servers = Servers::start();
+    let fleet = Fleet::at_root(json!({}));
     let cluster = &servers.cluster;
     let mut driver = fleet.connect(&servers);
     let first = json!({"cluster": {"platform": "openshift"}, "flux": {"owner": "cluster", "version": "v2.8.0"}});
@@ -63,7 +64,8 @@ fn flux_stays_patched_for_openshift_and_running_whoever_owns_it() {
 
 #[test]
 fn a_cluster_that_starts_with_flux_bootstraps_objects_keeps_them_all_unchanged() {
-    let (servers, fleet) = (Servers::start(), Fleet::at_root(json!({})));
+    let servers = Servers::start();
+    let fleet = Fleet::at_root(json!({}));
     let cluster = &servers.cluster;
     let components = tool("flux").args(["install", "--export"]).succeeds().stdout;
     let sync = bootstrap_sync("./earlier");
@@ -103,7 +105,8 @@ fn a_cluster_that_starts_with_flux_bootstraps_objects_keeps_them_all_unchanged()
 #[test]
 fn a_locked_down_hub_works_once_the_cluster_grants_what_explain_prints() {
     let servers = Servers::start();
-    let (hub, cluster) = (&servers.hub, &servers.cluster);
+    let hub = &servers.hub;
+    let cluster = &servers.cluster;
     let fleet = Fleet::at_root(json!({
         "hub": {"serviceAccountName": "bootstrapper", "decryptionSecret": "none"},
         "cluster": {"namespace": "tenant", "kubeconfigConfigMap": {"name": "edge-identity"}},

@@ -10,8 +10,10 @@ use crate::support::servers::Servers;
 
 #[test]
 fn a_suspended_cluster_is_not_changed_and_an_absent_one_keeps_running() {
-    let (servers, fleet) = (Servers::start(), Fleet::at_root(json!({})));
-    let (hub, cluster) = (&servers.hub, &servers.cluster);
+    let servers = Servers::start();
+    let fleet = Fleet::at_root(json!({}));
+    let hub = &servers.hub;
+    let cluster = &servers.cluster;
     let mut driver = fleet.connect(&servers);
     hub.put_secret(FLUX, "fleet-git", &[("username", "git"), ("password", &password())]);
     for kind in ["infra-controllers", "infra-configs", "managed-resources", "apps"] {
@@ -49,7 +51,8 @@ fn a_suspended_cluster_is_not_changed_and_an_absent_one_keeps_running() {
 
 #[test]
 fn a_cluster_renamed_as_the_manual_says_keeps_its_workloads_and_secrets() {
-    let (servers, fleet) = (Servers::start(), Fleet::at_root(json!({})).rendered());
+    let servers = Servers::start();
+    let fleet = Fleet::at_root(json!({})).rendered();
     let cluster = &servers.cluster;
     let mut driver = fleet.connect(&servers);
     let token = secret("default", "token", json!({"token": password()}));

@@ -74,7 +74,8 @@ fn a_token_in_the_remote_stays_out_of_the_package() {
 
 #[test]
 fn each_host_runs_the_package_that_it_gets() {
-    let (user, key) = (User::new(), AgeKey::generate());
+    let user = User::new();
+    let key = AgeKey::generate();
     for line in [
         "a --cluster a --host kpt --delivery folders",
         "b --cluster b --host kustomize",

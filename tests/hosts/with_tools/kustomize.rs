@@ -50,7 +50,8 @@ fn each_role_builds_each_part_of_the_example_reproducibly() {
 
 #[test]
 fn the_step_secrets_comes_from_a_key_that_arrives_sealed() {
-    let (fleet, key) = (Fleet::example(json!({})), AgeKey::generate());
+    let fleet = Fleet::example(json!({}));
+    let key = AgeKey::generate();
     let input = sealed(&fleet, &secret("", "edge-key", json!({"age.agekey": key.identity})));
     let by_item = json!({"part": "step/secrets", "cluster": {"key": {"seal": "edge-key", "recipient": key.recipient}}});
     let mut inline = by_item.clone();

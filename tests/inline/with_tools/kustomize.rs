@@ -79,7 +79,8 @@ fn a_built_kubeconfig_is_kept_in_the_config_too() {
 fn an_overlay_is_sealed_without_its_base() {
     let repo = Repo::empty();
     repo.copy_testdata("kustomize", ".");
-    let (patch, before) = ("stores/config/clusters.yaml", repo.snapshot());
+    let patch = "stores/config/clusters.yaml";
+    let before = repo.snapshot();
     repo.replace(patch, "  - name: store-003\n", "  - name: store-003\n  - name: store-004\n");
     repo.kustomize_build("stores").fails_with("bootstrap-cluster seal");
 
@@ -117,7 +118,8 @@ fn the_configurations_file_keeps_references_right() {
 
 #[test]
 fn an_overlays_key_is_never_mixed_with_the_bases() {
-    let (fleet, other) = (Fleet::generator("{}"), AgeKey::generate());
+    let fleet = Fleet::generator("{}");
+    let other = AgeKey::generate();
     let keys = format!("{}\n{}", fleet.hub_key.identity, other.identity);
     let seal = |file| fleet.seal(&[file]).env("SOPS_AGE_KEY", &keys).succeeds();
     let mut patch = fleet.document("bootstrap.yaml");

@@ -213,7 +213,8 @@ fn a_password_in_a_helmrelease_of_the_users_is_refused() {
         release["spec"] = json!({"values": {"auth": {"adminPassword": password}}});
         release
     };
-    let (fleet, file) = (fleet(), "fleet/profiles/edge-01/apps/db.yaml");
+    let fleet = fleet();
+    let file = "fleet/profiles/edge-01/apps/db.yaml";
     fleet.put(file, &release(VALUE)).assert_leak_in("profiles/edge-01/apps/db.yaml");
     fleet.put(file, &release("${PASSWORD}")).render();
 }

@@ -93,8 +93,8 @@ impl Model {
     fn edit(&mut self, edit: usize, argument: usize) {
         let spec = &mut self.config["spec"];
         let count = spec["clusters"].as_array().unwrap().len();
-        let (index, unique) =
-            (argument % count, format!("n{}", self.user_files.len() + self.passwords.len()));
+        let index = argument % count;
+        let unique = format!("n{}", self.user_files.len() + self.passwords.len());
         let cluster = &mut spec["clusters"][index];
         let toggle =
             |value: &mut Value, on: Value, off: Value| *value = if *value == on { off } else { on };
@@ -131,7 +131,9 @@ impl Model {
                     json!({"name": unique, "namespace": namespace, "from": {"seal": unique}}),
                 );
             }
-            9 => _ = spec["secrets"].as_array_mut().unwrap().pop(),
+            9 => {
+                spec["secrets"].as_array_mut().unwrap().pop();
+            }
             10 => {
                 self.hub_keys.push(AgeKey::generate());
                 spec["hub"]["recipients"] = json!([self.hub_keys.last().unwrap().recipient]);

@@ -113,7 +113,8 @@ impl Model {
             .map(|(file, object)| (folder(file), text(&object["metadata"]["name"])))
             .collect();
         for (file, object) in &all {
-            let (spec, in_package) = (&object["spec"], &file["fleet/".len()..]);
+            let spec = &object["spec"];
+            let in_package = &file["fleet/".len()..];
             assert!(
                 !in_package.starts_with("hub/") || elements(&listed).contains(&in_package.into()),
                 "{file} is hidden"

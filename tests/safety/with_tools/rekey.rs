@@ -29,7 +29,8 @@ fn recipients(keys: &[&AgeKey]) -> Value {
 
 /// A package with a sealed file of the user's in each kind of place, and the key of a colleague.
 fn with_sealed_files() -> (Fleet, AgeKey) {
-    let (fleet, colleague) = (Fleet::new(sealed_auth()).in_checkout(), AgeKey::generate());
+    let fleet = Fleet::new(sealed_auth()).in_checkout();
+    let colleague = AgeKey::generate();
     fleet.set(recipients(&[&fleet.hub_key, &colleague])).set(
         "{hub: {resources: [dns.yaml]}, packages: {staged: [{name: cni, path: cni}]},
           flux: {profiles: {apps: [{name: shop, path: /shop}]}}}",
@@ -207,7 +208,8 @@ fn another_kind_of_key_survives() {
 
 #[test]
 fn a_config_for_kustomize_is_sealed_again_and_gets_no_generated_files() {
-    let (fleet, new) = (Fleet::generator(sealed_auth()), AgeKey::generate());
+    let fleet = Fleet::generator(sealed_auth());
+    let new = AgeKey::generate();
     fleet.put("git.yaml", &login()).seal_config(&["git.yaml"]).succeeds();
     let ring = || fleet.document("bootstrap.yaml")["spec"]["generated"]["edge"][0].to_string();
     let first = fleet.hub_key.decrypt(&ring())["stringData"]["age.agekey"].take();
@@ -228,7 +230,8 @@ fn a_config_for_kustomize_is_sealed_again_and_gets_no_generated_files() {
 
 #[test]
 fn keys_are_found_wherever_sops_finds_them() {
-    let (fleet, home) = (Fleet::new("{}").rendered(), Repo::empty());
+    let fleet = Fleet::new("{}").rendered();
+    let home = Repo::empty();
     let rekey = || fleet.tool(BINARY).args(["rekey", "fleet", "--all"]).env("HOME", home.root());
     assert_eq!(fleet.refusal_of(rekey()).codes(), ["needs-private-key"]);
     for file in [".config/sops/age/keys.txt", ".config/bootstrap-cluster/a.agekey"] {

@@ -27,7 +27,8 @@ fn sealed_with(rule: impl Fn(&str) -> Value, more_documents: &str) -> Fleet {
 
 #[test]
 fn a_colleagues_key_is_left_alone_also_when_the_hubs_key_is_rotated() {
-    let (colleague, new) = (AgeKey::generate(), AgeKey::generate());
+    let colleague = AgeKey::generate();
+    let new = AgeKey::generate();
     let fleet = sealed_with(
         |hub| json!({"encrypted_regex": ALL_VALUES, "age": format!("{hub},{}", colleague.recipient)}),
         "",

@@ -125,7 +125,8 @@ fn inputs_may_be_base64_chains_and_the_cas_own_key_stays_out() {
 #[test]
 fn a_missing_key_or_bad_pem_is_refused_without_being_shown() {
     let (fleet, ca, client) = issued(&format!("{{{SERVER}}}"));
-    let (ca_field, cert_field) = ("kubeconfigs[0].caSecret", "kubeconfigs[0].certSecret");
+    let ca_field = "kubeconfigs[0].caSecret";
+    let cert_field = "kubeconfigs[0].certSecret";
     fleet
         .put_secret("edge-01-ca", json!({"ca.pem": ca.cert}))
         .put_secret("edge-01-client-certificate", json!({"tls.crt": client.cert}))

@@ -31,9 +31,12 @@ pub struct BuildInputs {
 
 /// The controller expands a List last, so it decrypts nothing inside one.
 pub fn build(host: &ApiServer, key: &Key, inputs: &BuildInputs) -> Result<Vec<Value>> {
-    let expand = |object: Value| match object["kind"] == "List" {
-        true => yaml::elements(&object["items"]).to_vec(),
-        false => vec![object],
+    let expand = |object: Value| {
+        if object["kind"] == "List" {
+            yaml::elements(&object["items"]).to_vec()
+        } else {
+            vec![object]
+        }
     };
     let objects: Vec<Value> =
         build_and_decrypt(host, key, inputs)?.into_iter().flat_map(expand).collect();

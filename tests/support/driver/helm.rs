@@ -15,14 +15,17 @@ pub fn is_remote_release(object: &Value) -> bool {
 }
 
 pub fn install(release: &Value, kubeconfig: &str, servers: &Servers) -> Result<()> {
-    let (namespace, spec) = (text(&release["metadata"]["namespace"]), &release["spec"]);
+    let namespace = text(&release["metadata"]["namespace"]);
+    let spec = &release["spec"];
     let chart = &spec["chart"]["spec"];
-    let (name, version) = (text(&chart["chart"]), text(&chart["version"]));
+    let name = text(&chart["chart"]);
+    let version = text(&chart["version"]);
     let repository = servers
         .hub
         .find("helmrepository", namespace, text(&chart["sourceRef"]["name"]))
         .context("HelmRepository not found")?;
-    let (url, is_oci) = (text(&repository["spec"]["url"]), repository["spec"]["type"] == "oci");
+    let url = text(&repository["spec"]["url"]);
+    let is_oci = repository["spec"]["type"] == "oci";
 
     let home = Repo::empty();
     let mut helm = FORGE
@@ -51,9 +54,10 @@ pub fn install(release: &Value, kubeconfig: &str, servers: &Servers) -> Result<(
         );
     }
     // A small chart with the same name stands in for one of another host.
-    let url = match FORGE.has(url) {
-        true => url.to_owned(),
-        false => FORGE.push_chart(if is_oci { "oci" } else { "https" }, PUBLIC, name, version),
+    let url = if FORGE.has(url) {
+        url.to_owned()
+    } else {
+        FORGE.push_chart(if is_oci { "oci" } else { "https" }, PUBLIC, name, version)
     };
     helm =
         if is_oci { helm.arg(format!("{url}/{name}")) } else { helm.args([name, "--repo", &url]) };

@@ -24,23 +24,20 @@ pub struct Internet {
 
 impl Internet {
     pub fn fetch(&self, url: &str, reference: &Value) -> Result<Snapshot> {
-        let folder = match self.flux_urls.contains(url) {
-            true => None,
-            false => Some(self.folders.get(url).with_context(|| format!("unknown URL {url}"))?),
+        let folder = if self.flux_urls.contains(url) {
+            None
+        } else {
+            Some(self.folders.get(url).with_context(|| format!("unknown URL {url}"))?)
         };
-        let (key, current) = (
-            format!("{url} {reference}"),
-            folder.map(|folder| Snapshot::of(folder)).unwrap_or_default(),
-        );
+        let key = format!("{url} {reference}");
+        let current = folder.map(|folder| Snapshot::of(folder)).unwrap_or_default();
         if let Some((_, files)) =
             self.fetched.borrow().get(&key).filter(|(published, _)| *published == current)
         {
             return Ok(files.clone());
         }
-        let (trust, tag) = (
-            Credentials::from([("ca.crt".into(), FORGE.ca.clone().into())]),
-            text(&reference["tag"]),
-        );
+        let trust = Credentials::from([("ca.crt".into(), FORGE.ca.clone().into())]);
+        let tag = text(&reference["tag"]);
         let files = match folder {
             None => fetch::artifact(&FORGE.push_flux(PUBLIC, tag), tag, &trust),
             Some(folder) if url.starts_with("oci://") => fetch::artifact(

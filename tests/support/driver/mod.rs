@@ -109,7 +109,9 @@ impl<'a> Driver<'a> {
 
     /// Lets the interval pass: the next run applies everything, and so undoes changes made by hand.
     pub fn let_interval_pass(&mut self) -> &mut Self {
-        self.applied.values_mut().for_each(|applied| applied.may_have_drifted = true);
+        for applied in self.applied.values_mut() {
+            applied.may_have_drifted = true;
+        }
         self
     }
 

@@ -67,8 +67,8 @@ impl ApiServer {
     /// As if every Deployment's pods were running.
     pub fn start_pods(&self) {
         let status = |object: Value| {
-            let (replicas, generation) =
-                (&object["spec"]["replicas"], &object["metadata"]["generation"]);
+            let replicas = &object["spec"]["replicas"];
+            let generation = &object["metadata"]["generation"];
             let status = json!({"observedGeneration": generation, "replicas": replicas, "updatedReplicas": replicas, "readyReplicas": replicas, "availableReplicas": replicas});
             (object, status)
         };

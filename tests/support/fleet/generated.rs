@@ -62,7 +62,8 @@ impl Fleet {
     /// The one file of a step that has an object of this kind and name.
     #[track_caller]
     pub fn file_of(&self, kind: &str, name: &str) -> String {
-        let (snapshot, steps) = (self.snapshot(), self.in_package("bootstrap/"));
+        let snapshot = self.snapshot();
+        let steps = self.in_package("bootstrap/");
         let has_object = |path: &&str| {
             let matches = |one: &Value| one["kind"] == kind && one["metadata"]["name"] == name;
             path.starts_with(&steps) && self.documents(path).iter().any(matches)

@@ -71,7 +71,9 @@ impl ApiServer {
 
     /// The same server, with its files and kubectl's cache in another folder.
     pub(super) fn connect_from(&self, folder: &Path) -> Self {
-        let (url, ca, kubeconfig) = (self.url.clone(), self.ca.clone(), self.kubeconfig.clone());
+        let url = self.url.clone();
+        let ca = self.ca.clone();
+        let kubeconfig = self.kubeconfig.clone();
         let admin = Kubectl::new(&kubeconfig, folder).unwrap();
         Self { name: self.name, url, ca, kubeconfig, admin, folder: folder.to_owned() }
     }

@@ -33,7 +33,8 @@ pub struct Servers {
 
 impl Servers {
     pub fn start() -> Self {
-        let (slot, folder) = (Slot::wait_for_one(), TempDir::new().unwrap());
+        let slot = Slot::wait_for_one();
+        let folder = TempDir::new().unwrap();
         let idle = IDLE.lock().unwrap().pop();
         let pair = idle.unwrap_or_else(Pair::start);
         let [hub, cluster] =

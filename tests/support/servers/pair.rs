@@ -29,7 +29,8 @@ impl Pair {
         hub_daemon.wait_until(|| hub.is_ready());
         hub.apply_objects(&hub_objects);
         cluster_daemon.wait_until(|| cluster.is_ready());
-        let (initial_groups, initial_revisions) = ([&hub, &cluster].map(groups), etcd.revisions());
+        let initial_groups = [&hub, &cluster].map(groups);
+        let initial_revisions = etcd.revisions();
         Self {
             hub,
             cluster,

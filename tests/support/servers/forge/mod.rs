@@ -42,7 +42,8 @@ pub struct Forge {
 
 impl Forge {
     fn start() -> Self {
-        let (folder, ca) = (TempDir::new().unwrap().keep(), Certificate::authority("forge"));
+        let folder = TempDir::new().unwrap().keep();
+        let ca = Certificate::authority("forge");
         let (serving, [port, ssh_port]) = (ca.issue_for_loopback(), [free_port(), free_port()]);
         let (host_key, host_public_key) = ssh_key();
         let settings = settings(&folder.display().to_string(), port, ssh_port);
@@ -55,8 +56,8 @@ impl Forge {
         ] {
             files::write(&folder.join(file), content);
         }
-        let (config, password) =
-            (format!("--config={}", folder.join("app.ini").display()), password());
+        let config = format!("--config={}", folder.join("app.ini").display());
+        let password = password();
         let gitea = |arguments: &[&str]| {
             tool("gitea").env("HOME", &folder).arg(&config).args(arguments).succeeds()
         };
@@ -74,8 +75,8 @@ impl Forge {
             &password,
         ]);
 
-        let (address, mut daemon) =
-            (format!("127.0.0.1:{port}"), Daemon::start("gitea", &folder, &[config, "web".into()]));
+        let address = format!("127.0.0.1:{port}");
+        let mut daemon = Daemon::start("gitea", &folder, &[config, "web".into()]);
         let health = format!("https://{address}/api/healthz");
         daemon.wait_until(|| {
             tool("curl")
@@ -85,8 +86,8 @@ impl Forge {
                 .run()
                 .success()
         });
-        let (ssh_address, known_hosts) =
-            (format!("127.0.0.1:{ssh_port}"), format!("[127.0.0.1]:{ssh_port} {host_public_key}"));
+        let ssh_address = format!("127.0.0.1:{ssh_port}");
+        let known_hosts = format!("[127.0.0.1]:{ssh_port} {host_public_key}");
         let forge = Forge {
             address,
             ssh_address,

@@ -67,7 +67,8 @@ impl Forge {
             if scheme == "oci" { owner.to_owned() } else { format!("api/packages/{owner}/helm") };
         let url = format!("{scheme}://{}/{path}", self.address);
         once(format!("{url}/{name}:{version}"), || {
-            let (work, archive) = (Repo::empty(), format!("{name}-{version}.tgz"));
+            let work = Repo::empty();
+            let archive = format!("{name}-{version}.tgz");
             work.write(
                 "chart/Chart.yaml",
                 format!("{{apiVersion: v2, name: {name}, version: '{version}'}}"),
