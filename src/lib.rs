@@ -17,6 +17,8 @@ mod pipeline;
 mod plan;
 mod secrets;
 mod sections;
+#[cfg(test)]
+mod testing;
 mod tools;
 mod workspace;
 mod yaml;

@@ -1,16 +1,23 @@
 //! Every test that needs no outside data and none of Flux's controllers. See docs/testing.md.
 
-mod clusters;
+mod aks;
+mod argocd;
+mod charts;
 mod commands;
+mod config;
+mod deletion;
+mod delivery;
 mod distribution;
 mod fleets;
+mod flux;
+mod harness;
 mod hosts;
-mod inline;
-mod input;
+mod keys;
+mod kubeconfigs;
 mod layers;
-mod lifecycle;
 mod manual;
-mod safety;
-mod sections;
+mod packages;
+mod promises;
+mod secrets;
 mod support;
 mod upgrade;

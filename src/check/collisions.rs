@@ -151,6 +151,7 @@ fn shared_kubeconfigs(
             .releases
             .iter()
             .filter_map(|release| releases.insert((&owned.kubeconfig, release), name))
+            .filter(|other| *other != name)
             .last();
         let (other, effect) = match (same_root, same_release) {
             (Some(other), _) => (other, "prune each other's workloads"),

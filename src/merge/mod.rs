@@ -1,19 +1,17 @@
 //! Replaces generated items with their new versions, and leaves everything else alone.
 
 mod cluster;
-
 mod combine;
-
 mod departed;
 mod difference;
 mod gate;
-mod unlisted;
-
 mod hub_resources;
 mod listing;
-
 mod shared_rules;
 mod stored;
+#[cfg(test)]
+mod tests;
+mod unlisted;
 
 pub use self::cluster::{Update, compare};
 pub use self::combine::{HubAccess, Merged, combine};

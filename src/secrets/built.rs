@@ -26,6 +26,44 @@ struct ResolvedInput<'s> {
     entries: Vec<(&'static str, &'s str)>,
 }
 
+/// The Secret as an earlier run built it.
+struct Previous {
+    sealed: Node,
+    /// `None` if it is in the config.
+    file: Option<String>,
+}
+
+impl Previous {
+    /// `None` also if it cannot be used again.
+    fn find(
+        secret: &Secret,
+        cluster: &Cluster,
+        recipients: &[&str],
+        sealer: &Sealer<'_>,
+    ) -> Option<Previous> {
+        let identity = secret.identity();
+        let mut items = sealer.package.generated_for(&cluster.name).map(|(_, item)| item);
+        let previous =
+            match items.find(|item| item.id().is_some_and(|id| id.is_of_secret(&identity))) {
+                Some(item) => Previous { sealed: item.object(), file: Some(item.location()) },
+                None => {
+                    let sealed =
+                        cluster.embedded.generated_for(&cluster.name, &ItemId::built(&identity))?;
+                    Previous { sealed: sealed.clone(), file: None }
+                }
+            };
+        let sealed = &previous.sealed;
+        let is_outdated_example = is_sealed_to_examples(sealed) && !are_examples(recipients);
+        let is_intact = sealed.is_sealed()
+            && sops::entries(sealed).all(|(.., value)| sops::is_ciphertext(value));
+        (is_intact && !is_outdated_example).then_some(previous)
+    }
+
+    fn rotation_error(&self, recipients: &[&str], sealer: &Sealer<'_>) -> Option<Diagnostic> {
+        sealer.carry_over(&self.sealed, Node::Null, recipients, self.file.as_deref()).err()
+    }
+}
+
 /// The content of the `inputs` annotation.
 struct Digests {
     settings: String,
@@ -107,9 +145,17 @@ pub fn object(
     sources: &SecretSources<'_>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Node> {
+    let sealer = sources.sealer;
+    let mut recipients = cluster.hub.recipients();
+    recipients.sort_unstable();
+    let old = Previous::find(secret, cluster, &recipients, sealer);
     let found = recipe.inputs.iter().map(|input| sources.get(cluster, &input.secret));
-    let found: Vec<&SecretSource> = found.collect::<Option<_>>()?;
-    build(secret, recipe, &found, cluster, sources.sealer)
+    let Some(found) = found.collect::<Option<Vec<&SecretSource>>>() else {
+        // One run has to list every file that new recipients affect.
+        diagnostics.extend(old.and_then(|old| old.rotation_error(&recipients, sealer)));
+        return None;
+    };
+    build(secret, recipe, &found, old.as_ref(), &recipients, sealer)
         .map_err(|errors| diagnostics.extend(errors))
         .ok()
 }
@@ -119,30 +165,14 @@ fn build(
     secret: &Secret,
     recipe: &Recipe,
     sources: &[&SecretSource],
-    cluster: &Cluster,
+    old: Option<&Previous>,
+    recipients: &[&str],
     sealer: &Sealer<'_>,
 ) -> Result<Node, Errors> {
-    let mut recipients = cluster.hub.recipients();
-    recipients.sort_unstable();
-    let is_intact = |old: &Node| {
-        let is_outdated_example = is_sealed_to_examples(old) && !are_examples(&recipients);
-        old.is_sealed()
-            && sops::entries(old).all(|(.., value)| sops::is_ciphertext(value))
-            && !is_outdated_example
-    };
-    let identity = secret.identity();
-    let mut items = sealer.package.generated_for(&cluster.name).map(|(_, item)| item);
-    let in_package = items.find(|item| item.id().is_some_and(|id| id.is_of_secret(&identity)));
-    let in_config = || cluster.embedded.generated_for(&cluster.name, &ItemId::built(&identity));
-    let old = (in_package.map(|item| (item.object(), Some(item.location()))))
-        .or_else(|| Some((in_config()?.clone(), None)))
-        .filter(|(old, _)| is_intact(old));
     // While the user rotates the recipients by hand, the error about those is the useful one.
     let prefer_rotation_error = |errors: Errors| {
-        let carried = old
-            .as_ref()
-            .map(|(old, file)| sealer.carry_over(old, Node::Null, &recipients, file.as_deref()));
-        carried.and_then(Result::err).map_or(errors, |error| vec![error])
+        old.and_then(|old| old.rotation_error(recipients, sealer))
+            .map_or(errors, |error| vec![error])
     };
 
     let inputs =
@@ -153,13 +183,13 @@ fn build(
         recipients: digest(recipients.iter().map(|key| key.as_bytes())),
         inputs: Vec::new(),
     };
-    if let Some((old, file)) = &old
-        && let Some(unchanged) = digests.unchanged_inputs(old, &inputs, &recipients, sealer)
+    if let Some(Previous { sealed: old, file }) = old
+        && let Some(unchanged) = digests.unchanged_inputs(old, &inputs, recipients, sealer)
     {
         digests.inputs = unchanged;
         // `rekey` rotates the user's inputs next, and the render after that has to expect it.
         let awaits_rotation = |input: &ResolvedInput<'_>| {
-            sealer::rotate_command(&input.source.sealed, &recipients, "").is_some()
+            sealer::rotate_command(&input.source.sealed, recipients, "").is_some()
         };
         if sealer.package.invocation.purpose == Purpose::Rekey && inputs.iter().any(awaits_rotation)
         {
@@ -167,12 +197,12 @@ fn build(
         }
         let derived = recipe.derived_annotation.and_then(|key| Some((key, old.annotation(key)?)));
         return sealer
-            .carry_over(old, digests.annotate(secret, derived), &recipients, file.as_deref())
+            .carry_over(old, digests.annotate(secret, derived), recipients, file.as_deref())
             .map_err(|error| vec![error]);
     }
 
     if !sealer.package.host.keeps_output {
-        sealer::check_possible(sealer.package.host, &recipients, &secret.field)
+        sealer::check_possible(sealer.package.host, recipients, &secret.field)
             .map_err(|error| vec![error])?;
     }
     let values =
@@ -185,7 +215,7 @@ fn build(
     let object = digests.annotate(secret, derived);
     let mut values =
         vec![Value { section: "stringData", key: recipe.key.clone(), text: built.value }];
-    sealer.seal(object, &mut values, &recipients, &secret.field, "").map_err(|error| vec![error])
+    sealer.seal(object, &mut values, recipients, &secret.field, "").map_err(|error| vec![error])
 }
 
 /// All the values, or all the errors.
@@ -229,7 +259,12 @@ impl<'s> ResolvedInput<'s> {
         let values = match &self.source.original {
             Original::Clear(values) => values,
             Original::Sealed(sealed) => &sealer.decrypt(sealed).map_err(|reason| {
-                let remedy = if self.source.file == IN_CONFIG { format!("{SET_KEY}, or give `bootstrap-cluster seal CONFIG` the Secret's file in clear") } else { format!("{SET_KEY}, or run `sops decrypt -i {file}` in the package's folder and render again before you commit, which seals it") };
+                let alternative = if self.source.file == IN_CONFIG {
+"give `bootstrap-cluster seal CONFIG` the Secret's file in clear".to_owned()
+} else {
+format!("run `sops decrypt -i {file}` in the package's folder and render again before you commit, which seals it")
+};
+let remedy = format!("{SET_KEY}, or {alternative}");
                 error(format!("this Secret has to be built from {file}, but {reason}"), &remedy)
             })?,
         };

@@ -1,25 +1,20 @@
 //! Plans a spec for the sections' unit tests.
 
 use super::table::{Sections, plan};
-use crate::config::{ConfigInput, load};
+use crate::config::load;
 use crate::diagnostic::Diagnostic;
-use crate::package::{CONFIG_API_VERSION, CONFIG_KIND, Package};
+use crate::package::Package;
 use crate::plan::{Payload, Plan};
-use crate::yaml::{self, Node};
+use crate::testing::config;
+use crate::yaml::Node;
 
 pub const FLEET: &str = "fleet: {url: 'https://example.com/fleet.git'}\n";
 
 /// Plans the cluster `edge` in a package with `files`. Panics if a field of `spec` is invalid.
 pub fn plan_with(spec: &str, files: &[(&str, &str)]) -> (Plan, Vec<Diagnostic>) {
-    let head = format!(
-        "{{apiVersion: {CONFIG_API_VERSION}, kind: {CONFIG_KIND}, metadata: {{name: edge}}}}"
-    );
-    let mut object = yaml::parse(&head).unwrap();
-    object.set("spec", yaml::parse(spec).unwrap());
     let package = Package::of_files(files);
     let mut diagnostics = Vec::new();
-    let fleet =
-        load::<Sections>(vec![ConfigInput { object, source: None }], &package, &mut diagnostics);
+    let fleet = load::<Sections>(vec![config(spec)], &package, &mut diagnostics);
     let config = &fleet.unwrap_or_else(|| panic!("{diagnostics:?}")).clusters[0];
     let plan = plan(config, &package, &mut diagnostics);
     let diagnostics = plan.cluster.locate_all(diagnostics);

@@ -175,3 +175,53 @@ fn without_a_hub_a_changed_input_of_a_generator_needs_apply() {
         .stdout;
     assert!(printed.contains("needs `bootstrap-cluster apply`"), "{printed}");
 }
+
+/// What `diff` prints for a package that goes from `old` to `old` with `changes`.
+fn between(old: &str, changes: &str) -> String {
+    compare(&Fleet::new(old).rendered(), |fleet| fleet.set(changes)).succeeds().stdout
+}
+
+#[test]
+fn a_package_does_not_differ_from_itself() {
+    for spec in ["{}", "{delivery: direct, flux: {installer: operator}}", "delivery: inline"] {
+        assert_eq!(between(spec, "{}"), "No cluster changes.\n", "{spec}");
+    }
+}
+
+#[test]
+fn a_new_dependency_is_a_change() {
+    let entries = |after| {
+        format!(
+            "flux: {{kustomizations: [{{name: db, path: db}}, {{name: web, path: web, dependsOn: [{after}]}}]}}"
+        )
+    };
+    assert_eq!(between(&entries(""), &entries("db")), "edge-01: changes what web waits for\n");
+}
+
+#[test]
+fn a_move_to_flux_operator_names_everything_that_it_changes() {
+    let printed = between("flux: {}", "flux: {installer: operator}");
+    assert!(printed.contains("from now on") && !printed.contains("changes  of"), "{printed}");
+}
+
+#[test]
+fn a_new_version_hides_no_other_change() {
+    let chart = |version| {
+        format!(
+            "charts: [{{name: web, repo: 'https://charts.example.com', version: {version}, namespace: web}}]"
+        )
+    };
+    let old = format!("flux: {{installer: operator}}\n{}", chart("1.0.0"));
+    let printed =
+        between(&old, &format!("flux: {{registry: example.com/flux}}\n{}", chart("1.1.0")));
+    assert!(printed.contains("1.0.0 to 1.1.0") && printed.contains("registry"), "{printed}");
+}
+
+#[test]
+fn a_patch_with_fluxs_ssa_annotation_does_not_hide_that_apply_is_needed() {
+    let patch = "{kind: ServiceAccount, apiVersion: v1, metadata: {name: a, annotations: {kustomize.toolkit.fluxcd.io/ssa: Merge}}}";
+    let old = format!(
+        "{{delivery: direct, flux: {{owner: hub, version: v2.8.7, patches: [{{target: {{kind: ServiceAccount}}, patch: '{patch}'}}]}}}}"
+    );
+    assert!(between(&old, "flux: {version: v2.8.8}").contains("needs `bootstrap-cluster apply`"));
+}

@@ -1,11 +1,16 @@
-//! `init`, `diff` and the everyday output. `apply` and `status` are in `clusters`.
+//! The commands other than `render`.
 
 mod deletions;
-mod diff;
-mod direct;
+pub mod diff;
+mod explain;
 mod output;
+mod seal;
+mod verdict;
 
 mod with_tools {
+    mod apply;
     mod diff;
+    mod guards;
     mod init;
+    mod status;
 }

@@ -1,9 +1,10 @@
 //! `spec.discover`.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::fleets::package;
 use crate::support::fleet::Fleet;
+use crate::support::objects::{object, secret};
 
 const DECLARED: &str = "\
 apiVersion: cluster.x-k8s.io/v1beta1
@@ -61,18 +62,6 @@ fn a_listed_cluster_adds_to_the_discovered_one_of_its_name() {
 }
 
 #[test]
-fn two_clusters_of_one_name_are_refused() {
-    let fleet = declared("  discover: {}\n");
-    let duplicate = "apiVersion: cluster.x-k8s.io/v1beta1\nkind: Cluster\nmetadata: {name: capi, namespace: west}\n";
-    fleet.write("fleet/west.yaml", duplicate);
-    let error = fleet.refusal().finding("error", "west.yaml", "spec.discover");
-    assert!(
-        error.message.contains("declared.yaml declares another cluster named `capi`"),
-        "{error:?}"
-    );
-}
-
-#[test]
 fn a_cluster_that_is_no_longer_declared_keeps_its_files() {
     let fleet = declared("  discover: {}\n");
     fleet.render();
@@ -94,6 +83,21 @@ fn a_blueprints_cluster_leaves_no_placeholder_for_the_next() {
         .render();
     assert!(fleet.read("fleet/hub/prod.yaml").contains("interval: 7m"));
     assert_eq!(fleet.snapshot().files_containing("{vars."), ["fleet/bootstrap.yaml"]);
+}
+
+#[test]
+fn clusters_are_discovered_in_a_list_and_a_secret_in_one_is_named() {
+    let list = |item: Value| json!({"apiVersion": "v1", "kind": "List", "metadata": {"resourceVersion": ""}, "items": [item]});
+    let fleet = Fleet::new("{discover: {}, hub: {resources: []}}");
+    fleet
+        .put("fleet/all.yaml", &list(object("cluster.x-k8s.io/v1beta1", "Cluster", "sites", "a")))
+        .render();
+    assert_eq!(fleet.step_object("a", "sync")["metadata"]["namespace"], "sites");
+
+    fleet
+        .set("secrets: [{name: db, namespace: shop, from: {seal: db}}]")
+        .put("fleet/got.yaml", &list(secret("", "db", json!({"a": "b"}))));
+    fleet.assert_refused(&[("from.seal", "inside a List, in got.yaml")]);
 }
 
 mod with_tools {

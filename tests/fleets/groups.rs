@@ -81,37 +81,6 @@ fn matched_groups_come_first_then_listed_ones_the_entry_and_its_overrides() {
 }
 
 #[test]
-fn an_error_names_the_group_and_the_entry_that_it_came_from() {
-    for (group, field, words) in [
-        (
-            "flux: {kustomizations: [{name: b, path: /b, timeout: soon}]}",
-            "groups.prod.flux.kustomizations[0].timeout",
-            "duration",
-        ),
-        (
-            "flux: {kustomizations: [{name: b, path: /b, dependsOn: [c]}]}",
-            "groups.prod.flux.kustomizations[0].dependsOn",
-            "no profile",
-        ),
-        (
-            "flux: {kustomizations: [{name: b}]}",
-            "groups.prod.flux.kustomizations[0].path",
-            "required",
-        ),
-        ("namespace: Not_Valid", "groups.prod.namespace", "invalid name"),
-        ("vars: {x: '{vars.missing}'}", "groups.prod.vars.x", "has no variable `missing`"),
-        ("flx: {}", "groups.prod.flx", "did you mean `flux`"),
-        ("matchLabels: [a]", "groups.prod.matchLabels", "a map"),
-    ] {
-        let spec = "flux: {kustomizations: [{name: a, path: /a}]}, clusters: [{name: a, groups: [prod]}, {name: b, groups: [prod]}]";
-        Fleet::new(&format!("{{{spec}, groups: {{prod: {{{group}}}}}}}"))
-            .assert_refused(&[(field, words)]);
-    }
-    Fleet::new("{groups: {prod: {}}, cluster: {groups: [prd]}}")
-        .assert_refused(&[("cluster.groups[0]", "did you mean `prod`")]);
-}
-
-#[test]
 fn a_mistake_in_a_group_is_reported_once_with_or_without_members() {
     for (group, field, words) in [
         ("flux: {verison: v2.8.7}", "flux.verison", "did you mean `version`"),
@@ -152,17 +121,6 @@ fn a_group_without_members_may_leave_fields_and_variables_to_other_layers() {
     assert_eq!(fleet.changes(), [""; 0]);
 }
 
-#[test]
-fn a_removal_that_can_match_nothing_gets_a_warning() {
-    let fleet = Fleet::new(
-        "{flux: {kustomizations: [{name: shop, path: /a}]}, groups: {g: {flux: {kustomizations: [{name: shpo, remove: true}]}}}}",
-    );
-    fleet
-        .render()
-        .finding("warning", "bootstrap.yaml", "spec.groups.g.flux.kustomizations[0]")
-        .assert_remedy_has("`shop`");
-}
-
 const RULES: &str = "fleet/profiles/_shared/shop/.sops.yaml";
 
 fn sharing(clusters: &str) -> Fleet {
@@ -197,15 +155,6 @@ fn a_placeholder_is_refused_only_in_a_label_that_groups_match_on() {
     .assert_refused(&[("clusters[0].labels.region", "before placeholders are expanded")]);
     Fleet::new("vars: {r: eu}\ngroups: {eu: {matchLabels: {region: '{vars.r}'}}}")
         .assert_refused(&[("matchLabels.region", "before placeholders are expanded")]);
-}
-
-#[test]
-fn a_removal_drops_one_bare_name_and_keeps_the_others() {
-    let fleet = Fleet::new(
-        "groups: {g: {dependsOn: [net, infra]}}\nclusters: [{name: edge-01, groups: [g], dependsOn: [{name: net, remove: true}]}]",
-    );
-    assert!(!fleet.render().stderr.contains("nothing is removed"));
-    assert_eq!(fleet.step("flux")["dependsOn"], json!([{"name": "infra"}]));
 }
 
 mod with_tools {

@@ -67,27 +67,6 @@ fn a_mistake_is_reported_once_at_its_own_field() {
     assert!(stderr.contains("did you mean `flux`?"), "{stderr}");
 }
 
-#[test]
-fn clusters_whose_names_or_paths_collide_are_refused() {
-    for (spec, cause) in [
-        ("  clusters: [{name: a}, {name: a}]\n", "duplicate cluster name `a`"),
-        (
-            "  flux: {osm: {}}\n  clusters: [{name: Edge_1}, {name: edge.1}]\n",
-            "duplicate cluster name `edge-1`",
-        ),
-        (
-            "  clusters: [{name: a, overrides: {fleet: {auth: {copy: x-sync}}}}, {name: a-copy-x}]\n",
-            "would both have Kustomization flux-system/a-copy-x-sync",
-        ),
-        (
-            "  cluster: {name: a}\n  clusters: [{name: b}]\n",
-            "cannot be used together with `clusters`",
-        ),
-    ] {
-        package(spec).refusal().assert_stderr_has(cause);
-    }
-}
-
 mod with_tools {
     use super::*;
 

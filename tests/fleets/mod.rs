@@ -3,8 +3,11 @@
 mod discover;
 mod groups;
 mod listed;
-mod scale;
 mod variables;
+
+mod slow {
+    mod scale;
+}
 
 use crate::support::fleet::{Fleet, text};
 
@@ -15,4 +18,9 @@ fn config(spec: &str) -> String {
 
 fn package(spec: &str) -> Fleet {
     Fleet::from_text(config(spec)).with_kptfile()
+}
+
+#[test]
+fn cases() {
+    crate::support::cases::run("fleets");
 }

@@ -55,28 +55,6 @@ fn variables_work_in_names_paths_urls_refs_values_and_patches() {
 }
 
 #[test]
-fn a_mistake_in_a_variable_is_reported_once_at_its_place() {
-    for (spec, field, words) in [
-        ("fleet: {branch: '{vars.evn}'}, vars: {env: a}", "fleet.branch", "did you mean `env`"),
-        ("fleet: {branch: '{var.env}'}, vars: {env: a}", "fleet.branch", "unknown placeholder"),
-        ("vars: {a: '{vars.b}', b: '{vars.a}'}, fleet: {branch: '{vars.a}'}", "vars.a", "cycle"),
-        ("vars: {a-b: x}", "vars.a-b", "invalid variable name"),
-        ("vars: {cluster: x}", "vars.cluster", "always"),
-        ("vars: {a: '${other}', b: '{vars.a}'}", "vars.a", "`${`"),
-        ("vars: {a: \"x\\nkey: 1\"}", "vars.a", "line break"),
-        ("vars: {a: [x]}", "vars.a", "not a list"),
-        (
-            "vars: {a: '../..'}, flux: {kustomizations: [{name: a, path: '{vars.a}'}]}",
-            "path",
-            "leaves the folder",
-        ),
-        ("argocd: {values: {a: '{vars.b}'}}", "argocd.values", "no variable `b`"),
-    ] {
-        Fleet::new(&format!("{{clusters: [a, b], {spec}}}")).assert_refused(&[(field, words)]);
-    }
-}
-
-#[test]
 fn a_reference_without_a_variable_or_a_default_stops_the_run() {
     let fleet = substituting(
         "x".into(),

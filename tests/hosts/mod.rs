@@ -1,22 +1,23 @@
-//! Bootstrapping a cluster under each host: kpt, kustomize, a plain folder and bare stdin.
+//! The hosts: kpt, kustomize, a plain folder and bare stdin.
 
-mod config;
+mod broken;
 mod example;
-mod expected;
-mod flux_section;
+pub mod expected;
 mod folder;
-mod git;
-mod harness;
-mod interrupted;
-mod keys;
-mod mistakes;
+mod gate;
+mod location;
 mod ownership;
-mod properties;
+mod placement;
 mod protocol;
-mod sealing;
-mod stream;
 mod testdata;
 
+mod slow {
+    mod interrupted;
+}
+
 mod with_tools {
+    mod input;
     mod kustomize;
+    mod sealed_config;
+    mod sections;
 }

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::hosts::stream::{Response, block_list, example, generate, list, refused};
 use crate::support::fleet::{Fleet, Host};
 use crate::support::objects::{config_map, to_yaml};
+use crate::support::stream::{Response, block_list, example, generate, list, refused};
 use crate::support::tools::{BINARY, bootstrap_cluster, function, tool};
 use crate::support::yaml;
 

@@ -3,6 +3,7 @@
 // Every test binary compiles all of this and uses a part.
 #![allow(dead_code)]
 
+pub mod cases;
 pub mod command;
 pub mod driver;
 pub mod files;
@@ -13,10 +14,12 @@ pub mod keys;
 pub mod objects;
 pub mod podman;
 pub mod repo;
+pub mod rollout;
 pub mod schema_examples;
 pub mod schema_validator;
 pub mod servers;
 pub mod sops_file;
 pub mod spy;
+pub mod stream;
 pub mod tools;
 pub mod yaml;

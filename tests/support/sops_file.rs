@@ -1,5 +1,5 @@
 //! Opens a Secret that the product has sealed, for the fast tests, which have no sops program.
-//! It shares no code with the product, and `hosts/harness.rs` compares it with sops.
+//! It shares no code with the product, and `harness/helpers.rs` compares it with sops.
 
 use std::io::Read;
 

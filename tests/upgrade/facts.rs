@@ -78,8 +78,11 @@ impl Facts {
         }
         for (fact @ (topic, subject), value) in &self.0 {
             // Another step may deliver a key that the package had.
-            let is_known_key =
-                || before.0.iter().any(|((other, _), old)| other == topic && old == value);
+            let is_in_step = subject.contains("bootstrap/") || subject.contains("hub/");
+            let is_known_key = || {
+                is_in_step
+                    && before.0.iter().any(|((other, _), old)| other == topic && old == value)
+            };
             let is_new = *topic == Topic::Cluster || (*topic == Topic::Key && !is_known_key());
             if is_new && !before.0.contains_key(fact) {
                 violations.push((*topic, format!("added: {subject}")));

@@ -2,16 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use super::change::{Changes, Risk};
+use super::change::{Change, Changes};
 use super::snapshot::ClusterState;
 use super::{installs, objects, sync_changes};
 
 /// `old` is the state of the same running cluster, which may have had another name.
 pub fn between(old: Option<&ClusterState>, new: Option<&ClusterState>) -> Changes {
-    let notable = |what: &str| (Risk::Notable, what.to_owned());
     let (old, new) = match (old.filter(|old| !old.plan.cluster.is_absent()), new) {
         (None, Some(new)) if !new.plan.cluster.is_absent() => {
-            return vec![notable(if new.public_keys.is_empty() {
+            return vec![Change::notable(if new.public_keys.is_empty() {
                 "new"
             } else {
                 "new, with a new key"
@@ -19,16 +18,18 @@ pub fn between(old: Option<&ClusterState>, new: Option<&ClusterState>) -> Change
         }
         (None, _) => return Vec::new(),
         (Some(_), None) => {
-            return vec![notable("no longer in the config; the generated files stay")];
+            return vec![Change::notable("no longer in the config; the generated files stay")];
         }
         (Some(_), Some(new)) if new.plan.cluster.is_absent() => {
-            return vec![notable("retired; the hub drops its steps, and the workloads stay")];
+            return vec![Change::notable(
+                "retired; the hub drops its steps, and the workloads stay",
+            )];
         }
         (Some(old), Some(new)) => (old, new),
     };
     let before = &old.plan.cluster;
     let after = &new.plan.cluster;
-    let mut changes: Changes = of_cluster(old, new).iter().map(|what| notable(what)).collect();
+    let mut changes: Changes = of_cluster(old, new).into_iter().map(Change::notable).collect();
     changes.extend(sync_changes::between(old, new));
     let (of_installs, explained) = installs::between(&old.plan, &new.plan);
     changes.extend(of_installs);
@@ -36,7 +37,7 @@ pub fn between(old: Option<&ClusterState>, new: Option<&ClusterState>) -> Change
         let [from, to] =
             [before, after].map(|cluster| cluster.variables.get(name).unwrap_or("unset"));
         if from != to {
-            changes.push((Risk::Routine, format!("the variable {name}: {from} to {to}")));
+            changes.push(Change::routine(format!("the variable {name}: {from} to {to}")));
         }
     }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 
-use super::change::Risk;
+use super::change::{Change, Risk};
 use super::snapshot::{ClusterState, Snapshot};
 use super::{cluster, sync_changes};
 use crate::api::flux::KubeConfigReference;
@@ -36,14 +36,17 @@ pub fn between<'n>(old: &'n Snapshot, new: &'n Snapshot) -> Vec<Group> {
         (name.as_str(), cluster::between(same_cluster.or(same_name), after))
     };
     let by_cluster: Vec<_> = Vec::from_iter(names).into_par_iter().map(compare).collect();
-    let mut by_text: IndexMap<(Risk, String), IndexSet<&str>> = IndexMap::new();
+    let mut by_text: IndexMap<Change, IndexSet<&str>> = IndexMap::new();
     for (name, changes) in by_cluster {
         for change in changes {
             by_text.entry(change).or_default().insert(name);
         }
     }
-    let folded =
-        fold(by_text.into_iter().map(|((risk, what), names)| (risk, Vec::from_iter(names), what)));
+    let folded = fold(
+        by_text
+            .into_iter()
+            .map(|(Change { risk, what }, names)| (risk, Vec::from_iter(names), what)),
+    );
     let mut members: HashMap<&str, BTreeSet<&str>> = HashMap::new();
     for (name, state) in &new.clusters {
         for group in &state.plan.cluster.groups {
@@ -64,7 +67,7 @@ pub fn between<'n>(old: &'n Snapshot, new: &'n Snapshot) -> Vec<Group> {
             after,
             &(&before.objects - &after.objects),
         );
-        groups.extend(changes.into_iter().map(|(risk, what)| Group {
+        groups.extend(changes.into_iter().map(|Change { risk, what }| Group {
             risk,
             who: "the hub".to_owned(),
             what,

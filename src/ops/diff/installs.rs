@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
-use super::change::{Changes, Risk};
+use super::change::{Change, Changes};
 use super::fields;
 use crate::api::flux_operator::FluxInstanceSpec;
 use crate::api::meta::Object;
@@ -103,7 +103,7 @@ pub fn between(old: &Plan, new: &Plan) -> (Changes, Explained) {
     let mut explained = Explained::new();
     for (name, install) in &after {
         let Some(earlier) = before.get(name) else {
-            changes.push((Risk::Notable, format!("installs {name} {}", install.version)));
+            changes.push(Change::notable(format!("installs {name} {}", install.version)));
             continue;
         };
         let fields = compare(name, earlier, install, &mut changes);
@@ -115,9 +115,9 @@ pub fn between(old: &Plan, new: &Plan) -> (Changes, Explained) {
     for name in before.keys().filter(|name| !after.contains_key(*name)) {
         let uninstalls = |step: &Step| matches!(&step.payload, Payload::Chart(chart) if release_name(chart) == *name);
         if new.steps.iter().any(uninstalls) {
-            changes.push((Risk::Deletes, format!("uninstalls {name}")));
+            changes.push(Change::deletes(format!("uninstalls {name}")));
         } else {
-            changes.push((Risk::Notable, format!("stops upgrading {name}, which stays installed")));
+            changes.push(Change::notable(format!("stops upgrading {name}, which stays installed")));
         }
         for object in &before[name].objects {
             explained.entry(object.clone()).or_default().extend(["metadata", "spec"]);
@@ -130,21 +130,21 @@ pub fn between(old: &Plan, new: &Plan) -> (Changes, Explained) {
 fn compare(name: &str, old: &Install, new: &Install, changes: &mut Changes) -> Vec<&'static str> {
     let mut explained = Vec::new();
     if old.version != new.version {
-        changes.push((Risk::Notable, format!("{name} {} to {}", old.version, new.version)));
+        changes.push(Change::notable(format!("{name} {} to {}", old.version, new.version)));
         explained.extend(VERSION_FIELDS);
     }
     match (&old.settings, &new.settings) {
         (None, None) => {}
         (Some(old), Some(new)) => {
             if let Some(fields) = fields::changed(old, new, &[]) {
-                changes.push((Risk::Routine, format!("changes {fields} of {name}")));
+                changes.push(Change::routine(format!("changes {fields} of {name}")));
                 explained.extend(SETTINGS_FIELDS);
             }
         }
         (_, new) => {
             let installer =
                 if new.is_none() { "through Flux Operator" } else { "from its manifests" };
-            changes.push((Risk::Notable, format!("installs {name} {installer} from now on")));
+            changes.push(Change::notable(format!("installs {name} {installer} from now on")));
             explained.push("spec");
         }
     }

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::change::{Changes, Risk};
+use super::change::{Change, Changes};
 use super::fields;
 use super::installs::Explained;
 use super::snapshot::ClusterState;
@@ -32,7 +32,7 @@ pub fn between(old: &ClusterState, new: &ClusterState, explained: &Explained) ->
     let mut changes = ObjectChanges { of_sources: Changes::new(), others: Changes::new() };
     for key @ (_, identity) in old.objects.keys() {
         if !new.objects.contains_key(key) && !has_own_line(identity) && identity.name != variables {
-            changes.others.push((Risk::Notable, format!("no longer delivers {}", name_of(key))));
+            changes.others.push(Change::notable(format!("no longer delivers {}", name_of(key))));
         }
     }
 
@@ -43,7 +43,7 @@ pub fn between(old: &ClusterState, new: &ClusterState, explained: &Explained) ->
         }
         let Some(earlier) = old.objects.get(key) else {
             if !has_own_line(identity) {
-                changes.others.push((Risk::Routine, format!("adds {}", name_of(key))));
+                changes.others.push(Change::routine(format!("adds {}", name_of(key))));
             }
             continue;
         };
@@ -69,10 +69,10 @@ pub fn between(old: &ClusterState, new: &ClusterState, explained: &Explained) ->
         }
     }
     for (fields, names) in by_fields {
-        changes.others.push((
-            Risk::Routine,
-            format!("changes {fields} of {}", abbreviate(&names, 3).join(", ")),
-        ));
+        changes.others.push(Change::routine(format!(
+            "changes {fields} of {}",
+            abbreviate(&names, 3).join(", ")
+        )));
     }
     changes
 }
@@ -100,14 +100,11 @@ fn of_source(source: &Identity, old: &Node, new: &Node) -> Changes {
     };
     let mut changes = Changes::new();
     if address(&old) != address(&new) {
-        changes.push((
-            Risk::Notable,
-            format!(
-                "points {source} at {} instead of {}; Flux prunes whatever is not there",
-                address(&new),
-                address(&old)
-            ),
-        ));
+        changes.push(Change::notable(format!(
+            "points {source} at {} instead of {}; Flux prunes whatever is not there",
+            address(&new),
+            address(&old)
+        )));
     }
 
     let defaults = ignore_rules([].into_iter());
@@ -115,15 +112,40 @@ fn of_source(source: &Identity, old: &Node, new: &Node) -> Changes {
         |line: &&str| old.ignore.lines().chain(defaults.lines()).any(|known| known == *line);
     let added: Vec<&str> = new.ignore.lines().filter(|line| !is_known(line)).collect();
     if !added.is_empty() {
-        changes.push((
-            Risk::Deletes,
-            format!(
-                "makes {source} ignore {}, which deletes any workloads in such files",
-                added.join(", ")
-            ),
-        ));
+        changes.push(Change::deletes(format!(
+            "makes {source} ignore {}, which deletes any workloads in such files",
+            added.join(", ")
+        )));
     } else if old.ignore != new.ignore {
-        changes.push((Risk::Routine, format!("makes {source} ignore fewer files")));
+        changes.push(Change::routine(format!("makes {source} ignore fewer files")));
     }
     changes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ops::diff::change::Risk;
+    use crate::yaml::parse;
+
+    fn risks(old: &str, new: &str) -> Vec<Risk> {
+        let [old, new] = [old, new].map(|spec| parse(&format!("spec: {spec}")).unwrap());
+        let changes = of_source(&Identity::new("", "GitRepository", "", "fleet"), &old, &new);
+        changes.iter().map(|change| change.risk).collect()
+    }
+
+    #[test]
+    fn a_new_url_or_revision_is_notable() {
+        let old = "{url: a, ref: {branch: main}}";
+        assert_eq!(risks(old, "{url: b, ref: {branch: main}}"), [Risk::Notable]);
+        assert_eq!(risks(old, "{url: a, ref: {tag: v1}}"), [Risk::Notable]);
+        assert_eq!(risks(old, "{url: a, ref: {branch: main}, interval: 1h}"), []);
+    }
+
+    #[test]
+    fn only_a_new_ignore_rule_deletes() {
+        assert_eq!(risks("{}", "{ignore: a.yaml}"), [Risk::Deletes]);
+        assert_eq!(risks("{ignore: a.yaml}", "{ignore: b.yaml}"), [Risk::Deletes]);
+        assert_eq!(risks("{ignore: a.yaml}", "{}"), [Risk::Routine]);
+    }
 }

@@ -6,6 +6,8 @@ mod orphans;
 mod prerequisites;
 mod report;
 mod steps;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 

@@ -1,11 +1,10 @@
-//! A client for the loops that poll an API server. It runs curl, as kubectl is slow to start.
+//! A client for the loops that poll an API server. It knows their few resources by heart.
 
 use serde_json::Value;
 
-use crate::support::command::Cmd;
-use crate::support::repo::Repo;
 use crate::support::servers::ApiServer;
-use crate::support::tools::tool;
+use crate::support::servers::client::Client;
+use crate::support::servers::http::Request;
 use crate::support::yaml::{elements, text};
 
 pub struct Resource {
@@ -24,24 +23,19 @@ pub const KUSTOMIZATIONS: Resource =
 
 pub struct Api {
     pub name: &'static str,
-    url: String,
-    credentials: Repo,
+    client: Client,
 }
 
 impl Api {
     pub fn of(server: &ApiServer) -> Self {
-        let client = server.ca.issue_client("lab", &["system:masters"]);
-        let credentials = Repo::empty();
-        credentials
-            .write("ca", &server.ca.cert)
-            .write("cert", client.cert)
-            .write("key", client.key);
-        Self { name: server.name, url: server.url.clone(), credentials }
+        Self { name: server.name, client: server.client(&server.kubeconfig).unwrap() }
     }
 
     /// The objects of all namespaces; none if the server lacks their CRD.
     pub fn list(&self, resource: &Resource) -> Vec<Value> {
-        match self.request(self.curl(&format!("{}/{}", resource.group_path, resource.plural))) {
+        match self
+            .request(Request::new("GET", format!("{}/{}", resource.group_path, resource.plural)))
+        {
             Some(list) => elements(&list["items"]).to_vec(),
             None => Vec::new(),
         }
@@ -59,29 +53,12 @@ impl Api {
 
     fn patch_path(&self, path: &str, patch: Value) {
         let header = "Content-Type: application/merge-patch+json";
-        let args = ["--request", "PATCH", "--header", header, "--data", &patch.to_string()];
-        self.request(self.curl(path).args(args));
-    }
-
-    fn curl(&self, path: &str) -> Cmd {
-        tool("curl")
-            .cwd(self.credentials.root())
-            .args(["--cacert", "ca", "--cert", "./cert", "--key", "key", "--noproxy", "*"])
-            .args(["--silent", "--show-error", "--retry", "5", "--write-out", "\n%{http_code}"])
-            .arg(format!("{}/{path}?pretty=false", self.url))
+        self.request(Request::patch(path.to_owned(), header, &patch));
     }
 
     /// `None` stands for "not found".
-    fn request(&self, curl: Cmd) -> Option<Value> {
-        let printed = curl.succeeds().stdout;
-        let (bodies, code) = printed.rsplit_once('\n').unwrap();
-        // After a retry, the answers to the earlier tries come first.
-        let body = bodies.lines().next_back().unwrap_or_default();
-        match code {
-            "200" => Some(serde_json::from_str(body).unwrap()),
-            "404" => None,
-            _ => panic!("the {} answered {code}: {body}", self.name),
-        }
+    fn request(&self, request: Request) -> Option<Value> {
+        self.client.http.send(&[request]).unwrap().remove(0).found().unwrap()
     }
 }
 

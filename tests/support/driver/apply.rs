@@ -8,11 +8,11 @@ use serde_json::Value;
 
 use super::kustomization::{Key, Kustomization};
 use super::objects::{self, has_switch, is_among, is_create_only, is_ignored};
-use crate::support::servers::kubectl::Kubectl;
+use crate::support::servers::client::Client;
 
 const FIELD_MANAGER: &str = "kustomize-controller";
 
-pub fn apply(client: &Kubectl, kustomization: &Kustomization, wanted: &[Value]) -> Result<()> {
+pub fn apply(client: &Client, kustomization: &Kustomization, wanted: &[Value]) -> Result<()> {
     let create_only: Vec<_> =
         wanted.iter().filter(|object| is_create_only(object)).cloned().collect();
     let present = client.get(&create_only)?;
@@ -29,11 +29,7 @@ pub fn apply(client: &Kubectl, kustomization: &Kustomization, wanted: &[Value]) 
     }
 }
 
-fn apply_or_recreate(
-    client: &Kubectl,
-    kustomization: &Kustomization,
-    object: &Value,
-) -> Result<()> {
+fn apply_or_recreate(client: &Client, kustomization: &Kustomization, object: &Value) -> Result<()> {
     let forced = kustomization.is("force") || has_switch(object, "force", "enabled");
     let object = slice::from_ref(object);
     match client.apply(object, FIELD_MANAGER) {
@@ -66,7 +62,7 @@ fn without_string_data(object: &Value) -> Value {
 
 /// Skips objects that disable pruning, or that another Kustomization has taken over.
 /// Returns the ids of what it deleted.
-pub fn prune(client: &Kubectl, owner: &Key, stale: &[Value]) -> Result<Vec<String>> {
+pub fn prune(client: &Client, owner: &Key, stale: &[Value]) -> Result<Vec<String>> {
     let mut doomed = client.get(stale)?;
     doomed.retain(|live| {
         Key::owner_of(owner.server, live) == *owner

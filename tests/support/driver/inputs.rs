@@ -10,12 +10,12 @@ use super::build::BuildInputs;
 use super::fetch::{self, Credentials};
 use super::kustomization::{Key, Kustomization};
 use crate::support::files::Snapshot;
+use crate::support::servers::client::Client;
 use crate::support::servers::forge::FORGE;
-use crate::support::servers::kubectl::Kubectl;
 use crate::support::servers::{ApiServer, Servers, secret_data};
 use crate::support::yaml::{elements, text};
 
-/// Every resource that `Inputs` looks up, for one kubectl call.
+/// Every resource that `Inputs` looks up.
 pub const RESOURCES: &str = "kustomizations.kustomize.toolkit.fluxcd.io,\
     gitrepositories.source.toolkit.fluxcd.io,ocirepositories.source.toolkit.fluxcd.io,\
     secrets,configmaps,deployments";
@@ -32,9 +32,9 @@ pub struct Target {
 }
 
 impl Target {
-    pub fn client(&self, servers: &Servers) -> Result<Kubectl> {
+    pub fn client(&self, servers: &Servers) -> Result<Client> {
         let client = servers.hub.client(&self.kubeconfig)?;
-        Ok(self.service_account.iter().cloned().fold(client, Kubectl::impersonating))
+        Ok(self.service_account.iter().cloned().fold(client, Client::impersonating))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Simulates Flux's controllers on the test servers, with the real git, flux, helm, sops and kubectl.
+//! Simulates Flux's controllers on the test servers, with the real git, flux, helm and sops.
 //! It knows Flux's API and none of the product's names.
 //!
 //! It is stricter than Flux in one way: nothing is retried, and the order is the worst one

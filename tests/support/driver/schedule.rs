@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::inputs::Target;
 use super::kustomization::Kustomization;
 use super::objects::{self, is_among};
-use crate::support::servers::kubectl::must_be_applied_first;
+use crate::support::servers::client::must_be_applied_first;
 
 /// A Kustomization that is built, and whose dependencies are ready.
 pub struct Candidate {

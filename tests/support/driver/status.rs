@@ -13,24 +13,9 @@ const SOURCES: &str =
 fn write(server: &ApiServer, objects: impl Iterator<Item = (Value, Value)>) {
     let with_status = |(object, status): (Value, Value)| {
         let metadata = json!({"name": object["metadata"]["name"], "namespace": object["metadata"]["namespace"]});
-        format!(
-            "{}\n",
-            json!({"apiVersion": object["apiVersion"], "kind": object["kind"], "metadata": metadata, "status": status})
-        )
+        json!({"apiVersion": object["apiVersion"], "kind": object["kind"], "metadata": metadata, "status": status})
     };
-    let stream: String = objects.map(with_status).collect();
-    if !stream.is_empty() {
-        server
-            .kubectl(&[
-                "apply",
-                "--server-side",
-                "--force-conflicts",
-                "--subresource=status",
-                "--filename=-",
-            ])
-            .stdin(stream)
-            .succeeds();
-    }
+    server.admin.apply_status(&Vec::from_iter(objects.map(with_status))).unwrap();
 }
 
 /// `failure` is the message of an object that is not ready.

@@ -145,6 +145,12 @@ impl Fleet {
         self
     }
 
+    /// Enough for the product to see a new repository, without running Git.
+    pub fn in_checkout(self) -> Self {
+        self.write(".git/config", "");
+        self
+    }
+
     fn folder(&self) -> &str {
         self.prefix.strip_suffix('/').unwrap_or(".")
     }

@@ -1,15 +1,15 @@
 //! One kube-apiserver, and what a test asks of it as its administrator.
 
 use std::collections::BTreeMap;
-use std::net::TcpStream;
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use super::certificates::Certificate;
+use super::client::Client;
 use super::daemon::{Daemon, free_port};
-use super::kubectl::Kubectl;
+use super::http::Request;
 use crate::support::command::Cmd;
 use crate::support::{files, yaml};
 
@@ -21,7 +21,7 @@ pub struct ApiServer {
     pub ca: Certificate,
     /// An administrator's, with everything inline.
     pub kubeconfig: String,
-    pub admin: Kubectl,
+    pub admin: Client,
     folder: PathBuf,
 }
 
@@ -65,7 +65,7 @@ impl ApiServer {
         );
         let daemon = Daemon::start("kube-apiserver", &folder, &args);
         let kubeconfig = kubeconfig(&url, &ca, &ca.issue_client("admin", &["system:masters"]));
-        let admin = Kubectl::new(&kubeconfig, parent).unwrap();
+        let admin = Client::new(&kubeconfig, parent).unwrap();
         (Self { name, url, ca, kubeconfig, admin, folder: parent.to_owned() }, daemon)
     }
 
@@ -74,15 +74,14 @@ impl ApiServer {
         let url = self.url.clone();
         let ca = self.ca.clone();
         let kubeconfig = self.kubeconfig.clone();
-        let admin = Kubectl::new(&kubeconfig, folder).unwrap();
+        let admin = Client::new(&kubeconfig, folder).unwrap();
         Self { name: self.name, url, ca, kubeconfig, admin, folder: folder.to_owned() }
     }
 
     pub(super) fn is_ready(&self) -> bool {
-        // The socket first, as it is cheaper than starting kubectl.
-        TcpStream::connect(self.url.trim_start_matches("https://")).is_ok()
-            && self.kubectl(&["get", "--raw=/readyz", "--request-timeout=10s"]).run().success()
-            && self.kubectl(&["get", "namespace", "default", "kube-system"]).run().success()
+        let paths = ["readyz", "api/v1/namespaces/default", "api/v1/namespaces/kube-system"];
+        let responses = self.admin.http.send(&paths.map(|path| Request::new("GET", path)));
+        responses.is_ok_and(|all| all.into_iter().all(|response| response.object().is_ok()))
     }
 
     /// Has no default namespace.
@@ -91,8 +90,8 @@ impl ApiServer {
     }
 
     /// A client for another kubeconfig, which may name either server.
-    pub fn client(&self, kubeconfig: &str) -> anyhow::Result<Kubectl> {
-        Kubectl::new(kubeconfig, &self.folder)
+    pub fn client(&self, kubeconfig: &str) -> anyhow::Result<Client> {
+        Client::new(kubeconfig, &self.folder)
     }
 
     pub fn kubeconfig_for(&self, client: &Certificate) -> String {
@@ -150,11 +149,8 @@ impl ApiServer {
     /// `None` also for an object that is being deleted. `namespace` is "" for a cluster-wide one.
     #[track_caller]
     pub fn find(&self, resource: &str, namespace: &str, name: &str) -> Option<Value> {
-        let get = ["get", resource, name, "--namespace", namespace, "--ignore-not-found", "-ojson"];
-        match self.kubectl(&get).try_stdout() {
-            Ok(printed) if printed.is_empty() => None,
-            Ok(printed) => Some(serde_json::from_str::<Value>(&printed).unwrap())
-                .filter(|object| object["metadata"]["deletionTimestamp"].is_null()),
+        match self.admin.find(resource, namespace, name) {
+            Ok(found) => found.filter(|object| object["metadata"]["deletionTimestamp"].is_null()),
             Err(error) => panic!("cannot get {resource} from the {}: {error}", self.name),
         }
     }

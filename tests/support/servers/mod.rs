@@ -3,10 +3,12 @@
 
 mod api_server;
 pub mod certificates;
+pub mod client;
 pub mod daemon;
+mod discovery;
 mod etcd;
 pub mod forge;
-pub mod kubectl;
+pub mod http;
 mod pair;
 mod slots;
 

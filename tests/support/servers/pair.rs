@@ -3,18 +3,20 @@
 use std::thread;
 use std::time::Duration;
 
+use serde_json::Value;
 use tempfile::TempDir;
 
 use super::api_server::ApiServer;
 use super::daemon::Daemon;
 use super::etcd::{Etcd, Revisions};
+use super::http::Request;
 use crate::support::flux_manifests;
 
 pub struct Pair {
     pub hub: ApiServer,
     pub cluster: ApiServer,
     initial_revisions: Revisions,
-    initial_groups: [String; 2],
+    initial_groups: [Value; 2],
     _daemons: [Daemon; 2],
     etcd: Etcd,
 }
@@ -53,6 +55,6 @@ impl Pair {
     }
 }
 
-fn groups(server: &ApiServer) -> String {
-    server.kubectl(&["get", "--raw=/apis"]).succeeds().stdout
+fn groups(server: &ApiServer) -> Value {
+    server.admin.http.send(&[Request::new("GET", "apis")]).unwrap().remove(0).object().unwrap()
 }

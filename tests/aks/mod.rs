@@ -1,0 +1,8 @@
+//! The `aks` section.
+
+mod configuration;
+
+#[test]
+fn cases() {
+    crate::support::cases::run("aks");
+}

@@ -1,0 +1,13 @@
+//! The `argocd` section.
+
+mod application;
+mod secrets;
+
+mod with_tools {
+    mod servers;
+}
+
+#[test]
+fn cases() {
+    crate::support::cases::run("argocd");
+}

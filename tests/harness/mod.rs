@@ -1,0 +1,7 @@
+//! The helpers in `support` fail when they should.
+
+mod helpers;
+
+mod with_tools {
+    mod driver;
+}

@@ -1,0 +1,13 @@
+//! The `packages` section.
+
+mod root_sync;
+mod staged;
+
+mod with_tools {
+    mod servers;
+}
+
+#[test]
+fn cases() {
+    crate::support::cases::run("packages");
+}

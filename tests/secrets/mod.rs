@@ -1,0 +1,17 @@
+//! Secrets: how they are sealed and delivered, and that none stays in clear.
+
+mod delivered;
+mod leaks;
+mod sealing;
+mod unsealed;
+mod values;
+
+mod with_tools {
+    mod limits;
+    mod sops_forms;
+}
+
+#[test]
+fn cases() {
+    crate::support::cases::run("secrets");
+}
