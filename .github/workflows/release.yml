@@ -11,7 +11,15 @@ env:
   REPOSITORY_IMAGE: ghcr.io/${{ github.repository }}
 
 jobs:
+  test:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+      - name: Test the optimised image and the installed crate
+        run: scripts/test-release
+
   build:
+    needs: test
     strategy:
       matrix:
         include:

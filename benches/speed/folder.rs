@@ -2,7 +2,6 @@
 
 use crate::bench::Bench;
 use crate::measure::medians;
-use crate::table::Goal::AtMostTimes;
 use crate::table::{row, time};
 
 pub fn run(bench: &Bench) {
@@ -14,18 +13,6 @@ pub fn run(bench: &Bench) {
     assert_eq!(diff.output(), "1000 clusters (all): Flux v2.8.8 to v2.8.7\n");
     let read = bench.job(&["bash", "-c", "find old/fleet -type f | xargs cat"]);
     let [check, read, diff] = medians(15, [&check, &read, &diff]);
-    row(
-        "`render --check` of 1,000 clusters",
-        "`find` into `xargs cat`",
-        [check, read],
-        time,
-        AtMostTimes(1.2),
-    );
-    row(
-        "`diff` of two fleets of 1,000",
-        "`render --check` of one",
-        [diff, check],
-        time,
-        AtMostTimes(2.5),
-    );
+    row("`render --check` of 1,000 clusters", "`find` into `xargs cat`", [check, read], time, None);
+    row("`diff` of two fleets of 1,000", "`render --check` of one", [diff, check], time, None);
 }

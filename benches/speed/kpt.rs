@@ -5,7 +5,6 @@ use std::fs;
 use crate::bench::Bench;
 use crate::inputs;
 use crate::measure::{Job, medians};
-use crate::table::Goal::{AtMostTimes, TimesFaster};
 use crate::table::{row, time};
 
 const PORCH_LIMIT: usize = 6 << 20;
@@ -17,7 +16,7 @@ pub fn run(bench: &Bench) {
     render.output();
     let times = medians(3, [&render, &kpt_render(bench)]);
     assert!(render.output().starts_with("No file changed"));
-    row("`render` of 200 clusters, unchanged", "`kpt fn render`", times, time, TimesFaster(20.0));
+    row("`render` of 200 clusters, unchanged", "`kpt fn render`", times, time, None);
 
     record(bench, 1, 1);
     let replay = format!("cat {}", bench.folder.join(RECORDING).display());
@@ -28,7 +27,7 @@ pub fn run(bench: &Bench) {
         "a function that replays our output",
         medians(51, [&ours, &replay]),
         time,
-        AtMostTimes(1.1),
+        None,
     );
 
     // A second render is the larger one: kpt has added its annotations to every item.

@@ -1,5 +1,5 @@
 //! Measures the static binary, and prints the tables of docs/performance.md and docs/sizing.md.
-//! `BENCH_ONLY=scale` runs one part.
+//! It fails if a goal is missed. `BENCH_ONLY=scale` runs one part.
 
 #[path = "../../tests/support/mod.rs"]
 mod support;
@@ -15,6 +15,7 @@ mod scale;
 mod table;
 
 use std::env;
+use std::process::ExitCode;
 
 use bench::Bench;
 use support::keys::AgeKey;
@@ -28,7 +29,7 @@ const PARTS: [(&str, Part); 5] = [
     ("hub", hub::run),
 ];
 
-fn main() {
+fn main() -> ExitCode {
     let scratch = tempfile::tempdir().unwrap();
     let bench = Bench {
         binary: env::var("BENCH_BINARY").expect("start the benchmark with scripts/bench"),
@@ -37,8 +38,10 @@ fn main() {
     };
     table::header();
     let only = env::var("BENCH_ONLY").unwrap_or_default();
-    PARTS
-        .iter()
-        .filter(|(name, _)| only.is_empty() || only.contains(name))
-        .for_each(|(_, run)| run(&bench));
+    for (name, run) in PARTS {
+        if only.is_empty() || only.contains(name) {
+            run(&bench);
+        }
+    }
+    ExitCode::from(u8::from(table::has_missed_a_goal()))
 }

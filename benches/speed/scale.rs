@@ -2,7 +2,6 @@
 
 use crate::bench::Bench;
 use crate::measure::{Job, medians};
-use crate::table::Goal::AtMostTimes;
 use crate::table::{result, time};
 
 const SIZES: [usize; 2] = [400, 4000];
@@ -10,13 +9,14 @@ const DELIVERIES: [&str; 3] = ["folders", "inline", "direct"];
 
 type Files = Vec<(String, String)>;
 type Shape = fn(&Case<'_>) -> Files;
-const SHAPES: [(&str, Shape); 7] = [
+const SHAPES: [(&str, Shape); 8] = [
     ("clusters in one config", clusters),
     ("configs in one package", configs),
     ("packages below a rendered one", packages),
     ("groups, and clusters in them", groups),
     ("Secrets of one cluster", secrets),
     ("clusters with a Secret each", own_secrets),
+    ("clusters with an `outputPatches` entry each", output_patches),
     ("mistakes", mistakes),
 ];
 
@@ -45,8 +45,8 @@ pub fn run(bench: &Bench) {
             format!(
                 "{}, {}; {}",
                 time(times[0]),
-                result(times, AtMostTimes(12.0)),
-                result(memory, AtMostTimes(12.0))
+                result(times, Some(12.0)),
+                result(memory, Some(12.0))
             )
         });
         println!("| {name} | {} |", cells.join(" | "));
@@ -118,6 +118,16 @@ fn secrets(case: &Case<'_>) -> Files {
 fn own_secrets(case: &Case<'_>) -> Files {
     let secrets = "  secrets: [{name: token, namespace: shop, from: {seal: 'token-{cluster}'}}]\n";
     case.with_secret_sources(&(case.lines("clusters", "- name: '#'") + secrets))
+}
+
+fn output_patches(case: &Case<'_>) -> Files {
+    let entry = "- {target: {name: c#-sync}, patch: 'metadata: {labels: {site: s#}}'}";
+    let mut spec = case.lines("clusters", "- name: c#") + &case.lines("outputPatches", entry);
+    if case.delivery == "direct" {
+        // There is no hub with a step of that name.
+        spec += "  flux: {sync: {name: '{cluster}-sync'}}\n";
+    }
+    vec![case.config("fleet", "fleet", &spec)]
 }
 
 /// Each is a name to look up among as many others.

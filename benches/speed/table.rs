@@ -1,8 +1,11 @@
 //! Rows that compare two measurements.
 
-pub enum Goal {
-    TimesFaster(f64),
-    AtMostTimes(f64),
+use std::sync::atomic::{AtomicBool, Ordering};
+
+static HAS_MISSED_A_GOAL: AtomicBool = AtomicBool::new(false);
+
+pub fn has_missed_a_goal() -> bool {
+    HAS_MISSED_A_GOAL.load(Ordering::Relaxed)
 }
 
 pub fn time(seconds: f64) -> String {
@@ -21,15 +24,16 @@ pub fn header() {
     println!("| Work | Ours | Beside | Theirs | Result |\n|---|---|---|---|---|");
 }
 
-/// The goal is named only if it is missed.
-pub fn result([ours, theirs]: [f64; 2], goal: Goal) -> String {
+/// `goal` is the largest ratio that is allowed. It is named only if it is missed.
+pub fn result([ours, theirs]: [f64; 2], goal: Option<f64>) -> String {
+    let ratio = ours / theirs;
     match goal {
-        Goal::TimesFaster(times) if theirs / ours >= times => {
-            format!("{:.1}× faster", theirs / ours)
+        Some(most) if ratio > most => {
+            HAS_MISSED_A_GOAL.store(true, Ordering::Relaxed);
+            format!("{ratio:.2}× (MISSED {most})")
         }
-        Goal::TimesFaster(times) => format!("{:.1}× faster (MISSED {times})", theirs / ours),
-        Goal::AtMostTimes(times) if ours / theirs <= times => format!("{:.2}×", ours / theirs),
-        Goal::AtMostTimes(times) => format!("{:.2}× (MISSED {times})", ours / theirs),
+        _ if ratio < 0.1 => format!("{:.0}× faster", 1.0 / ratio),
+        _ => format!("{ratio:.2}×"),
     }
 }
 
@@ -38,7 +42,7 @@ pub fn row(
     beside: &str,
     figures @ [ours, theirs]: [f64; 2],
     unit: fn(f64) -> String,
-    goal: Goal,
+    goal: Option<f64>,
 ) {
     println!(
         "| {work} | {} | {beside} | {} | {} |",

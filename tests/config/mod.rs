@@ -2,7 +2,6 @@
 
 mod decoder;
 mod fields;
-mod limits;
 mod misplaced_secrets;
 mod mistakes;
 mod plain_http;
@@ -13,8 +12,8 @@ mod text;
 mod typed;
 
 mod slow {
+    mod limits;
     mod multipliers;
-    mod size;
 }
 
 mod with_tools {

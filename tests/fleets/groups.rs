@@ -22,38 +22,6 @@ fn clusters_in(files: &[String]) -> Vec<&str> {
 }
 
 #[test]
-fn a_change_to_one_environment_of_forty_clusters_reaches_only_that_one() {
-    let fleet = forty();
-    assert_eq!(
-        fleet.document("fleet/kustomization.yaml")["resources"].as_array().unwrap().len(),
-        40
-    );
-    let changed = fleet.replace(CONFIG, "version: v2.8.8", "version: v2.9.4").changes();
-    assert_eq!((changed.len(), clusters_in(&changed)), (6, vec!["dev"]));
-
-    let removal = "          - {name: test-data, remove: true}\n";
-    fleet.replace(
-        CONFIG,
-        removal,
-        &format!("{removal}          - {{name: fraud, path: /apps/fraud}}\n"),
-    );
-    let before = fleet.snapshot();
-    assert!(!fleet.render().stderr.contains("deleted"));
-    assert_eq!(clusters_in(&fleet.snapshot().changed_since(&before)), ["prod"]);
-    let has = |name: &str| fleet.exists(&format!("fleet/clusters/prod-eu-01/apps-{name}.yaml"));
-    assert_eq!(["shop", "payments", "fraud", "test-data"].map(has), [true, true, true, false]);
-}
-
-#[test]
-fn explain_shows_a_clusters_groups_and_final_variables() {
-    let fleet = forty();
-    let text = fleet.explain(CONFIG).args(["--cluster", "prod-us-01"]).succeeds().stdout;
-    let expected = "Groups, in order: prod, us\nVariables:\n  cluster = prod-us-01\n  domain = prod-us-01.us.example.com\n  env = prod\n  region = us\n  replicas = 6\n";
-    assert!(text.starts_with(expected) && !text.contains("dev-eu"), "{text}");
-    fleet.explain(CONFIG).args(["--cluster", "prod-us-1"]).fails_with("did you mean `prod-us-01`");
-}
-
-#[test]
 fn matched_groups_come_first_then_listed_ones_the_entry_and_its_overrides() {
     let fleet = Fleet::new("
         discover: {}
@@ -187,5 +155,44 @@ mod with_tools {
         }
         fleet.under(Host::Kpt).succeeds();
         fleet.assert_up_to_date();
+    }
+}
+
+mod slow {
+    use super::*;
+
+    #[test]
+    fn a_change_to_one_environment_of_forty_clusters_reaches_only_that_one() {
+        let fleet = forty();
+        assert_eq!(
+            fleet.document("fleet/kustomization.yaml")["resources"].as_array().unwrap().len(),
+            40
+        );
+        let changed = fleet.replace(CONFIG, "version: v2.8.8", "version: v2.9.4").changes();
+        assert_eq!((changed.len(), clusters_in(&changed)), (6, vec!["dev"]));
+
+        let removal = "          - {name: test-data, remove: true}\n";
+        fleet.replace(
+            CONFIG,
+            removal,
+            &format!("{removal}          - {{name: fraud, path: /apps/fraud}}\n"),
+        );
+        let before = fleet.snapshot();
+        assert!(!fleet.render().stderr.contains("deleted"));
+        assert_eq!(clusters_in(&fleet.snapshot().changed_since(&before)), ["prod"]);
+        let has = |name: &str| fleet.exists(&format!("fleet/clusters/prod-eu-01/apps-{name}.yaml"));
+        assert_eq!(["shop", "payments", "fraud", "test-data"].map(has), [true, true, true, false]);
+    }
+
+    #[test]
+    fn explain_shows_a_clusters_groups_and_final_variables() {
+        let fleet = forty();
+        let text = fleet.explain(CONFIG).args(["--cluster", "prod-us-01"]).succeeds().stdout;
+        let expected = "Groups, in order: prod, us\nVariables:\n  cluster = prod-us-01\n  domain = prod-us-01.us.example.com\n  env = prod\n  region = us\n  replicas = 6\n";
+        assert!(text.starts_with(expected) && !text.contains("dev-eu"), "{text}");
+        fleet
+            .explain(CONFIG)
+            .args(["--cluster", "prod-us-1"])
+            .fails_with("did you mean `prod-us-01`");
     }
 }

@@ -24,24 +24,6 @@ fn keys(fleet: &Fleet) -> Vec<String> {
 }
 
 #[test]
-fn the_package_is_the_same_from_above_inside_and_below() {
-    let folders = [".", "sites", "sites/edge", "sites/edge/configs"];
-    for path in ["sites/edge", "sites/{cluster}", "./sites/edge/"] {
-        for (first, is_checkout) in
-            folders.into_iter().flat_map(|first| [(first, true), (first, false)])
-        {
-            let fleet = placed("sites/edge/configs/edge.yaml", path);
-            let fleet = if is_checkout { fleet.in_checkout() } else { fleet };
-            assert_eq!(fleet.repo.render(first).succeeds().stderr, "");
-            assert_eq!(keys(&fleet), [format!("sites/edge/{KEY_FILE}")], "{path} from {first}");
-            for later in folders.into_iter().chain(["sites/edge/hub"]) {
-                fleet.repo.render(later).arg("--check").succeeds();
-            }
-        }
-    }
-}
-
-#[test]
 fn a_new_package_below_a_rendered_one_gets_its_own_folder() {
     let fleet = Fleet::at_root("{}").in_checkout().rendered();
     let mut config = fleet.document(CONFIG);
@@ -176,5 +158,27 @@ fn a_key_that_git_ignores_is_an_error_in_every_run() {
     for pattern in ["*-age.yaml", "fleet/"] {
         let fleet = Fleet::new("{}").in_checkout().rendered();
         assert_eq!(fleet.write(".gitignore", pattern).refusal().codes(), ["ignored-file"]);
+    }
+}
+
+mod slow {
+    use super::*;
+
+    #[test]
+    fn the_package_is_the_same_from_above_inside_and_below() {
+        let folders = [".", "sites", "sites/edge", "sites/edge/configs"];
+        for path in ["sites/edge", "sites/{cluster}", "./sites/edge/"] {
+            for (first, is_checkout) in
+                folders.into_iter().flat_map(|first| [(first, true), (first, false)])
+            {
+                let fleet = placed("sites/edge/configs/edge.yaml", path);
+                let fleet = if is_checkout { fleet.in_checkout() } else { fleet };
+                assert_eq!(fleet.repo.render(first).succeeds().stderr, "");
+                assert_eq!(keys(&fleet), [format!("sites/edge/{KEY_FILE}")], "{path} from {first}");
+                for later in folders.into_iter().chain(["sites/edge/hub"]) {
+                    fleet.repo.render(later).arg("--check").succeeds();
+                }
+            }
+        }
     }
 }

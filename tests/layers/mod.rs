@@ -3,23 +3,27 @@
 mod rules;
 mod source;
 
+use std::sync::LazyLock;
+
 use source::Source;
+
+static PRODUCT: LazyLock<Source> = LazyLock::new(Source::of_product);
 
 const NONE: [&str; 0] = [];
 
 #[test]
 fn a_folder_imports_only_what_it_may_know() {
-    assert_eq!(rules::imports(&Source::of_product()), NONE);
+    assert_eq!(rules::imports(&PRODUCT), NONE);
 }
 
 #[test]
 fn the_core_does_no_io_and_only_the_command_line_prints() {
-    assert_eq!(rules::io(&Source::of_product()), NONE);
+    assert_eq!(rules::io(&PRODUCT), NONE);
 }
 
 #[test]
 fn no_files_import_each_other() {
-    assert_eq!(rules::cycles(&Source::of_product()), NONE);
+    assert_eq!(rules::cycles(&PRODUCT), NONE);
 }
 
 /// A small crate in which `module` has `text`.

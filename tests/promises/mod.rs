@@ -1,4 +1,6 @@
 //! The promises hold for random configs and random edits.
 
-mod properties;
-mod slow;
+mod slow {
+    mod machine;
+    mod properties;
+}

@@ -8,7 +8,7 @@ use crate::support::fleet::{CONFIG, Fleet};
 use crate::support::tools::{in_bash, locate};
 
 const CAPS: &str = "ulimit -v 1048576 -t 20";
-pub const MOST_BYTES: u64 = 256 << 20;
+const MOST_BYTES: u64 = 256 << 20;
 
 fn capped() -> Cmd {
     in_bash(&format!(r#"{CAPS} && exec "$0" "$@""#))
@@ -133,4 +133,13 @@ fn only_the_groups_that_a_cluster_is_in_count_towards_the_limit() {
             .stdout
             .starts_with("Groups, in order: g7\n")
     );
+}
+
+#[test]
+fn a_render_writes_nothing_that_the_next_could_not_read() {
+    let fleet = Fleet::from_text(config());
+    let filler = format!("#{}\n", "-".repeat(MOST_BYTES as usize - 2000));
+    let output = fleet.write("fleet/notes.json", filler).command().fails();
+    output.assert_stderr_has("the next run could not read it");
+    assert!(!fleet.exists("fleet/hub"));
 }
