@@ -50,7 +50,6 @@ macro_rules! sections {
         }
 
         impl Sections {
-            pub
             $(fn $field(&self) -> Option<&$section> {
                 self.$field.as_ref().filter(|section| section.is_enabled())
             })*

@@ -88,9 +88,9 @@ fn a_listed_folder_that_is_missing_or_another_clusters_gets_a_warning() {
 
 #[test]
 fn a_staged_folder_before_flux_may_use_its_namespace_but_not_its_kinds() {
-    let fleet = Fleet::new(&format!(
-        "secrets: [{{name: pull, namespace: flux-system, from: {{copy: pull}}}}]\nflux: {{}}\npackages: {{staged: [{{name: namespaces, path: cni, before: [flux]}}]}}"
-    ));
+    let fleet = Fleet::new(
+        "secrets: [{name: pull, namespace: flux-system, from: {copy: pull}}]\nflux: {}\npackages: {staged: [{name: namespaces, path: cni, before: [flux]}]}",
+    );
     fleet.put("fleet/cni/a.yaml", &object("v1", "ConfigMap", "flux-system", "a"));
     let steps = fleet.after_render().steps();
     assert_eq!(

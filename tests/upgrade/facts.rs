@@ -77,8 +77,8 @@ impl Facts {
             }
         }
         for (fact @ (topic, subject), value) in &self.0 {
-            // Another step may deliver a key that the package had.
-            let is_in_step = subject.contains("bootstrap/") || subject.contains("hub/");
+            // The step that extends a key, also in OSM's folder, delivers one that the package had.
+            let is_in_step = subject.contains("key-update") || subject.contains("/_management/");
             let is_known_key = || {
                 is_in_step
                     && before.0.iter().any(|((other, _), old)| other == topic && old == value)
