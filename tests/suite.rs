@@ -2,6 +2,7 @@
 
 mod aks;
 mod argocd;
+mod builds;
 mod charts;
 mod commands;
 mod config;

@@ -5,6 +5,7 @@
 mod support;
 
 mod bench;
+mod builds;
 mod folder;
 mod function;
 mod hub;
@@ -21,9 +22,10 @@ use bench::Bench;
 use support::keys::AgeKey;
 
 type Part = fn(&Bench);
-const PARTS: [(&str, Part); 5] = [
+const PARTS: [(&str, Part); 6] = [
     ("function", function::run),
     ("folder", folder::run),
+    ("builds", builds::run),
     ("kpt", kpt::run),
     ("scale", scale::run),
     ("hub", hub::run),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use crate::support::tools::tool;
+use crate::support::tools::{search_path, tool};
 
 /// A command, and what has to be done before each run of it.
 pub struct Job {
@@ -40,7 +40,9 @@ impl Job {
         let words: Vec<&str> =
             wrapper.iter().copied().chain(self.words.iter().map(String::as_str)).collect();
         let mut command = if words[0].starts_with('/') {
-            Command::new(words[0])
+            let mut command = Command::new(words[0]);
+            command.env("PATH", search_path(&[]));
+            command
         } else {
             tool(words[0]).into_command()
         };

@@ -22,6 +22,10 @@ jobs:
           URL: ${{ vars.BOOTSTRAP_CLUSTER_URL }}
           TAG: ${{ vars.BOOTSTRAP_CLUSTER_TAG }}
         run: cargo install --locked --git "$URL" --tag "$TAG"
+      - name: Install flux
+        uses: fluxcd/flux2/action@v2.8.8
+        with:
+          version: 2.8.8
       - name: Say what the change does
         env:
           # A reviewer accepts a deletion by adding this label.
@@ -30,5 +34,7 @@ jobs:
           flags=(--base HEAD^ --markdown)
           [ "$IS_ACCEPTED" = true ] || flags+=(--fail-on-delete)
           bootstrap-cluster diff "${flags[@]}" >> "$GITHUB_STEP_SUMMARY"
-      - name: Check that it is rendered
-        run: bootstrap-cluster render --check
+      - name: Check that it is rendered, and that Flux can apply it
+        # A deletion that is not accepted yet should not hide a mistake.
+        if: ${{ !cancelled() }}
+        run: bootstrap-cluster check

@@ -21,6 +21,7 @@ pub const KUSTOMIZATION_CRD: &str = "kustomizations.kustomize.toolkit.fluxcd.io"
 
 pub const NEVER_PRUNE: (&str, &str) = ("kustomize.toolkit.fluxcd.io/prune", "disabled");
 pub const CREATE_ONLY: (&str, &str) = ("kustomize.toolkit.fluxcd.io/ssa", "IfNotPresent");
+const NEVER_RECONCILE: (&str, &str) = ("kustomize.toolkit.fluxcd.io/reconcile", "disabled");
 pub const NEVER_SUBSTITUTE: (&str, &str) = ("kustomize.toolkit.fluxcd.io/substitute", "disabled");
 /// The labels with which Flux says which Kustomization applied an object.
 pub const OWNER_LABELS: [&str; 2] =
@@ -75,6 +76,18 @@ pub fn has_marker(object: &Node, marker @ (key, wanted): (&str, &str)) -> bool {
         NEVER_SUBSTITUTE => values.contains(&wanted),
         _ => values.iter().any(|value| value.eq_ignore_ascii_case(wanted)),
     }
+}
+
+/// Whether Flux deletes the object once its folder no longer has it.
+pub fn is_prunable(object: &Node) -> bool {
+    !has_marker(object, NEVER_PRUNE) && !has_marker(object, NEVER_RECONCILE)
+}
+
+/// Whether Flux leaves the object, or the fields of others in it, to another owner.
+pub fn is_shared(object: &Node) -> bool {
+    let (ssa, _) = CREATE_ONLY;
+    let markers = [CREATE_ONLY, (ssa, "Merge"), (ssa, "Ignore"), NEVER_RECONCILE];
+    markers.into_iter().any(|marker| has_marker(object, marker))
 }
 
 pub type Kustomization = Object<KustomizationSpec>;

@@ -1,46 +1,22 @@
 //! Reads a `kustomization.yaml`. Its paths stay relative to its own folder.
 
-use crate::diagnostic::nearest;
 use crate::krm::{Identity, path};
 use crate::yaml::Node;
 
-/// The fields that a `kustomization.yaml` may have.
-const FIELDS: [&str; 34] = [
+/// The fields that add objects, and at most rename them.
+const PLAIN_FIELDS: [&str; 10] = [
     "apiVersion",
     "kind",
     "metadata",
-    "openapi",
-    "namePrefix",
-    "nameSuffix",
-    "namespace",
-    "commonLabels",
-    "labels",
-    "commonAnnotations",
-    "patchesStrategicMerge",
-    "patchesJson6902",
-    "patches",
-    "images",
-    "imageTags",
-    "replacements",
-    "replicas",
-    "vars",
-    "sortOptions",
     "resources",
-    "components",
-    "crds",
     "bases",
+    "components",
     "configMapGenerator",
     "secretGenerator",
-    "helmGlobals",
-    "helmCharts",
-    "helmChartInflationGenerator",
-    "generatorOptions",
-    "configurations",
-    "generators",
-    "transformers",
-    "validators",
-    "buildMetadata",
+    "namePrefix",
+    "nameSuffix",
 ];
+const PLUGIN_FIELDS: [&str; 3] = ["generators", "transformers", "validators"];
 
 #[derive(Clone, Default)]
 pub struct KustomizationFile {
@@ -55,19 +31,23 @@ pub struct KustomizationFile {
     pub name_prefix: String,
     pub name_suffix: String,
     pub namespace: String,
-    /// The first field with which Flux cannot build it.
-    pub unsupported_field: Option<UnsupportedField>,
+    /// The configs of its generators, transformers and validators.
+    pub plugins: Vec<FileOrText>,
+    /// The files of its replacements, and those that describe kinds.
+    other_inputs: Vec<String>,
+    /// Whether it may change or delete what a file says.
+    pub changes_objects: bool,
 }
 
 #[derive(Clone)]
 pub struct PatchEntry {
-    pub source: PatchSource,
+    pub source: FileOrText,
     /// Empty if it has no `target`, or one for any kind.
     pub target_kind: String,
 }
 
 #[derive(Clone)]
-pub enum PatchSource {
+pub enum FileOrText {
     File(String),
     Text(String),
 }
@@ -90,16 +70,6 @@ pub struct GeneratorInput {
     pub key: Option<String>,
 }
 
-#[derive(Clone)]
-pub enum UnsupportedField {
-    /// Flux runs kustomize without Helm.
-    Helm(String),
-    Unknown {
-        field: String,
-        meant: Option<&'static str>,
-    },
-}
-
 impl KustomizationFile {
     pub fn of(object: &Node) -> KustomizationFile {
         let mut patches: Vec<PatchEntry> =
@@ -107,10 +77,17 @@ impl KustomizationFile {
         for field in ["patches", "patchesJson6902"] {
             patches.extend(object[field].items().iter().map(patch_entry));
         }
-        let mut generators = Vec::new();
+        let mut generators: Vec<Generator> = Vec::new();
         for (field, kind) in [("configMapGenerator", "ConfigMap"), ("secretGenerator", "Secret")] {
             generators.extend(object[field].items().iter().map(|entry| generator(entry, kind)));
         }
+        let plugins = PLUGIN_FIELDS.iter().flat_map(|field| texts(&object[field]));
+        let plugins = plugins.map(FileOrText::of).collect();
+        let mut other_inputs = Vec::from_iter(paths_in(&object["replacements"]));
+        other_inputs.extend(texts(&object["configurations"]).chain(texts(&object["crds"])));
+        other_inputs.extend(object["openapi"]["path"].as_str().map(str::to_owned));
+        let changes_objects = generators.iter().any(|each| !each.creates_object)
+            || object.entries().iter().any(|(key, _)| !PLAIN_FIELDS.contains(&key.as_str()));
         KustomizationFile {
             resources: texts(&object["resources"]).chain(texts(&object["bases"])).collect(),
             components: texts(&object["components"]).collect(),
@@ -120,10 +97,9 @@ impl KustomizationFile {
             name_prefix: object["namePrefix"].text().to_owned(),
             name_suffix: object["nameSuffix"].text().to_owned(),
             namespace: object["namespace"].text().to_owned(),
-            unsupported_field: object
-                .entries()
-                .iter()
-                .find_map(|(key, value)| unsupported(key, value)),
+            plugins,
+            other_inputs,
+            changes_objects,
         }
     }
 
@@ -132,32 +108,27 @@ impl KustomizationFile {
         self.resources.iter().chain(&self.components).map(String::as_str)
     }
 
-    /// The files that its patches and generators read.
-    pub fn input_files(&self) -> Vec<&str> {
-        let mut files = Vec::new();
+    /// The files and URLs that its patches, generators and replacements read.
+    pub fn inputs(&self) -> Vec<&str> {
+        let mut files = Vec::from_iter(self.other_inputs.iter().map(String::as_str));
         for generator in &self.generators {
             files.extend(generator.inputs.iter().map(|input| input.file.as_str()));
         }
         for patch in &self.patches {
-            if let PatchSource::File(file) = &patch.source {
+            if let FileOrText::File(file) = &patch.source {
                 files.push(file);
             }
         }
-        files.retain(|file| !is_remote(file));
         files
+    }
+
+    pub fn input_files(&self) -> Vec<&str> {
+        self.inputs().into_iter().filter(|input| !is_remote(input)).collect()
     }
 
     /// The objects that its generators create.
     pub fn generated(&self) -> impl Iterator<Item = &Identity> {
         self.generators.iter().filter(|each| each.creates_object).map(|each| &each.identity)
-    }
-
-    /// The name and namespace that it gives an object.
-    pub fn renamed(&self, mut object: Identity) -> Identity {
-        if !["Namespace", "CustomResourceDefinition", "APIService"].contains(&&*object.kind) {
-            object.name = format!("{}{}{}", self.name_prefix, object.name, self.name_suffix).into();
-        }
-        in_namespace(object, &self.namespace)
     }
 }
 
@@ -165,17 +136,36 @@ fn texts(list: &Node) -> impl Iterator<Item = String> {
     list.items().iter().map(|item| item.text().to_owned())
 }
 
-/// An entry of `patchesStrategicMerge` is a patch or the name of its file.
+impl FileOrText {
+    fn of(entry: String) -> FileOrText {
+        if entry.contains(['\n', '{']) { FileOrText::Text(entry) } else { FileOrText::File(entry) }
+    }
+}
+
+/// The files that the config of a built-in plugin names. They are relative to the kustomization
+/// that lists the config.
+pub fn plugin_inputs(config: &Node) -> Vec<String> {
+    let mut files = Vec::from_iter(paths_in(&config["replacements"]));
+    files.extend(
+        ["path", "targetFilePath"].iter().filter_map(|key| config[key].as_str()).map(str::to_owned),
+    );
+    files.extend(texts(&config["paths"]).filter(|entry| !entry.contains(['\n', '{'])));
+    files.extend(generator(config, "").inputs.into_iter().map(|input| input.file));
+    files
+}
+
+fn paths_in(list: &Node) -> impl Iterator<Item = String> {
+    list.items().iter().filter_map(|entry| entry["path"].as_str()).map(str::to_owned)
+}
+
 fn merge_patch(entry: String) -> PatchEntry {
-    let is_patch = entry.contains(['\n', '{']);
-    let source = if is_patch { PatchSource::Text(entry) } else { PatchSource::File(entry) };
-    PatchEntry { source, target_kind: String::new() }
+    PatchEntry { source: FileOrText::of(entry), target_kind: String::new() }
 }
 
 fn patch_entry(entry: &Node) -> PatchEntry {
     let source = match entry["path"].as_str() {
-        Some(file) => PatchSource::File(file.to_owned()),
-        None => PatchSource::Text(entry["patch"].text().to_owned()),
+        Some(file) => FileOrText::File(file.to_owned()),
+        None => FileOrText::Text(entry["patch"].text().to_owned()),
     };
     PatchEntry { source, target_kind: entry["target"]["kind"].text().to_owned() }
 }
@@ -197,33 +187,8 @@ fn generator(entry: &Node, kind: &str) -> Generator {
     }
 }
 
-fn unsupported(key: &str, value: &Node) -> Option<UnsupportedField> {
-    if key.starts_with("helmChart") && !value.items().is_empty() {
-        return Some(UnsupportedField::Helm(key.to_owned()));
-    }
-    if FIELDS.iter().any(|field| field.eq_ignore_ascii_case(key)) {
-        return None;
-    }
-    Some(UnsupportedField::Unknown { field: key.to_owned(), meant: nearest(key, FIELDS) })
-}
-
 pub fn is_remote(entry: &str) -> bool {
     entry.contains("://") || entry.starts_with("git@") || entry.starts_with("github.com/")
-}
-
-/// An empty `namespace` changes nothing. Without a cluster to ask, a kind's scope is told from its name.
-pub fn in_namespace(mut object: Identity, namespace: &str) -> Identity {
-    let is_cluster_wide = |kind: &str| {
-        ["CustomResourceDefinition", "APIService", "PersistentVolume"].contains(&kind)
-            || (kind.starts_with("Cluster") && kind != "Cluster")
-            || ["Class", "WebhookConfiguration"].iter().any(|ending| kind.ends_with(ending))
-    };
-    match &*object.kind {
-        kind if namespace.is_empty() || is_cluster_wide(kind) => {}
-        "Namespace" => object.name = namespace.into(),
-        _ => object.namespace = namespace.into(),
-    }
-    object
 }
 
 #[cfg(test)]
@@ -239,13 +204,15 @@ components: [../extra]
 patchesStrategicMerge: [merge.yaml, '{kind: Secret}']
 patches: [{path: patch.yaml}, {patch: '[]'}, {path: 'https://example.com/p.yaml'}]
 patchesJson6902: [{path: json.yaml}]
+replacements: [{path: replace.yaml}, {source: {kind: A}}]
+crds: [crd.json]
 secretGenerator: [{name: s, env: old.env, envs: [new.env], files: [key=token.txt]}]
 configMapGenerator: [{name: c, behavior: merge, files: [values.yaml]}]";
         let file = KustomizationFile::of(&crate::yaml::parse(text).unwrap());
         assert_eq!(Vec::from_iter(file.entries()), ["a.yaml", "../base", "../extra"]);
-        let inputs = "values.yaml new.env old.env token.txt merge.yaml patch.yaml json.yaml";
+        let inputs = "replace.yaml crd.json values.yaml new.env old.env token.txt merge.yaml patch.yaml json.yaml";
         assert_eq!(file.input_files().join(" "), inputs);
         assert_eq!(Vec::from_iter(file.generated().map(ToString::to_string)), ["Secret s"]);
-        assert!(file.unsupported_field.is_none());
+        assert!(file.changes_objects);
     }
 }

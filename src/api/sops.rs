@@ -21,6 +21,18 @@ pub fn hides_all_values(secret: &Node) -> bool {
         && entries(secret).all(|(.., value)| value.as_str() == Some("") || is_ciphertext(value))
 }
 
+/// Whether a Secret that is not sealed itself was built from a file that is. Only the controller
+/// decrypts such a file, and `flux build` masks what it can.
+pub fn has_encrypted_input(secret: &Node) -> bool {
+    let is_encrypted = |text: &str| text.contains(CIPHERTEXT_PREFIX) || text == "**SOPS**";
+    !secret.is_sealed()
+        && entries(secret).any(|(_, _, value)| {
+            let decoded =
+                BASE64_STANDARD.decode(value.text().replace('\n', "")).unwrap_or_default();
+            is_encrypted(value.text()) || is_encrypted(&String::from_utf8_lossy(&decoded))
+        })
+}
+
 /// The section, key and node of each value of a Secret.
 pub fn entries(secret: &Node) -> impl Iterator<Item = (&'static str, &str, &Node)> {
     SECTIONS.into_iter().flat_map(move |section| {

@@ -22,7 +22,6 @@ pub struct KustomizationView<'n> {
     pub decrypts: bool,
     /// Without one, the controller decrypts with its own key.
     pub decryption_secret: Option<&'n str>,
-    pub substitutes: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,6 +49,10 @@ pub struct HelmReleaseView<'n> {
     /// With Flux's defaults filled in.
     pub release_name: String,
     pub target_namespace: &'n str,
+    /// Where Helm keeps the release's history.
+    pub storage_namespace: &'n str,
+    /// The source of its chart, or the chart itself.
+    pub source: ObjectReference<'n>,
     /// Set if it installs on another cluster.
     pub kube_config: Option<KubeConfigReference>,
     /// The name and the key of each Secret with values.
@@ -60,7 +63,7 @@ pub struct HelmReleaseView<'n> {
 
 impl<'n> ObjectReference<'n> {
     /// `owner` is the object that has the reference, whose namespace is the default.
-    fn of(reference: &'n Node, owner: &'n Node) -> Self {
+    pub fn of(reference: &'n Node, owner: &'n Node) -> Self {
         ObjectReference {
             kind: reference["kind"].text(),
             namespace: reference["namespace"].as_str().unwrap_or(owner.namespace()),
@@ -103,7 +106,6 @@ impl<'n> KustomizationView<'n> {
             service_account: spec["serviceAccountName"].as_str(),
             decrypts: !spec["decryption"].is_null(),
             decryption_secret: spec["decryption"]["secretRef"]["name"].as_str(),
-            substitutes: !spec["postBuild"].is_null(),
         }
     }
 
@@ -152,6 +154,11 @@ impl<'n> HelmReleaseView<'n> {
             chart: spec["chart"]["spec"]["chart"].text(),
             release_name,
             target_namespace: target.unwrap_or(object.namespace()),
+            storage_namespace: spec["storageNamespace"].as_str().unwrap_or(object.namespace()),
+            source: ObjectReference::of(
+                spec.get("chartRef").unwrap_or(&spec["chart"]["spec"]["sourceRef"]),
+                object,
+            ),
             kube_config: KubeConfigReference::of(object),
             values_secrets: secrets
                 .map(|each| (each["name"].text(), each["valuesKey"].text()))

@@ -1,6 +1,7 @@
 //! The rules that a package has to pass, one to a file.
 
 mod applied_input;
+pub mod built;
 mod collisions;
 mod conflicts;
 mod filtered_run;

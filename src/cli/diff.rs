@@ -1,4 +1,4 @@
-//! The flags of `diff`, and its report as text or Markdown.
+//! The flags of `diff`, and its report as text, Markdown or JSON.
 
 use std::path::PathBuf;
 
@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use super::colour::Palette;
 use super::console::{Console, Exit};
 use crate::diagnostic::abbreviate;
-use crate::ops::diff::{self, Group, Options, Risk, Version};
+use crate::ops::diff::{self, Comparison, Group, Options, Risk, Version};
 
 const NOTHING: &str = "No cluster changes.\n";
 const HEADINGS: [(Risk, &str); 3] =
@@ -22,15 +22,25 @@ pub struct Arguments {
     /// The old and the new folder, or with --base only the new one [default with --base: .]
     #[arg(value_name = "DIR", num_args = 0..=2, required_unless_present = "base")]
     folders: Vec<PathBuf>,
-    /// Compare the folder with itself at this Git revision
+    /// Compare the folder with itself where the current branch left this Git revision
     #[arg(long, value_name = "REV")]
     base: Option<String>,
+    /// The format
+    #[arg(long, value_enum, default_value_t)]
+    output: Format,
     /// Print Markdown, for a pull request
-    #[arg(long)]
+    #[arg(long, conflicts_with = "output")]
     markdown: bool,
     /// Exit with 1 if the change deletes workloads
     #[arg(long)]
     fail_on_delete: bool,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
 }
 
 pub fn run(arguments: Arguments, console: &mut Console<'_>) -> Result<Exit> {
@@ -52,11 +62,11 @@ pub fn run(arguments: Arguments, console: &mut Console<'_>) -> Result<Exit> {
             console.eprint([format!("These mistakes are in the {side} version.")]);
         }
     }
-    let Some(groups) = report.groups else { return Ok(code) };
-    console.print(&if arguments.markdown {
-        markdown(&groups)
-    } else {
-        text(&groups, console.palette())
+    let Some(Comparison { changes, groups }) = report.comparison? else { return Ok(code) };
+    console.print(&match arguments.output {
+        Format::Json => format!("{:#}\n", serde_json::json!({"changes": changes})),
+        Format::Text if arguments.markdown => markdown(&groups),
+        Format::Text => text(&groups, console.palette()),
     })?;
     if arguments.fail_on_delete && groups.iter().any(|group| group.risk == Risk::Deletes) {
         bail!("this change deletes workloads");

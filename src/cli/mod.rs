@@ -1,6 +1,7 @@
 //! The command line. Each command parses its arguments, calls its module in `ops`, and prints.
 
 mod apply;
+mod check;
 mod colour;
 mod completions;
 mod console;
@@ -59,6 +60,7 @@ Examples:
   bootstrap-cluster init fleet --cluster edge-01
   bootstrap-cluster apply fleet --context edge-01
   bootstrap-cluster render fleet
+  bootstrap-cluster check fleet
   bootstrap-cluster rekey fleet --cluster edge-01
   bootstrap-cluster seal bootstrap.yaml git-credentials.yaml
   kpt fn render fleet --allow-exec
@@ -70,7 +72,7 @@ Environment:
   NO_COLOR                         Turns colour off.
 
 Exit codes:
-  0 success, 1 a mistake or (with --check) a difference, 2 wrong usage, 70 a bug";
+  0 success, 1 a mistake or (in a check) a difference, 2 wrong usage, 70 a bug";
 
 #[derive(Subcommand)]
 enum Command {
@@ -78,6 +80,8 @@ enum Command {
     Init(init::Arguments),
     /// Render the ClusterBootstrap configs of a folder in place, without kpt
     Render(render::Arguments),
+    /// Check that a folder is rendered, and that Flux can build and apply all of it
+    Check(check::Arguments),
     /// Run the steps of a cluster that has no hub
     Apply(apply::Arguments),
     /// Say what each cluster waits for, and exit with 1 unless all are ready
@@ -145,6 +149,7 @@ fn dispatch(arguments: Vec<OsString>, console: &mut Console<'_>) -> Result<Exit>
         None => function::run(console),
         Some(Command::Init(arguments)) => init::run(arguments, console),
         Some(Command::Render(arguments)) => render::run(arguments, console),
+        Some(Command::Check(arguments)) => check::run(arguments, console),
         Some(Command::Apply(arguments)) => apply::run(arguments, console),
         Some(Command::Status(arguments)) => status::run(arguments, console),
         Some(Command::Diff(arguments)) => diff::run(arguments, console),

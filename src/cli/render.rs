@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use indexmap::IndexMap;
 
 use super::console::{Console, Exit};
-use crate::diagnostic::{Diagnostic, abbreviate};
+use crate::diagnostic::{Diagnostic, abbreviate, count};
 use crate::ops::render::{self, Options, Report};
 use crate::workspace::Edit;
 
@@ -36,33 +36,35 @@ pub fn run(
     if console.report(&report.diagnostics) == Exit::Failure {
         return Ok(Exit::Failure);
     }
-    let edits: Vec<(String, &Edit)> =
-        report.packages.iter().flat_map(|package| package.files().zip(&package.edits)).collect();
     if check {
-        print_check(&report, &edits, console)?;
+        fail_unless_rendered(&report, console)?;
+        console.print_line(NO_CHANGE)?;
+        console
+            .print_lines(report.packages.iter().flat_map(|package| &package.unused_allowances))?;
     } else {
-        console.print_lines(describe(&report, &edits, verbose))?;
+        console.print_lines(describe(&report, &edits_of(&report), verbose))?;
     }
     Ok(Exit::Success)
 }
 
-fn print_check(
-    report: &Report,
-    edits: &[(String, &Edit)],
-    console: &mut Console<'_>,
-) -> Result<()> {
+fn edits_of(report: &Report) -> Vec<(String, &Edit)> {
+    report.packages.iter().flat_map(|package| package.files().zip(&package.edits)).collect()
+}
+
+/// Prints what a render would change. A warning fails it too.
+pub fn fail_unless_rendered(report: &Report, console: &mut Console<'_>) -> Result<()> {
+    let edits = edits_of(report);
     console.print(&edits.iter().map(|(file, edit)| edit.difference(file)).collect::<String>())?;
     ensure!(
         edits.is_empty(),
-        "a render would change {}; run it without --check and commit",
-        count(edits)
+        "a render would change {}; run `bootstrap-cluster render`, and commit",
+        count(edits.len(), "file")
     );
     ensure!(
         report.diagnostics.iter().all(Diagnostic::is_note),
         "a check fails on warnings; fix those above"
     );
-    console.print_line(NO_CHANGE)?;
-    console.print_lines(report.packages.iter().flat_map(|package| &package.unused_allowances))
+    Ok(())
 }
 
 fn describe(
@@ -78,7 +80,7 @@ fn describe(
     lines.push(if edits.is_empty() {
         NO_CHANGE.to_owned()
     } else {
-        format!("Changed {}.", count(edits))
+        format!("Changed {}.", count(edits.len(), "file"))
     });
 
     let shown = packages
@@ -89,10 +91,6 @@ fn describe(
     lines.extend(abbreviate(&summaries, if is_verbose { usize::MAX } else { MAX_SUMMARIES }));
     lines.extend(diagnostics.iter().filter(|each| each.is_note()).map(ToString::to_string));
     lines
-}
-
-fn count(edits: &[(String, &Edit)]) -> String {
-    if edits.len() == 1 { "1 file".to_owned() } else { format!("{} files", edits.len()) }
 }
 
 /// One line for each verb and top-level folder.

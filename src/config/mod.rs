@@ -31,5 +31,5 @@ mod variables;
 pub use cluster::{Cluster, ClusterConfig};
 pub use document::ConfigInput;
 pub use load::load;
-pub use patches::read_patch;
+pub use patches::{read_patch, read_target};
 pub use section_table::SectionTable;

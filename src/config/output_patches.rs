@@ -6,11 +6,10 @@ use std::sync::Arc;
 use super::decode::fields_of;
 use super::layer::Layer;
 use super::location::Location;
-use super::patches::read_patch;
+use super::patches::{read_patch, read_target};
 use super::placeholders::Scope;
 use super::reader::Reader;
 use super::types::{Patch, PatchSettings};
-use crate::api::selector::Target;
 use crate::diagnostic::{Code, Diagnostic, FieldPath, Locate};
 use crate::layout::annotation;
 use crate::plan::budget::Expense;
@@ -112,11 +111,7 @@ fn output_patch(
         ]
         .map(|(key, value)| (key, value.clone())),
     );
-    let target = Target::parse(&patch.target.as_ref().map_or(own, Node::of)).map_err(|key| {
-        let remedy = "write names as regular expressions, and selectors like `tier=gold,!canary`";
-        Diagnostic::new(Code::INVALID_PATCH, "invalid pattern or selector", remedy)
-            .at(field.key("target").key(key))
-    })?;
+    let target = read_target(&patch.target.as_ref().map_or(own, Node::of), field)?;
     // As in kustomize, a merge patch's own kind and name only say what to patch.
     let mut patch = document;
     if patch.is_map() && !patch["kind"].is_null() {

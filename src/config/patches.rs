@@ -1,6 +1,7 @@
-//! Parses the text of a patch.
+//! Parses the text and the target of a patch.
 
 use super::types::Patch;
+use crate::api::selector::Target;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::yaml::{self, Node};
 
@@ -35,4 +36,13 @@ pub fn read_patch(
         .at(field.key("target")));
     }
     Ok(documents)
+}
+
+/// `field` is the patch's entry.
+pub fn read_target(target: &Node, field: &FieldPath) -> Result<Target, Diagnostic> {
+    Target::parse(target).map_err(|key| {
+        let remedy = "write names as regular expressions, and selectors like `tier=gold,!canary`";
+        Diagnostic::new(Code::INVALID_PATCH, "invalid pattern or selector", remedy)
+            .at(field.key("target").key(key))
+    })
 }

@@ -52,6 +52,11 @@ fn apply_one(
     budget.spend(Expense::Patches, patch.measure().0)?;
     let mut patched = object.clone();
     let identity = Identity::of(object);
+    // The file will have this function's annotations, so a patch may expect the map.
+    let annotations = patched.entry("metadata").entry("annotations");
+    if annotations.is_null() {
+        *annotations = Node::Map(Vec::new());
+    }
     match patch::apply(&mut patched, patch) {
         Ok(copied) => budget.spend(Expense::Patches, copied)?,
         Err(Failure::Operation(cause)) => {
@@ -80,6 +85,9 @@ fn apply_one(
             "remove it from the patch",
         ));
     }
+    patched
+        .entry("metadata")
+        .retain(|key, value| key != "annotations" || !value.entries().is_empty());
     *object = patched;
     Ok(())
 }

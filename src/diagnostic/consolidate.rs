@@ -1,5 +1,7 @@
 //! Makes one message of one mistake, however many clusters it hits.
 
+use std::collections::HashMap;
+
 use indexmap::{IndexMap, IndexSet};
 
 use super::code::Code;
@@ -25,12 +27,13 @@ pub fn consolidate(diagnostics: &mut Vec<Diagnostic>) {
         *diagnostics = vec![diagnostics.swap_remove(position)];
     }
     let mut groups: IndexMap<Diagnostic, Group> = IndexMap::new();
+    let mut keys: HashMap<Diagnostic, Diagnostic> = HashMap::new();
     for mut diagnostic in diagnostics.drain(..) {
         let subject = diagnostic.subject.take();
         let cluster = diagnostic.cluster.take();
-        let key = for_any_cluster(&diagnostic, cluster.as_deref());
         // A cluster may be named like a word of a text that is the same for all.
-        let key = if groups.contains_key(&diagnostic) { diagnostic.clone() } else { key };
+        let key = keys.entry(diagnostic.clone());
+        let key = key.or_insert_with(|| for_any_cluster(&diagnostic, cluster.as_deref())).clone();
         let group = groups.entry(key).or_insert_with(|| Group {
             first: diagnostic.clone(),
             subjects: IndexSet::new(),

@@ -40,6 +40,11 @@ pub fn abbreviate(entries: &[impl ToString], limit: usize) -> Vec<String> {
     lines
 }
 
+/// Such as `1 file` or `2 files`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
 /// The entries for use in a sentence, shortened if there are very many.
 pub fn list_of(entries: &[impl ToString]) -> String {
     abbreviate(entries, 40).join(", ")

@@ -13,9 +13,9 @@ use super::rendered::RenderedPackage;
 use crate::config::ConfigInput;
 use crate::diagnostic::{Code, Diagnostic, consolidate, has_error};
 use crate::package::{Invocation, Package, Purpose};
-use crate::plan::{Fleet, PlannedCluster};
+use crate::plan::{Allowances, Fleet, PlannedCluster};
 use crate::secrets::Keyring;
-use crate::workspace::{self, Folder, Progress, Workspace};
+use crate::workspace::{self, Checkout, Folder, Progress, Workspace};
 
 pub struct Loader<'l> {
     pub workspace: &'l Workspace,
@@ -32,6 +32,8 @@ pub struct PlannedPackage<'p> {
     /// From the folder that the user named.
     pub path: &'p str,
     pub clusters: Vec<PlannedCluster>,
+    pub allowances: &'p Allowances,
+    pub checkout: Option<&'p Checkout>,
     /// Whether a render would change no file.
     pub is_rendered: bool,
 }
@@ -157,12 +159,14 @@ impl Loader<'_> {
         let reported: HashSet<_> = diagnostics.iter().map(|each| &each.file).collect();
         of_files.retain(|skipped| !reported.contains(&skipped.file));
         let is_rendered = packages.iter().any(|each| each.edits.is_empty());
-        let planned = fleet.map(|Fleet { clusters, .. }| {
+        let planned = fleet.map(|Fleet { clusters, allowances, .. }| {
             vec![take(PlannedPackage {
                 package: &package,
                 folder: &folder.root,
                 path: &path,
                 clusters,
+                allowances: &allowances,
+                checkout: self.workspace.checkout(),
                 is_rendered,
             })]
         });

@@ -2,6 +2,8 @@
 //! parses arguments nor prints.
 
 pub mod apply;
+mod build;
+pub mod check;
 mod context;
 pub mod diff;
 mod evaluate;

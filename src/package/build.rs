@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::disk::File;
 use super::index::Package;
 use super::marks::{Item, is_config};
-use crate::api::kustomization_file::{self, KustomizationFile, UnsupportedField};
+use crate::api::kustomization_file::{self, FileOrText, KustomizationFile, plugin_inputs};
 use crate::api::source::is_left_out_of_sources;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::{Header, Identity, ObjectExt, path};
@@ -58,6 +58,8 @@ pub struct Build<'p> {
     open: Vec<String>,
     /// By file or folder.
     expansions: HashMap<String, Expansion>,
+    /// By the file or folder of a plugin's configs.
+    plugin_inputs: HashMap<String, Vec<String>>,
     expanded_bytes: usize,
     bytes_read: usize,
 }
@@ -135,7 +137,8 @@ impl<'p> Package<'p> {
         self.scan_among(self.files_below(folder), folder)
     }
 
-    fn scan_among<'f>(
+    /// The same among `all`, which are below the folder.
+    pub fn scan_among<'f>(
         &self,
         all: BTreeSet<&'f str>,
         folder: &str,
@@ -259,7 +262,9 @@ impl<'p> Build<'p> {
         let read = |name: &str| {
             let file = path::join(folder, name);
             let stored = package.in_file(&file).next().map(|(_, item)| Ok(item.object()));
-            let is_elsewhere = package.unread_files.contains(&file) || path::is_outside(&file);
+            let is_elsewhere = package.items.is_empty()
+                || package.unread_files.contains(&file)
+                || path::is_outside(&file);
             let on_disk = || match package.disk.read(&file) {
                 File::Text(text) => Some(yaml::parse(&text)),
                 File::Missing | File::Link | File::Unknown => None,
@@ -280,9 +285,7 @@ impl<'p> Build<'p> {
             return true;
         };
         let kustomization = KustomizationFile::of(&object);
-        if let Some(field) = &kustomization.unsupported_field {
-            self.failures.push(unsupported_field(field, &file));
-        }
+
         if self.open.len() == MAX_DEPTH {
             let cause = "kustomizations nest deeper than the limit of 128";
             self.refuse(&file, cause, "merge some of them");
@@ -300,12 +303,43 @@ impl<'p> Build<'p> {
                 ));
             }
         }
+        for plugin in &kustomization.plugins {
+            let inputs = self.add_plugin(package, folder, plugin);
+            self.files.extend(inputs.iter().map(|input| path::join(folder, input)));
+        }
         self.open.pop();
         self.expand(folder, &file, &kustomization);
         self.files
             .extend(kustomization.input_files().iter().map(|input| path::join(folder, input)));
         self.kustomizations.push((file, kustomization));
         true
+    }
+
+    /// Returns the files that the plugin's configs name. The configs are read, and never applied.
+    fn add_plugin(
+        &mut self,
+        package: &'p Package<'p>,
+        folder: &str,
+        plugin: &FileOrText,
+    ) -> Vec<String> {
+        let entry = match plugin {
+            FileOrText::File(entry) if kustomization_file::is_remote(entry) => return Vec::new(),
+            FileOrText::File(entry) => path::join(folder, entry),
+            FileOrText::Text(text) => {
+                let documents = yaml::documents(text).unwrap_or_default();
+                return documents.iter().flat_map(|(_, config)| plugin_inputs(config)).collect();
+            }
+        };
+        if !self.plugin_inputs.contains_key(&entry) {
+            let known_items = self.items.len();
+            let known_others = self.other_objects.len();
+            self.add_resource(package, &entry);
+            let mut configs = Vec::from_iter(self.items.drain(known_items..).map(Item::object));
+            configs.extend(self.other_objects.drain(known_others..).map(|(_, config)| config));
+            self.plugin_inputs
+                .insert(entry.clone(), configs.iter().flat_map(plugin_inputs).collect());
+        }
+        self.plugin_inputs[&entry].clone()
     }
 
     /// Returns whether the file exists, or may exist.
@@ -399,22 +433,6 @@ fn failure(file: &str, cause: &str, remedy: &str) -> Diagnostic {
     .in_file(file)
 }
 
-/// The error for a field of the kustomization in `file`.
-fn unsupported_field(field: &UnsupportedField, file: &str) -> Diagnostic {
-    match field {
-        UnsupportedField::Helm(field) => failure(
-            file,
-            &format!("this kustomization has `{field}`, which Flux does not enable"),
-            "use a HelmRelease",
-        ),
-        UnsupportedField::Unknown { field, meant } => {
-            let remedy =
-                meant.map_or("remove it".to_owned(), |meant| format!("did you mean `{meant}`?"));
-            failure(file, &format!("this kustomization has the unknown field `{field}`"), &remedy)
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -438,6 +456,20 @@ mod tests {
             ["apps/a.yaml", "base/a.yaml"]
         );
         assert_eq!(build.failures.len(), 1, "the cycle");
+    }
+
+    #[test]
+    fn a_plugin_and_the_files_that_it_names_are_read_and_not_applied() {
+        let patcher =
+            "{apiVersion: builtin, kind: PatchTransformer, metadata: {name: a}, path: p.yaml}";
+        let package = Package::of_files(&[
+            ("a/kustomization.yaml", "{resources: [../b], transformers: [../patcher.yaml]}"),
+            ("b/kustomization.yaml", "transformers: [../patcher.yaml]"),
+            ("patcher.yaml", patcher),
+        ]);
+        let build = package.build("a");
+        assert!(["patcher.yaml", "a/p.yaml", "b/p.yaml"].iter().all(|file| build.reaches(file)));
+        assert!(build.items.is_empty());
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexSet;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Allowance {
@@ -59,6 +59,16 @@ impl Allowances {
         is_allowed.then_some(needed)
     }
 
+    /// The subjects that are listed for `code`. Without a cluster, those of all clusters.
+    pub fn subjects(&self, code: Code, cluster: Option<&str>) -> Vec<String> {
+        let lines: Vec<&Allowance> = match cluster {
+            Some(name) => self.by_cluster.get(name).into_iter().flatten().collect(),
+            None => self.all.iter().collect(),
+        };
+        let of_code = lines.into_iter().filter(|line| line.code == code.name);
+        of_code.map(|line| line.subject.clone()).collect()
+    }
+
     /// A note for each line that is not among the `used` ones.
     pub fn unused(&self, used: &HashSet<Allowance>) -> Vec<Diagnostic> {
         let unused = self.all.iter().filter(|allowance| !used.contains(allowance));
@@ -66,6 +76,7 @@ impl Allowances {
             Diagnostic::note(format!(
                 "`allow.{code}` no longer needs `{subject}`. Remove it, or it could overrule a later mistake."
             ))
+            .unless_allowed(subject)
         };
         unused.map(note).collect()
     }

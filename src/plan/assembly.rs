@@ -6,13 +6,14 @@ use indexmap::IndexSet;
 
 use super::cluster::Cluster;
 use super::contribution::Contribution;
+use super::flux_install::FluxInstall;
 use super::folders::{self, SyncedFolder};
 use super::inventory::Inventory;
 use super::item::{Destination, PendingItem};
 use super::order::order;
 use super::prerequisite::RootFolder;
 use super::step::{Artifact, Capability, Payload, Step};
-use super::substitution;
+use super::substitution_rule;
 use crate::api::core::Namespace;
 use crate::api::flux::{CREATE_ONLY, NEVER_PRUNE};
 use crate::api::meta::{ObjectMeta, Resource};
@@ -27,6 +28,8 @@ pub struct Plan {
     /// What belongs to no step: the cluster part, the profiles' markers and the like.
     pub items: Vec<PendingItem>,
     pub synced_folders: Vec<SyncedFolder>,
+    /// `None` without the `flux` section.
+    pub flux: Option<FluxInstall>,
     /// Where Flux's manifests are, whether or not a step installs them.
     pub flux_artifact: Artifact,
     /// The user's folder that the cluster's root Kustomization syncs.
@@ -61,6 +64,7 @@ impl Plan {
             cluster,
             items: all.items,
             synced_folders: all.synced_folders,
+            flux: all.flux,
             flux_artifact: all.flux_artifact.unwrap_or_default(),
             root_folder: all.root_folder,
             pull_secrets: all.pull_secrets,
@@ -92,6 +96,7 @@ fn append(all: &mut Contribution, mut next: Contribution) {
     all.steps.extend(next.steps);
     all.items.extend(next.items);
     all.synced_folders.extend(next.synced_folders);
+    all.flux = all.flux.take().or(next.flux);
     all.flux_artifact = all.flux_artifact.take().or(next.flux_artifact);
     all.root_folder = all.root_folder.take().or(next.root_folder);
     all.pull_secrets.extend(next.pull_secrets);
@@ -149,11 +154,11 @@ fn check_substitution(
     for folder in all.synced_folders.iter().filter(|folder| folder.is_substituted) {
         has_unseen |= folder.entry.is_some() && !package.sees_folder(&folder.path);
         if package.has_user_files_below(&folder.path) {
-            diagnostics.extend(substitution::check(folder, cluster, package));
+            diagnostics.extend(substitution_rule::check(folder, cluster, package));
         }
     }
     if has_unseen {
-        diagnostics.extend(substitution::check_values(&cluster.variables));
+        diagnostics.extend(substitution_rule::check_values(&cluster.variables));
     }
 }
 
@@ -166,6 +171,7 @@ impl Plan {
             steps,
             items: Vec::new(),
             synced_folders: Vec::new(),
+            flux: None,
             flux_artifact: Artifact::default(),
             root_folder: None,
             pull_secrets: Vec::new(),

@@ -3,6 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::cluster::Cluster;
+use super::flux_install::FluxInstall;
 use super::folders::SyncedFolder;
 use super::inventory::Inventory;
 use super::item::PendingItem;
@@ -18,7 +19,8 @@ pub struct Contribution {
     /// What belongs to no step.
     pub items: Vec<PendingItem>,
     pub synced_folders: Vec<SyncedFolder>,
-    /// Only the section that manages Flux has these two.
+    /// Only the section that manages Flux has these three.
+    pub flux: Option<FluxInstall>,
     pub flux_artifact: Option<Artifact>,
     pub root_folder: Option<RootFolder>,
     pub pull_secrets: Vec<String>,
@@ -38,6 +40,7 @@ impl Contribution {
             steps: Vec::new(),
             items: Vec::new(),
             synced_folders: Vec::new(),
+            flux: None,
             flux_artifact: None,
             root_folder: None,
             pull_secrets: Vec::new(),

@@ -25,6 +25,8 @@ pub struct SyncedFolder {
     pub entry: Option<FieldPath>,
     /// Whether Flux fills in the cluster's variables.
     pub is_substituted: bool,
+    /// Whether its entry has patches or a namespace, which may change what its files say.
+    pub is_patched: bool,
 }
 
 impl SyncedFolder {
@@ -36,6 +38,7 @@ impl SyncedFolder {
             decryptor: Decryptor::Hub,
             entry: None,
             is_substituted: false,
+            is_patched: false,
         })
     }
 

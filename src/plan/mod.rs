@@ -1,12 +1,14 @@
 //! What has to happen for one cluster, in order. It does not say how a step is delivered.
 
 mod allowance;
+pub mod applied;
 mod assembly;
 pub mod budget;
 mod cluster;
 mod contribution;
 mod embedded;
 mod fleet;
+mod flux_install;
 mod folders;
 pub mod graph;
 mod history;
@@ -19,7 +21,8 @@ mod prerequisite;
 mod remains;
 mod secret;
 mod step;
-mod substitution;
+pub mod substitution;
+mod substitution_rule;
 mod sync;
 pub mod values;
 mod variables;
@@ -30,6 +33,7 @@ pub use self::cluster::{Cluster, Hub, State};
 pub use self::contribution::Contribution;
 pub use self::embedded::EmbeddedSecrets;
 pub use self::fleet::{Declarations, Fleet, InputNames, OtherConfigs, PlannedCluster};
+pub use self::flux_install::FluxInstall;
 pub use self::folders::{Decryptor, SyncedFolder};
 pub use self::history::{History, Record};
 pub use self::inventory::{Generated, Holder, Inventory};
@@ -44,6 +48,6 @@ pub use self::secret::{
 pub use self::step::{
     Artifact, Capability, Chart, Folder, Operator, Payload, Readiness, Step, Target,
 };
-pub use self::substitution::check_patch;
+pub use self::substitution_rule::check_patch;
 pub use self::sync::{Repository, Sync, SyncChange, Update};
 pub use self::variables::{CLUSTER_VARIABLE, Variable, Variables, next_reference};

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::secret::Secret;
 use super::values::{self, Decrypt, OpenValues, ValuesSource};
 use crate::api::flux::{self, HealthCheck, HealthCheckExpression, SourceReference};
+use crate::api::flux_build::{BuildSettings, Substitution};
 use crate::api::kustomize::{Image, Patch};
 use crate::api::meta::{Resource, StringMap};
 use crate::api::source::{Access, OciReference, OciRepositorySpec};
@@ -231,6 +232,17 @@ impl Step {
 
     pub fn waits_for_provisioners(&self) -> bool {
         self.waits_for_cluster() && !self.precedes_provisioners
+    }
+
+    /// How a hub would build its folder or artifact.
+    pub fn build_settings(&self) -> BuildSettings {
+        let spec =
+            Node::pairs([("patches", Node::of(&self.patches)), ("images", Node::of(&self.images))]);
+        let substitution = |values| Substitution { values, ..Substitution::default() };
+        BuildSettings {
+            substitution: self.variables.clone().map(substitution),
+            ..BuildSettings::of(&spec, "")
+        }
     }
 
     pub fn objects(&self) -> &[Arc<dyn Resource>] {

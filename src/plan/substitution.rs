@@ -1,4 +1,4 @@
-//! Checks what Flux's substitution will make of the manifests in a folder.
+//! What Flux's substitution will make of the values in an object.
 //!
 //! Flux writes each object as YAML, with quotes only where the text needs them, fills in the
 //! variables, and reads the result again. So a value can end a string early, or change its type.
@@ -7,14 +7,10 @@ use std::borrow::Cow;
 
 use indexmap::IndexSet;
 
-use super::cluster::Cluster;
-use super::folders::SyncedFolder;
 use super::variables::{Variable, Variables};
 use crate::api::flux::{NEVER_SUBSTITUTE, has_marker};
-use crate::api::kustomization_file::PatchSource;
-use crate::diagnostic::{Code, Diagnostic, FieldPath, nearest};
+use crate::diagnostic::{Code, Diagnostic, nearest};
 use crate::krm::{Header, Identity, ObjectExt};
-use crate::package::Package;
 use crate::yaml::{self, Node};
 
 /// Kubernetes takes only strings as the values of these maps and lists.
@@ -22,10 +18,56 @@ const TEXT_COLLECTIONS: [&str; 6] =
     ["labels", "annotations", "args", "command", "matchLabels", "nodeSelector"];
 /// Below these keys, a chart decides what it takes.
 const HELM_VALUES: [&str; 2] = ["values", "valuesObject"];
+/// What may follow a variable's name.
+const OPERATORS: [char; 7] = [':', '=', ',', '^', '/', '#', '%'];
 const QUOTES: [&str; 2] = ["'", "\""];
-const QUOTE_IT: &str = "set the variable `quote` to a quotation mark that the value lacks, and write `${quote}${NAME}${quote}` in the manifest";
+pub(super) const QUOTE_IT: &str = "set the variable `quote` to a quotation mark that the value lacks, and write `${quote}${NAME}${quote}` in the manifest";
 /// No API server takes an object of this size.
 const MAX_FILLED_LENGTH: usize = 4 << 20;
+
+/// A `${...}` that may be a variable, even if it is escaped.
+pub struct Reference {
+    pub name: String,
+    pub has_default: bool,
+}
+
+/// `None` if substitution leaves the object as it is.
+pub fn references_in(object: &Node) -> Option<Vec<Reference>> {
+    let texts = texts_with_dollar(object);
+    if texts.is_empty() || has_marker(object, NEVER_SUBSTITUTE) {
+        return None;
+    }
+    let mut references = Vec::new();
+    for opened in texts.iter().flat_map(|text| text.split("${").skip(1)) {
+        let (name, rest) = split_name(opened.trim_start_matches('#'));
+        references
+            .push(Reference { name: name.to_owned(), has_default: default_in(rest).is_some() });
+    }
+    references.retain(|reference| is_variable_name(&reference.name));
+    Some(references)
+}
+
+/// The keys and values that have `${` or `$$`.
+pub fn texts_with_dollar(node: &Node) -> Vec<&str> {
+    let keys = node.entries().iter().map(|(key, _)| key.as_str());
+    let has_dollar = |text: &&str| text.contains("${") || text.contains("$$");
+    let mut texts = Vec::from_iter(keys.chain(node.as_str()).filter(has_dollar));
+    for child in node.entries().iter().map(|(_, value)| value).chain(node.items()) {
+        texts.extend(texts_with_dollar(child));
+    }
+    texts
+}
+
+/// Whether Flux accepts a variable with this name.
+pub fn is_variable_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
+/// The name at the start of `text`, and the rest.
+pub fn split_name(text: &str) -> (&str, &str) {
+    text.split_at(text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len()))
+}
 
 /// A part of a string.
 enum Piece<'t> {
@@ -48,18 +90,22 @@ fn pieces(mut text: &str) -> Vec<Piece<'_>> {
             continue;
         };
         let Some((inner, rest)) = opened.split_once('}') else { return pieces };
-        let name = inner.trim_start_matches('#');
-        let end = name.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(name.len());
-        let modifier = if inner.starts_with('#') { "#" } else { &name[end..] };
-        pieces.push(Piece::Reference { name: &name[..end], modifier });
+        let (name, modifier) = split_name(inner.strip_prefix('#').unwrap_or(inner));
+        let modifier = if inner.starts_with('#') && modifier.is_empty() { "#" } else { modifier };
+        pieces.push(Piece::Reference { name, modifier });
+        // What follows a nested or an escaped brace may still be inside this one.
+        if modifier.contains("${") || modifier.ends_with('\\') {
+            return pieces;
+        }
         text = rest;
     }
     pieces.push(Piece::Text(text));
     pieces
 }
 
+/// Flux takes what follows each of these for a default, unlike a shell.
 fn default_in(modifier: &str) -> Option<&str> {
-    [":=", ":-", "="].iter().find_map(|start| modifier.strip_prefix(start))
+    [":=", ":-", ":+", ":?", "="].iter().find_map(|start| modifier.strip_prefix(start))
 }
 
 /// What Flux reads where `text` is a value. `None` if it is not valid there.
@@ -82,48 +128,20 @@ fn brings_quotes(text: &str) -> bool {
         && matches!(read_value(text), Some(Node::Str(_)))
 }
 
-pub(super) fn check(
-    folder: &SyncedFolder,
-    cluster: &Cluster,
-    package: &Package<'_>,
-) -> Vec<Diagnostic> {
-    let budget = cluster.variables.budget();
-    if let Err(refusal) = budget.check() {
-        return vec![refusal];
-    }
-    let mut found = Vec::new();
-    let mut check_object = |file: &str, text: &str, object: &Node| {
-        for each in check_object(object, text, &cluster.variables) {
-            if budget.spend_on_message(&each).is_ok() {
-                found.push(each.in_file(file).about(&cluster.name));
-            }
-        }
-    };
-    let build = package.build(&folder.path);
-    // The files of a build include its patches.
-    let mut files: Vec<&String> = build.files.iter().collect();
-    files.sort();
-    for (_, item) in files.into_iter().flat_map(|file| package.in_file(file)) {
-        if item.marks.is_sealed || item.text.contains("${") {
-            check_object(&item.path, item.text, &item.object());
-        }
-    }
-    for (file, object) in &build.other_objects {
-        check_object(file, &package.text_of(file).into_text(), object);
-    }
-    for (file, kustomization) in &build.kustomizations {
-        for patch in &kustomization.patches {
-            if let PatchSource::Text(text) = &patch.source {
-                check_object(file, text, &yaml::parse(text).unwrap_or_default());
-            }
-        }
-    }
-    found.extend(budget.check().err());
-    found
+/// Whether the value could change in a manifest that has it as a whole value.
+pub(super) fn is_at_risk(variable: &Variable) -> bool {
+    let text = variable.text.as_str();
+    !text.is_empty()
+        && !QUOTES.contains(&text)
+        && !needs_no_quotes(text)
+        && !brings_quotes(text)
+        && !yaml::is_exact_number(text)
+        && variable.typed_value().is_none()
 }
 
-/// `text` is the object as the user wrote it.
-fn check_object(object: &Node, text: &str, variables: &Variables) -> IndexSet<Diagnostic> {
+/// `text` is the object as the user wrote it. Only a [`Code::CHANGED_VALUE`] or a warning leaves
+/// Flux able to build it.
+pub fn check_object(object: &Node, text: &str, variables: &Variables) -> IndexSet<Diagnostic> {
     let mut check = Check { variables, text, found: IndexSet::new() };
     if Header::of(object).is_local_config || has_marker(object, NEVER_SUBSTITUTE) {
         return check.found;
@@ -131,41 +149,13 @@ fn check_object(object: &Node, text: &str, variables: &Variables) -> IndexSet<Di
     check.visit(object, Place::Object);
     if object.is_sealed() && !object["stringData"].is_null() {
         let cause = format!(
-            "Flux also substitutes in the decrypted `stringData` of {}, which changes any `${{` in it",
+            "Flux also substitutes in the decrypted `stringData` of {}, which changes any `${{` or `$$` in it",
             Identity::of(object)
         );
         let remedy = format!("annotate it with `{}: {}`", NEVER_SUBSTITUTE.0, NEVER_SUBSTITUTE.1);
         check.found.insert(Diagnostic::new(Code::UNVERIFIED_VALUE, cause, remedy));
     }
     check.found
-}
-
-/// For a patch of the config, which Flux applies before it substitutes.
-pub fn check_patch(text: &str, variables: &Variables) -> Vec<Diagnostic> {
-    let mut check = Check { variables, text, found: IndexSet::new() };
-    for (_, patch) in yaml::documents(text).unwrap_or_default() {
-        check.visit(&patch, Place::Object);
-    }
-    check.found.into_iter().collect()
-}
-
-/// For manifests that the run cannot see.
-pub(super) fn check_values(variables: &Variables) -> impl Iterator<Item = Diagnostic> {
-    let is_at_risk = |(_, variable): &(&String, &Variable)| {
-        let text = variable.text.as_str();
-        !variables.0.contains_key("quote")
-            && !text.is_empty()
-            && !QUOTES.contains(&text)
-            && !needs_no_quotes(text)
-            && !brings_quotes(text)
-            && !yaml::is_exact_number(text)
-            && variable.typed_value().is_none()
-    };
-    variables.0.iter().filter(is_at_risk).map(|(name, _)| {
-        let cause = "Flux reads this value as YAML, so it would not arrive as text in a manifest that this run cannot see";
-        Diagnostic::new(Code::UNVERIFIED_VALUE, cause, QUOTE_IT.replace("NAME", name))
-            .at(FieldPath::from("vars").key(name.clone()))
-    })
 }
 
 /// What is known about the type that a node must have.
@@ -253,13 +243,23 @@ impl<'a> Check<'a> {
                 }
                 Piece::Reference { name, modifier } => (name, modifier),
             };
+            if name.is_empty() || !(modifier.is_empty() || modifier.starts_with(OPERATORS)) {
+                let cause = "Flux cannot parse a `${...}` here, since it is not a variable";
+                let remedy = format!(
+                    "write `$${{...}}` to keep the text, or annotate the object with `{}: {}`",
+                    NEVER_SUBSTITUTE.0, NEVER_SUBSTITUTE.1
+                );
+                self.found.insert(Diagnostic::new(Code::BROKEN_FOLDER, cause, remedy));
+                return None;
+            }
             let variable = self.variables.0.get(name);
             let default = default_in(modifier);
-            if variable.is_none() && default.is_none() && !name.is_empty() {
+            if variable.is_none() && default.is_none() {
                 self.report_missing(name);
                 return None;
             }
-            is_known &= modifier.is_empty() || default.is_some_and(|text| !text.contains("${"));
+            is_known &=
+                modifier.is_empty() || default.is_some_and(|text| !text.contains(['$', '\\']));
             match variable.filter(|variable| !variable.text.is_empty() || default.is_none()) {
                 Some(variable) => {
                     filled.text += &variable.text;
@@ -334,7 +334,7 @@ impl<'a> Check<'a> {
         let remedy = match nearest(name, self.variables.0.keys().map(String::as_str)) {
             Some(meant) => format!("did you mean `${{{meant}}}`?"),
             None => format!(
-                "set it under `vars`, write `${{{name}:=default}}`, or write `$${{{name}}}` to keep the text"
+                "set the variable, write `${{{name}:=default}}`, or write `$${{{name}}}` to keep the text"
             ),
         };
         let cause = format!("`${{{name}}}` has no variable and no default");

@@ -2,13 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::api::flux_build::BuildSettings;
 use crate::api::views::KustomizationView;
 use crate::diagnostic::FieldPath;
 use crate::krm::Identity;
 use crate::yaml::Node;
 
 /// What is serialized is stored in users' packages, in the record of removed entries.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Sync {
     /// The same in two versions of a package if the controller takes them for the same object.
@@ -35,8 +36,9 @@ pub struct Sync {
     pub after: Vec<String>,
     #[serde(skip)]
     pub decrypts: bool,
+    /// `None` if its controller is not Flux.
     #[serde(skip)]
-    pub substitutes: bool,
+    pub settings: Option<BuildSettings>,
     /// The name of its object, if it is one of the cluster's own Flux Kustomizations.
     #[serde(skip)]
     pub kustomization: Option<String>,
@@ -106,9 +108,13 @@ impl Sync {
             prunes_on_removal: view.prunes_on_removal,
             after: view.depends_on.iter().map(|each| each.name.to_owned()).collect(),
             decrypts: view.decrypts,
-            substitutes: view.substitutes,
+            settings: Some(BuildSettings::of(&object["spec"], &identity.namespace)),
             ..Sync::default()
         }
+    }
+
+    fn substitutes(&self) -> bool {
+        self.settings.as_ref().is_some_and(|settings| settings.substitution.is_some())
     }
 
     /// Its folder, repository and namespace, for a message.
@@ -148,7 +154,7 @@ impl Sync {
             has_new_address: from.url != to.url || from.revision != to.revision,
             has_new_order: old.after != new.after,
             stops_decrypting: old.decrypts && !new.decrypts,
-            stops_substituting: old.substitutes && !new.substitutes,
+            stops_substituting: old.substitutes() && !new.substitutes(),
             newly_ignored: newly_ignored.cloned().collect(),
         }
     }
@@ -187,7 +193,7 @@ mod tests {
             (sync("apps", "https://b", "shop"), &["https://a", "https://b"], Some("source")),
         ] {
             let urls = Vec::from_iter(urls.iter().map(ToString::to_string));
-            assert_eq!(Sync::compare(&old, &new, &urls).repointed, expected, "{new:?}");
+            assert_eq!(Sync::compare(&old, &new, &urls).repointed, expected, "{}", new.place());
         }
     }
 }

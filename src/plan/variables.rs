@@ -81,6 +81,18 @@ impl Variables {
         Variables([(CLUSTER_VARIABLE.to_owned(), own)].into(), budget)
     }
 
+    /// Those of a Kustomization, where every value is a string, whatever it is meant to become.
+    /// `config` knows more about the ones that come from it.
+    pub fn of_kustomization(values: &StringMap, config: Option<&Variables>) -> Variables {
+        let mut variables = Variables::default();
+        for (name, text) in values {
+            let own = config.and_then(|config| config.0.get(name)).filter(|own| own.text == *text);
+            let is_typed = own.is_none_or(|own| own.is_typed);
+            variables.0.insert(name.clone(), Variable { text: text.clone(), is_typed });
+        }
+        variables
+    }
+
     pub fn budget(&self) -> &Budget {
         &self.1
     }

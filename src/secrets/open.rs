@@ -29,6 +29,17 @@ pub fn open(secret: &Node, keyring: &Keyring) -> Result<Node, String> {
     Ok(opened)
 }
 
+/// The Secret as it was before it was sealed, which is what Flux substitutes in.
+pub fn decrypt(sealed: &Node, keyring: &Keyring) -> Result<Node, String> {
+    let mut secret = sealed.clone();
+    secret.remove("sops");
+    for value in sops::decrypt(sealed, keyring)? {
+        let text = String::from_utf8_lossy(value.text.expose()).into_owned();
+        secret.entry(value.section).set(value.key, text);
+    }
+    Ok(secret)
+}
+
 fn clear(secret: &Node) -> Vec<sops::Value> {
     let value = |(section, key, node): (_, &str, &Node)| sops::Value {
         section,

@@ -20,8 +20,21 @@ impl Git {
         Some(self.0.run(arguments).ok()?.lines().next()?.to_owned())
     }
 
-    pub fn root(&self) -> Option<PathBuf> {
-        self.first_line(&["rev-parse", "--show-toplevel"]).map(PathBuf::from)
+    pub fn root(&self) -> Result<PathBuf> {
+        Ok(self.0.run(&["rev-parse", "--show-toplevel"])?.trim_end_matches('\n').into())
+    }
+
+    /// The commit at which the current branch left `revision`.
+    pub fn merge_base(&self, revision: &str) -> Result<String> {
+        let commit = format!("{revision}^{{commit}}");
+        let commit = self.0.run(&["rev-parse", "--verify", "--end-of-options", &commit]);
+        let commit = commit.with_context(|| {
+            format!("git does not know the revision `{revision}`; fetch it first")
+        })?;
+        let base = self.0.run(&["merge-base", commit.trim(), "HEAD"]).with_context(|| {
+            format!("`{revision}` and HEAD have no commit in common here; in a shallow clone, run `git fetch --unshallow`")
+        })?;
+        Ok(base.trim().to_owned())
     }
 
     pub fn branch(&self) -> Option<String> {
@@ -88,21 +101,12 @@ impl Git {
         Ok(!self.run_on(&["diff-tree", "-r", "--name-only", revision, "HEAD"], paths)?.is_empty())
     }
 
-    /// Writes the files of a revision to the empty `folder`, which then looks like a checkout. It
+    /// Writes the files of a commit to the empty `folder`, which then looks like a checkout. It
     /// must run in the repository's root, and leaves the user's index alone.
-    pub fn export(&self, revision: &str, folder: &Path) -> Result<()> {
-        let tree = self.first_line(&[
-            "rev-parse",
-            "--verify",
-            "--end-of-options",
-            &format!("{revision}^{{tree}}"),
-        ]);
-        let tree = tree.with_context(|| {
-            format!("git does not know the revision `{revision}`; fetch it first")
-        })?;
+    pub fn export(&self, commit: &str, folder: &Path) -> Result<()> {
         let scratch = TempDir::new()?;
         let prefix = format!("--prefix={}/", folder.display());
-        for arguments in [&["read-tree", &tree][..], &["checkout-index", "--all", &prefix]] {
+        for arguments in [&["read-tree", commit][..], &["checkout-index", "--all", &prefix]] {
             let mut command = self.0.command(arguments);
             command.env("GIT_INDEX_FILE", scratch.path().join("index"));
             self.0.pipe(command, "")?;

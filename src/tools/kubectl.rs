@@ -1,7 +1,7 @@
 //! kubectl.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 
@@ -60,7 +60,6 @@ fn objects_in(printed: &str) -> Result<Vec<Node>> {
 
 impl Kubectl {
     pub fn new(server: &Server) -> Result<Kubectl> {
-        // From 1.27 it has kustomize 5, as Flux does.
         let program = Program::find("kubectl", &["version", "--client"], [1, 27])?;
         let program = program.with_arguments(server.flags("--context"));
         Ok(Kubectl { program, server: server.clone() })
@@ -144,12 +143,5 @@ impl Kubectl {
             [] => Ok(()),
             _ => self.program.pipe(command, &stream(objects.iter().copied().cloned())).map(drop),
         }
-    }
-
-    pub fn kustomize(&self, folder: &Path) -> Result<String> {
-        let mut command =
-            self.program.command(&["kustomize", "--load-restrictor=LoadRestrictionsNone"]);
-        command.arg(folder);
-        self.program.pipe(command, "")
     }
 }

@@ -8,7 +8,7 @@ mod kubectl;
 mod program;
 mod sops;
 
-pub use self::flux::Flux;
+pub use self::flux::{BuildOptions, Flux};
 pub use self::git::Git;
 pub use self::helm::Helm;
 pub use self::key_command::ask_key_command;

@@ -3,9 +3,9 @@
 use std::ffi::{OsStr, OsString};
 use std::io::{ErrorKind, Write};
 use std::process::{Command, Stdio};
-use std::{env, thread};
+use std::thread;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use regex_lite::Regex;
 
 pub struct Program {
@@ -15,13 +15,18 @@ pub struct Program {
 }
 
 impl Program {
+    /// Nothing is run, so the program may be missing.
+    pub fn named(name: &'static str) -> Program {
+        Program { name, arguments: Vec::new() }
+    }
+
     /// `minimum` is a major and a minor version.
     pub fn find(
         name: &'static str,
         version_arguments: &[&str],
         minimum: [u64; 2],
     ) -> Result<Program> {
-        let program = Program { name, arguments: Vec::new() };
+        let program = Program::named(name);
         let printed = program.run(version_arguments)?;
         let numbers = Regex::new(r"(\d+)\.(\d+)\.\d+")?.captures(&printed);
         let version = numbers.map(|numbers| [1, 2].map(|at| numbers[at].parse().unwrap_or(0)));
@@ -45,18 +50,6 @@ impl Program {
     pub fn command(&self, arguments: &[impl AsRef<OsStr>]) -> Command {
         let mut command = Command::new(self.name);
         command.args(&self.arguments).args(arguments);
-        command
-    }
-
-    /// Like [`command`](Self::command), with an empty environment.
-    pub fn isolated_command(&self, arguments: &[&str]) -> Command {
-        // Without PATH, it would be looked for only in the system's folders.
-        let folders = env::var_os("PATH").unwrap_or_default();
-        let file = env::split_paths(&folders)
-            .map(|folder| folder.join(self.name))
-            .find(|file| file.is_file());
-        let mut command = Command::new(file.unwrap_or_else(|| self.name.into()));
-        command.env_clear().args(&self.arguments).args(arguments);
         command
     }
 
@@ -84,11 +77,12 @@ impl Program {
             scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
             child.wait_with_output()
         })?;
-        ensure!(
-            output.status.success(),
-            "{name}: {}",
-            String::from_utf8_lossy(&output.stderr).trim()
-        );
+        if !output.status.success() {
+            match String::from_utf8_lossy(&output.stderr).trim() {
+                "" => bail!("{name} failed ({})", output.status),
+                message => bail!("{name}: {message}"),
+            }
+        }
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }
 }

@@ -131,6 +131,10 @@ fn ignored(edit: &Edit) -> Diagnostic {
     Diagnostic::new(Code::IGNORED_FILE, cause, remedy).in_file(&edit.path)
 }
 
+pub fn is_same_repository(url: &str, other: &str) -> bool {
+    repository_name(url) == repository_name(other)
+}
+
 /// The last two parts of the path, which the SSH and HTTPS URLs of a repository share.
 fn repository_name(url: &str) -> String {
     let url = url.trim().trim_matches('"').trim_end_matches('/').to_lowercase();

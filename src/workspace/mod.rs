@@ -17,10 +17,11 @@ pub mod text;
 mod walk;
 mod write;
 
-pub use self::checkout::Checkout;
+pub use self::checkout::{Checkout, is_same_repository};
 pub use self::configs::{documents_of, invalid_yaml};
 pub use self::disk::PackageDisk;
 pub use self::edit::{Edit, edits};
+pub use self::ignore::Ignore;
 pub use self::items::Progress;
 pub use self::location::Locator;
 pub use self::lock::Lock;

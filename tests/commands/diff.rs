@@ -4,6 +4,7 @@ use serde_json::json;
 
 use crate::support::command::Cmd;
 use crate::support::fleet::Fleet;
+use crate::support::keys::AgeKey;
 use crate::support::objects::{PASSWORD, workload};
 use crate::support::repo::Repo;
 use crate::support::tools::product;
@@ -31,6 +32,11 @@ pub fn compare(fleet: &Fleet, change: impl FnOnce(&Fleet) -> &Fleet) -> Cmd {
     fleet.write("old/.keep", "").remove("old").copy_folder(fleet.path("fleet"), "old/fleet");
     change(fleet).command_with_key().succeeds();
     product(&["diff", "--fail-on-delete"]).arg(fleet.path("old/fleet")).arg(fleet.path("fleet"))
+}
+
+/// The same for a change that needs flux, and so a process with the tests' PATH.
+pub fn compare_builds(fleet: &Fleet, change: impl FnOnce(&Fleet) -> &Fleet) -> Cmd {
+    compare(fleet, change).cwd(fleet.root())
 }
 
 fn after(changes: &str) -> String {
@@ -75,36 +81,6 @@ fn a_profile_that_does_not_prune_can_be_detached() {
     let printed =
         compare(&fleet, |fleet| fleet.set("groups: {prod: {flux: null}}")).succeeds().stdout;
     assert_eq!(printed, "2 clusters (prod): stops syncing apps-shop, whose workloads stay\n");
-}
-
-#[test]
-fn a_file_of_the_users_is_followed_through_kustomize_to_its_clusters() {
-    let fleet = fleet();
-    let printed = compare(&fleet, |fleet| {
-        fleet.write(
-            "fleet/shop/base/web.yaml",
-            fleet.read("fleet/shop/base/web.yaml") + "data: {a: b}\n",
-        )
-    })
-    .succeeds()
-    .stdout;
-    assert_eq!(printed, "2 clusters (prod): changes shop/base/web.yaml in apps-shop\n");
-    let printed = compare(&fleet, |fleet| {
-        fleet.replace("fleet/shop/base/kustomization.yaml", ", db.yaml", "")
-    })
-    .fails()
-    .stdout;
-    assert!(
-        printed.starts_with("2 clusters (prod): deletes ConfigMap default/db from apps-shop\n"),
-        "{printed}"
-    );
-    let printed = compare(&fleet, |fleet| {
-        fleet
-            .write("fleet/shop/prod/kustomization.yaml", "{resources: [../base], namespace: new}\n")
-    })
-    .fails()
-    .stdout;
-    assert!(printed.contains("deletes ConfigMap default/web"), "{printed}");
 }
 
 #[test]
@@ -164,18 +140,6 @@ fn clusters_of_one_name_in_two_packages_are_told_apart() {
     );
 }
 
-#[test]
-fn without_a_hub_a_changed_input_of_a_generator_needs_apply() {
-    let fleet = Fleet::new("delivery: direct\npackages: {staged: [{name: cni, path: cni}]}");
-    fleet
-        .write("fleet/cni/kustomization.yaml", "configMapGenerator: [{name: a, envs: [a.env]}]\n")
-        .write("fleet/cni/a.env", "a=1\n");
-    let printed = compare(fleet.after_render(), |fleet| fleet.write("fleet/cni/a.env", "a=2\n"))
-        .succeeds()
-        .stdout;
-    assert!(printed.contains("needs `bootstrap-cluster apply`"), "{printed}");
-}
-
 /// What `diff` prints for a package that goes from `old` to `old` with `changes`.
 fn between(old: &str, changes: &str) -> String {
     compare(&Fleet::new(old).rendered(), |fleet| fleet.set(changes)).succeeds().stdout
@@ -224,4 +188,35 @@ fn a_patch_with_fluxs_ssa_annotation_does_not_hide_that_apply_is_needed() {
         "{{delivery: direct, flux: {{owner: hub, version: v2.8.7, patches: [{{target: {{kind: ServiceAccount}}, patch: '{patch}'}}]}}}}"
     );
     assert!(between(&old, "flux: {version: v2.8.8}").contains("needs `bootstrap-cluster apply`"));
+}
+
+#[test]
+fn a_hub_key_that_comes_or_goes_is_named() {
+    let fleet = fleet();
+    let [old, new] = [fleet.hub_key.recipient.clone(), AgeKey::generate().recipient];
+    let added = compare(&fleet, |fleet| fleet.set(json!({"hub": {"recipients": [old, new]}})));
+    assert_eq!(
+        added.succeeds().stdout,
+        format!("4 clusters (all): adds the hub key {new}, which can read every secret\n")
+    );
+    let removed = compare(&fleet, |fleet| fleet.set(json!({"hub": {"recipients": [old]}})));
+    removed.succeeds().assert_says(&format!("removes the hub key {new}"));
+}
+
+#[test]
+fn a_generated_file_that_differs_is_always_a_change() {
+    let fleet = fleet();
+    let command = compare(&fleet, |fleet| fleet);
+    fleet.replace("old/fleet/hub/c.yaml", "prune: false", "prune: false\n  force: false");
+    assert_eq!(command.succeeds().stdout, "c: changes generated files: hub/c.yaml\n");
+}
+
+#[test]
+fn json_has_an_entry_for_each_cluster() {
+    let fleet = fleet();
+    let command = compare(&fleet, |fleet| fleet.set("groups: {dev: {flux: {version: v2.8.8}}}"));
+    let report: serde_json::Value =
+        serde_json::from_str(&command.arg("--output=json").succeeds().stdout).unwrap();
+    let change = |cluster| json!({"cluster": cluster, "risk": "notable", "what": "Flux v2.8.7 to v2.8.8", "objects": []});
+    assert_eq!(report, json!({"changes": [change("c"), change("d")]}));
 }

@@ -1,6 +1,5 @@
 //! The commands other than `render`.
 
-mod deletions;
 pub mod diff;
 mod explain;
 mod output;
@@ -9,6 +8,7 @@ mod verdict;
 
 mod with_tools {
     mod apply;
+    mod deletions;
     mod diff;
     mod guards;
     mod init;

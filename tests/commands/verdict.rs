@@ -5,7 +5,6 @@ use serde_json::json;
 use crate::support::command::Cmd;
 use crate::support::fleet::{CONFIG, Fleet};
 use crate::support::objects::{login, secret, workload};
-use crate::support::tools::product;
 
 /// The code of an error, and an edit of a rendered package that has it.
 type Mistake = (&'static str, fn(&Fleet) -> &Fleet);
@@ -36,12 +35,11 @@ fn package() -> Fleet {
     fleet
 }
 
-fn commands(fleet: &Fleet) -> [Cmd; 6] {
+fn commands(fleet: &Fleet) -> [Cmd; 5] {
     [
         fleet.command().arg("--check"),
         fleet.explain("fleet"),
         fleet.explain(CONFIG),
-        product(&["diff"]).arg(fleet.path("old/fleet")).arg(fleet.path("fleet")),
         fleet.rekey(),
         fleet.command(),
     ]
@@ -71,14 +69,19 @@ mod with_tools {
     use super::*;
     use crate::support::tools::BINARY;
 
-    /// The tests' kubeconfig names no server, so both would fail later for another reason.
+    /// The tests' kubeconfig names no server, so the first two would fail later for another reason.
     #[test]
-    fn apply_and_status_report_the_same_errors() {
+    fn the_commands_that_run_programs_report_the_same_errors() {
         for (code, make) in MISTAKES {
-            for (command, delivery) in [("apply", "direct"), ("status", "folders")] {
+            for (line, delivery) in [
+                ("apply fleet --context=none", "direct"),
+                ("status fleet --context=none", "folders"),
+                ("check fleet", "folders"),
+                ("diff old/fleet fleet", "folders"),
+            ] {
                 let fleet = package();
                 make(fleet.set(json!({"delivery": delivery})).after_render());
-                let run = fleet.tool(BINARY).args([command, "fleet", "--context=none"]);
+                let run = fleet.tool(BINARY).args(line.split(' '));
                 let output = fleet.refusal_of(run);
                 assert!(output.codes().contains(&code.to_owned()), "no {code}: {output:?}");
             }

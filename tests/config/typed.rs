@@ -111,7 +111,7 @@ fn what_a_controller_would_refuse_is_refused_in_every_section() {
             "invalid patch",
         ),
         (
-            "packages: {staged: [{name: a, path: a, source: {name: b}, substitute: true, patches: [{patch: '{kind: A, metadata: {name: a}, a: \"${nope}\"}'}]}]}",
+            "packages: {staged: [{name: a, path: a, source: {name: b}, substitute: true, patches: [{patch: '{apiVersion: v1, kind: A, metadata: {name: a}, a: \"${nope}\"}'}]}]}",
             "patches[0]",
             "nope",
         ),

@@ -26,11 +26,6 @@ fn unbuildable() -> Vec<(Fleet, &'static str)> {
     let map = to_yaml(&workload("a"));
     vec![
         (with_files(&[("values.yaml", "replicas: 2\n")]), "values.yaml"),
-        (with_files(&[("a/kustomization.yaml", "resource: [b]\n")]), "a/kustomization.yaml"),
-        (
-            with_files(&[("a/kustomization.yaml", "helmCharts: [{name: b}]\n")]),
-            "a/kustomization.yaml",
-        ),
         (
             with_files(&[
                 ("a/kustomization.yaml", "resources: [b]\n"),

@@ -6,6 +6,7 @@ use crate::support::fleet::URL;
 use crate::support::keys::AgeKey;
 use crate::support::repo::Repo;
 use crate::support::servers::Servers;
+use crate::support::tools::BINARY;
 
 /// `flux` has the section's other fields. `applied` is a Kustomization of the repository's own.
 fn assert_both_clusters_reach_their_root_sync(name: &str, flux: &str, applied: &str) {
@@ -35,6 +36,10 @@ spec:
     assert!(config.lines().count() <= 25);
     assert_eq!(repo.write("hub/bootstrap.yaml", config).render("hub").succeeds().stderr, "");
     assert!(repo.snapshot().changed_since(&before).iter().all(|file| file.starts_with("hub/")));
+
+    let checked = repo.tool(BINARY).args(["check", "hub"]).succeeds();
+    assert_eq!(checked.stderr, "");
+    checked.assert_says("No mistakes in 2 clusters");
 
     for cluster in ["staging", "production"] {
         let servers = Servers::start();

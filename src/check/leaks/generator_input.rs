@@ -3,7 +3,7 @@
 use super::clear_secret::sets_clear_value;
 use super::leak::{Leak, Remedy};
 use super::secret_value::is_secret;
-use crate::api::kustomization_file::{KustomizationFile, PatchSource};
+use crate::api::kustomization_file::{FileOrText, KustomizationFile};
 use crate::api::sops::CIPHERTEXT_PREFIX;
 use crate::krm::{ObjectExt, path};
 use crate::package::{File, Package};
@@ -26,7 +26,7 @@ pub fn find(kustomization: &KustomizationFile, file: &str, package: &Package<'_>
         }
     }
     for patch in kustomization.patches.iter().filter(|patch| patch.target_kind == "Secret") {
-        if let PatchSource::File(input) = &patch.source {
+        if let FileOrText::File(input) = &patch.source {
             leaks.extend(in_patch(&path::join(folder, input), package));
         }
     }

@@ -10,6 +10,7 @@ use super::options::Options;
 use crate::api::flux::{CREATE_ONLY, has_marker};
 use crate::diagnostic::{Code, Diagnostic, abbreviate, has_error, shell_word};
 use crate::krm::path;
+use crate::ops::check::Subject;
 use crate::ops::context::Context;
 use crate::ops::live::{self, record};
 use crate::ops::load::{Loader, PlannedPackage};
@@ -27,6 +28,8 @@ pub struct Job {
     pub tasks: Vec<Task>,
     /// `None` if the package is in no checkout.
     pub git_paths: Option<GitPaths>,
+    /// For `check`.
+    pub subject: Subject,
     is_rendered: bool,
 }
 
@@ -83,17 +86,19 @@ impl Job {
 
     fn new(each: PlannedCluster, planned: &PlannedPackage<'_>, checkout: Option<&Checkout>) -> Job {
         let git_paths = checkout.map(|checkout| GitPaths::of(&each, planned, checkout));
+        let subject = Subject::of_cluster(&each, planned);
         let cluster = each.plan.cluster;
         let public_keys = cluster.public_keys(planned.package, each.pending.has_generated_key);
         let mut tasks = Vec::new();
         for step in each.plan.steps {
-            tasks.push(Task::new(step, &cluster, planned.package, planned.folder));
+            tasks.push(Task::new(step, &cluster, planned));
         }
         Job {
             owner: record::owner(&cluster, &public_keys),
             cluster,
             tasks,
             git_paths,
+            subject,
             is_rendered: planned.is_rendered,
         }
     }

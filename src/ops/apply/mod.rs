@@ -6,12 +6,16 @@ mod job;
 mod options;
 mod runner;
 
+use std::slice;
+
 use anyhow::{Context as _, Result};
 
 use self::job::Job;
 pub use self::options::Options;
 pub use self::runner::Event;
 use self::runner::Runner;
+use super::build::{Builder, Strictness};
+use super::check::check_all;
 use super::context::Context;
 use super::live::record::ApplyRecord;
 use crate::diagnostic::{Code, Diagnostic, has_error};
@@ -51,8 +55,8 @@ pub fn prepare(options: &Options, context: &Context) -> Result<Preparation> {
     };
     match build_and_guard(&mut job, &programs, context, &mut found.diagnostics) {
         Err(failure) => found.failures.push(failure),
-        Ok(_) if has_error(&found.diagnostics) => {}
-        Ok(record) => found.ready = Some(Ready { job, programs, record }),
+        Ok(None) => {}
+        Ok(Some(record)) => found.ready = Some(Ready { job, programs, record }),
     }
     Ok(found)
 }
@@ -73,26 +77,33 @@ impl Ready {
     }
 }
 
+/// Returns `None` if it has added an error.
 fn build_and_guard(
     job: &mut Job,
     Programs { kubectl, flux, .. }: &Programs,
     context: &Context,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Result<ApplyRecord> {
+) -> Result<Option<ApplyRecord>> {
+    let mut builder = Builder::new(Strictness::Fails, &context.progress);
+    check_all(slice::from_ref(&job.subject), &mut builder)?.add_to(diagnostics);
+    let is_sound = !has_error(diagnostics);
     diagnostics.extend(guard::check_checkout(job)?);
+    if !is_sound {
+        return Ok(None);
+    }
     let record = ApplyRecord::read(kubectl).context("cannot reach the cluster")?;
 
     let keyring = context.keyring_with_command();
     let lacks_key = |error: &Diagnostic| error.code == Some(Code::NEEDS_PRIVATE_KEY);
     for task in &mut job.tasks {
-        let Err(error) = task.build(kubectl, flux.as_ref(), &keyring) else { continue };
+        let Err(error) = task.build(&mut builder, flux.as_ref(), &keyring) else { continue };
         // A missing private key is one mistake, however many steps need it.
         if !(lacks_key(&error) && diagnostics.iter().any(lacks_key)) {
             diagnostics.push(error);
         }
     }
     diagnostics.extend(guard::check_cluster(job, &record, kubectl)?);
-    Ok(record)
+    Ok((!has_error(diagnostics)).then_some(record))
 }
 
 /// Returns `None` if it has added those that are missing or too old to `failures`.
@@ -102,8 +113,8 @@ fn find_programs(
     failures: &mut Vec<anyhow::Error>,
 ) -> Option<Programs> {
     let steps = || job.tasks.iter().map(|task| &task.step);
-    let needs_flux = steps()
-        .any(|step| matches!(step.payload, Payload::Artifact(_)) || step.variables.is_some());
+    let needs_flux =
+        steps().any(|step| matches!(step.payload, Payload::Artifact(_) | Payload::Folder(_)));
     let needs_helm = steps().any(|step| matches!(step.payload, Payload::Chart(_)));
     let kubectl = Kubectl::new(&options.server);
     let flux = needs_flux.then(Flux::new).transpose();

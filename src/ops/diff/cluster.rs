@@ -2,35 +2,29 @@
 
 use std::collections::BTreeSet;
 
+use super::builds::Built;
 use super::change::{Change, Changes};
 use super::snapshot::ClusterState;
 use super::{installs, objects, sync_changes};
 
-/// `old` is the state of the same running cluster, which may have had another name.
-pub fn between(old: Option<&ClusterState>, new: Option<&ClusterState>) -> Changes {
-    let (old, new) = match (old.filter(|old| !old.plan.cluster.is_absent()), new) {
-        (None, Some(new)) if !new.plan.cluster.is_absent() => {
-            return vec![Change::notable(if new.public_keys.is_empty() {
-                "new"
-            } else {
-                "new, with a new key"
-            })];
-        }
-        (None, _) => return Vec::new(),
-        (Some(_), None) => {
-            return vec![Change::notable("no longer in the config; the generated files stay")];
-        }
-        (Some(_), Some(new)) if new.plan.cluster.is_absent() => {
-            return vec![Change::notable(
-                "retired; the hub drops its steps, and the workloads stay",
-            )];
-        }
-        (Some(old), Some(new)) => (old, new),
+/// For a cluster that runs in only one of the versions, or in neither.
+pub fn of_arrival_or_departure(old: Option<&ClusterState>, new: Option<&ClusterState>) -> Changes {
+    let what = match (old.filter(|old| old.is_running()), new) {
+        (None, Some(new)) if new.is_running() && new.public_keys.is_empty() => "new",
+        (None, Some(new)) if new.is_running() => "new, with a new key",
+        (None, _) => return Changes::new(),
+        (Some(_), None) => "no longer in the config; the generated files stay",
+        (Some(_), Some(_)) => "retired; the hub drops its steps, and the workloads stay",
     };
+    vec![Change::notable(what)]
+}
+
+/// `old` is the state of the same running cluster, which may have had another name.
+pub fn between([old, new]: [&ClusterState; 2], built: &[Built<'_>; 2]) -> Changes {
     let before = &old.plan.cluster;
     let after = &new.plan.cluster;
     let mut changes: Changes = of_cluster(old, new).into_iter().map(Change::notable).collect();
-    changes.extend(sync_changes::between(old, new));
+    changes.extend(sync_changes::between(built, Some([old, new])));
     let (of_installs, explained) = installs::between(&old.plan, &new.plan);
     changes.extend(of_installs);
     for name in BTreeSet::from_iter(before.variables.0.keys().chain(after.variables.0.keys())) {
@@ -67,8 +61,16 @@ fn of_cluster(old: &ClusterState, new: &ClusterState) -> Vec<String> {
     if before.layout.delivery != after.layout.delivery {
         lines.push("changes the delivery".to_owned());
     }
-    if before.hub.recipients != after.hub.recipients {
-        lines.push("changes the hub's keys".to_owned());
+    for key in after.hub.recipients.iter().filter(|key| !before.hub.recipients.contains(key)) {
+        lines.push(format!("adds the hub key {key}, which can read every secret"));
+    }
+    for key in before.hub.recipients.iter().filter(|key| !after.hub.recipients.contains(key)) {
+        lines.push(format!("removes the hub key {key}"));
+    }
+    if before.provided_key != after.provided_key {
+        lines.extend(after.provided_key.iter().map(|key| format!("adds the cluster key {key}")));
+        lines
+            .extend(before.provided_key.iter().map(|key| format!("removes the cluster key {key}")));
     }
     if new.public_keys != old.public_keys {
         let what = if new.public_keys.starts_with(&old.public_keys) {

@@ -1,14 +1,16 @@
 //! `diff OLD NEW`: what a change does to the clusters. It needs no key and no cluster.
 
+mod builds;
 mod change;
 mod cluster;
+mod compare;
 mod fields;
 mod groups;
 mod installs;
 mod objects;
+mod releases;
 mod snapshot;
 mod sync_changes;
-mod syncs;
 mod workloads;
 
 use std::path::{Path, PathBuf};
@@ -17,6 +19,7 @@ use anyhow::{Context as _, Result, ensure};
 use tempfile::TempDir;
 
 pub use self::change::Risk;
+pub use self::compare::SiteChange;
 pub use self::groups::Group;
 use self::snapshot::{Side, Snapshot};
 use super::context::Context;
@@ -33,17 +36,23 @@ pub struct Options {
 
 pub enum Version {
     Folder(PathBuf),
-    /// The new folder at this Git revision.
+    /// The new folder at the commit where the current branch left this Git revision.
     Revision(String),
 }
 
 pub struct Report {
-    /// The most dangerous first. `None` if either version cannot be planned.
-    pub groups: Option<Vec<Group>>,
+    /// `None` if either version cannot be planned, and an error if flux cannot be run.
+    pub comparison: Result<Option<Comparison>>,
     /// Only those of its plan, since the change may be the one that fixes any other.
     pub old_errors: Vec<Diagnostic>,
     /// What a render would refuse.
     pub new_errors: Vec<Diagnostic>,
+}
+
+pub struct Comparison {
+    pub changes: Vec<SiteChange>,
+    /// The same, joined for the clusters that share one. The most dangerous come first.
+    pub groups: Vec<Group>,
 }
 
 pub fn run(options: &Options, context: &Context) -> Result<Report> {
@@ -58,14 +67,16 @@ pub fn run(options: &Options, context: &Context) -> Result<Report> {
     let (old, old_errors) = read(&old_folder, Side::Old, context)?;
     let (new, new_errors) = read(&options.new, Side::New, context)?;
     let (Some(mut old), Some(mut new)) = (old, new) else {
-        return Ok(Report { groups: None, old_errors, new_errors });
+        return Ok(Report { comparison: Ok(None), old_errors, new_errors });
     };
     ensure!(
         !old.clusters.is_empty() || !new.clusters.is_empty(),
         "neither side has a config that names a cluster; check the folders"
     );
     snapshot::shorten_names([&mut old, &mut new]);
-    Ok(Report { groups: Some(groups::between(&old, &new)), old_errors, new_errors })
+    let comparison = compare::between(&old, &new, &context.progress)
+        .map(|changes| Some(Comparison { groups: groups::of(&changes, &new), changes }));
+    Ok(Report { comparison, old_errors, new_errors })
 }
 
 /// Returns where `folder` is among the revision's files.
@@ -74,8 +85,9 @@ fn export(revision: &str, folder: &Path, scratch: &Path) -> Result<PathBuf> {
         folder.canonicalize().with_context(|| format!("cannot open {}", folder.display()))?;
     let root = Git::in_folder(&folder)?
         .root()
-        .context("the folder is not in a Git checkout; name the old and the new folder")?;
-    Git::in_folder(&root)?.export(revision, scratch)?;
+        .context("--base needs a Git checkout; without one, name the old and the new folder")?;
+    let git = Git::in_folder(&root)?;
+    git.export(&git.merge_base(revision)?, scratch)?;
     let old = scratch.join(folder.strip_prefix(root.canonicalize()?)?);
     std::fs::create_dir_all(&old)?;
     Ok(old)

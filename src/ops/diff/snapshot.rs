@@ -1,14 +1,15 @@
 //! What one version of a folder asks of each cluster.
 
 use std::collections::{BTreeMap, HashSet};
+use std::hash::BuildHasher;
 
+use foldhash::quality::FixedState;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::syncs::{Finder, SyncState};
-use super::workloads::{Folders, Workloads};
 use crate::api::meta::Resource;
-use crate::krm::Identity;
+use crate::krm::{Identity, path};
+use crate::ops::build::Site;
 use crate::ops::live::record;
 use crate::ops::load::PlannedPackage;
 use crate::package::{Package, fingerprint};
@@ -30,17 +31,27 @@ pub enum Side {
 pub struct Snapshot {
     /// By [`qualified`] name, until [`shorten_names`] has run.
     pub clusters: IndexMap<String, ClusterState>,
-    /// The user's own objects on the hub, by package.
-    pub hub: BTreeMap<String, Workloads>,
+    /// By package.
+    pub hubs: BTreeMap<String, Site>,
+    /// By its path from the folder that the user named.
+    pub generated_files: BTreeMap<String, GeneratedFile>,
+}
+
+#[derive(Default, PartialEq)]
+pub struct GeneratedFile {
+    /// Empty if it belongs to the whole package.
+    pub cluster: String,
+    digests: Vec<u64>,
 }
 
 pub struct ClusterState {
     pub plan: Plan,
     /// The generated objects. A sealed Secret has a digest in place of its values.
     pub objects: Objects,
-
     pub inventory: Inventory,
-    pub syncs: IndexMap<String, SyncState>,
+    pub site: Site,
+    /// The ids of the syncs whose files are missing, or are left out of the root's build.
+    pub hidden_syncs: Vec<String>,
     /// Oldest first.
     pub public_keys: Vec<String>,
     /// Without a hub, the digest of each step.
@@ -48,19 +59,15 @@ pub struct ClusterState {
 }
 
 impl Snapshot {
-    pub fn of(
-        PlannedPackage { package, path, clusters, .. }: PlannedPackage<'_>,
-        side: Side,
-    ) -> Snapshot {
-        let listed = package.listed_files.iter().filter(|file| !package.is_generated_file(file));
-        let of_hub = Workloads::of(&package.build_of(listed.map(String::as_str)), package, path);
-        let folders = Folders::new(package, path);
-        let states = clusters.into_par_iter().map(|planned| {
-            (qualified(&planned.cluster().name, path), ClusterState::of(planned, side, &folders))
+    pub fn of(mut at: PlannedPackage<'_>, side: Side) -> Snapshot {
+        let hubs = Site::of_hub(&at).map(|site| (at.path.to_owned(), site)).into_iter().collect();
+        let states = std::mem::take(&mut at.clusters).into_par_iter().map(|planned| {
+            (qualified(&planned.cluster().name, at.path), ClusterState::of(planned, side, &at))
         });
         Snapshot {
             clusters: states.collect::<Vec<_>>().into_iter().collect(),
-            hub: BTreeMap::from([(path.to_owned(), of_hub)]),
+            hubs,
+            generated_files: generated_files(&at),
         }
     }
 
@@ -68,33 +75,61 @@ impl Snapshot {
         let mut all = Snapshot::default();
         for package in packages {
             all.clusters.extend(package.clusters);
-            all.hub.extend(package.hub);
+            all.hubs.extend(package.hubs);
+            all.generated_files.extend(package.generated_files);
         }
         all
     }
 }
 
 impl ClusterState {
-    fn of(planned: PlannedCluster, side: Side, folders: &Folders<'_>) -> ClusterState {
-        let PlannedCluster { plan, pending, mut inventory, history } = planned;
-        let cluster = &plan.cluster;
-        let package = folders.package;
+    pub fn is_running(&self) -> bool {
+        !self.plan.cluster.is_absent()
+    }
+
+    fn of(mut planned: PlannedCluster, side: Side, at: &PlannedPackage<'_>) -> ClusterState {
         if side == Side::Old {
-            prefer_stored(&mut inventory, history.stored);
+            prefer_stored(&mut planned.inventory, std::mem::take(&mut planned.history.stored));
         }
+        let site = Site::of_cluster(&planned, planned.inventory.syncs.clone(), at);
+        let PlannedCluster { plan, pending, inventory, .. } = planned;
+        let cluster = &plan.cluster;
+        let package = at.package;
         let mut steps = Vec::new();
         if !cluster.layout.delivery.has_hub {
             steps.extend(plan.steps.iter().map(|step| record::digest(step, cluster, package)));
         }
         ClusterState {
             objects: objects_of(&pending, cluster, package),
-            syncs: Finder { cluster, folders }.find(&inventory.syncs),
+            site,
+            hidden_syncs: hidden_syncs(&inventory, cluster, package),
             public_keys: cluster.public_keys(package, pending.has_generated_key),
             inventory,
             steps,
             plan,
         }
     }
+}
+
+fn hidden_syncs(inventory: &Inventory, cluster: &Cluster, package: &Package<'_>) -> Vec<String> {
+    let root = package.build(&cluster.layout.cluster_folder());
+    let is_hidden =
+        |file: &String| !root.files.contains(file) || package.disk.is_source_ignored(file);
+    let hidden = inventory.syncs.iter().filter(|sync| sync.file.as_ref().is_some_and(is_hidden));
+    hidden.map(|sync| sync.id.clone()).collect()
+}
+
+fn generated_files(at: &PlannedPackage<'_>) -> BTreeMap<String, GeneratedFile> {
+    let mut files: BTreeMap<String, GeneratedFile> = BTreeMap::new();
+    for item in at.package.items.iter().filter(|item| item.is_generated() || item.marks.is_listing)
+    {
+        let file = files.entry(path::join(at.path, &item.path)).or_default();
+        file.digests.push(FixedState::default().hash_one(item.text));
+        if let Some(owner) = &item.marks.owner {
+            file.cluster = owner.cluster.to_string();
+        }
+    }
+    files
 }
 
 fn qualified(cluster: &str, package: &str) -> String {

@@ -1,52 +1,81 @@
-//! What a change does to the user's workloads.
+//! What a change does to the syncs of a cluster or a hub, and so to the user's workloads.
 
-use std::collections::BTreeSet;
-
-use indexmap::IndexSet;
-
-use super::change::{Change, Changes};
+use super::builds::Built;
+use super::change::{Change, Changes, Risk};
 use super::snapshot::ClusterState;
-use super::syncs::SyncState;
 use super::workloads::Workloads;
-use crate::diagnostic::abbreviate;
-use crate::krm::Identity;
+use crate::plan::applied::{AppliedFolder, Outcome};
 use crate::plan::{Holder, Sync, SyncChange};
 
-pub fn between(old: &ClusterState, new: &ClusterState) -> Changes {
+/// The old and the new version. A hub has none.
+type States<'s> = Option<[&'s ClusterState; 2]>;
+
+pub fn between(built: &[Built<'_>; 2], states: States<'_>) -> Changes {
+    let [old, new] = built;
+    let urls = states.map_or(&[][..], |[_, new]| &new.inventory.urls);
+    let is_newly_hidden = |id: &String| {
+        states.is_some_and(|[old, new]| {
+            new.hidden_syncs.contains(id) && !old.hidden_syncs.contains(id)
+        })
+    };
+    let mut workloads = Workloads::new(built);
     let mut changes = Changes::new();
-    // An object that moves to another of the cluster's folders is taken over.
-    let remaining: IndexSet<Identity> =
-        new.syncs.values().flat_map(|sync| sync.objects(&new.plan.cluster)).collect();
-    for (id, before) in &old.syncs {
+    for (id, before) in &old.folders {
         let sync = &before.sync;
-        let name = &before.sync.name;
-        let Some(after) = new.syncs.get(id).filter(|after| before.is_hidden || !after.is_hidden)
-        else {
-            changes.push(of_removed(sync, old, new));
-            continue;
+        let after = new.folders.get(id).filter(|after| !is_newly_hidden(&after.sync.id));
+        let is_deleted =
+            before.definition.as_ref().is_some_and(|own| workloads.deleted.contains(&own.identity));
+        let removal = match (after, states) {
+            // It may be created again elsewhere, but only after it has deleted its workloads.
+            _ if is_deleted && sync.prunes_on_removal => {
+                Some(Change::deletes(format!("deletes the workloads of {}", sync.name)))
+            }
+            (None, _) if is_deleted => Some(stops_syncing(sync)),
+            (None, Some([old, new])) if before.definition.is_none() => {
+                Some(of_removed(sync, old, new))
+            }
+            (Some(after), _)
+                if sync.prunes_on_removal && sync.file.is_some() != after.sync.file.is_some() =>
+            {
+                Some(Change::deletes(format!(
+                    "may delete the workloads of {} while it changes its owner",
+                    sync.name
+                )))
+            }
+            _ => None,
         };
-        if sync.prunes_on_removal && sync.file.is_some() != after.sync.file.is_some() {
-            changes.push(Change::deletes(format!(
-                "may delete the workloads of {name} while it changes its owner"
-            )));
-            continue;
+        if let Some(change) = removal {
+            if change.risk == Risk::Deletes {
+                workloads.delete_all(before);
+            }
+            changes.push(change);
+        } else if let Some(after) = after {
+            let change = Sync::compare(sync, &after.sync, urls);
+            changes.extend(of_settings(sync, &after.sync, &change));
+            changes.extend(of_folder(before, after, change.repointed.is_some(), &mut workloads));
         }
-        let change = Sync::compare(sync, &after.sync, &new.inventory.urls);
-        changes.extend(of_settings(sync, &after.sync, &change));
-        let gone = || &before.objects(&old.plan.cluster) - &remaining;
-        changes.extend(of_folder(before, after, change.repointed.is_some(), gone));
     }
-    for state in new.syncs.values().filter(|state| !old.syncs.contains_key(&state.sync.id)) {
+    for (_, folder) in new.folders.iter().filter(|(id, _)| !old.folders.contains_key(*id)) {
         changes.push(Change::routine(format!(
             "adds {}, from {}",
-            state.sync.name,
-            state.sync.place()
+            folder.sync.name,
+            folder.sync.place()
         )));
+        changes.extend(of_failure(folder, new));
     }
+    changes.extend(workloads.reinstalled());
+    if let Some([old, new]) = states {
+        changes.extend(of_holders(old, new));
+    }
+    changes
+}
+
+fn of_holders(old: &ClusterState, new: &ClusterState) -> Changes {
     // A holder with syncs among its members has a line for each.
     let has_syncs = |holder: &Holder| {
         old.inventory.syncs.iter().any(|sync| sync.holder.as_ref() == Some(&holder.id))
     };
+    let mut changes = Changes::new();
     for holder in old.inventory.holders.iter().filter(|holder| !has_syncs(holder)) {
         for (now, member) in new.inventory.lost_members(holder) {
             changes.push(Change::deletes(format!(
@@ -58,10 +87,14 @@ pub fn between(old: &ClusterState, new: &ClusterState) -> Changes {
     changes
 }
 
+fn stops_syncing(sync: &Sync) -> Change {
+    Change::notable(format!("stops syncing {}, whose workloads stay", sync.name))
+}
+
 fn of_removed(sync: &Sync, old: &ClusterState, new: &ClusterState) -> Change {
     let leaves_holder = sync.holder.as_ref().is_some_and(|id| new.inventory.holder(id).is_some());
     // Whatever applied it has to keep running in order to delete it. `apply` deletes nothing.
-    let has_owner = old.plan.has_root() == new.plan.has_root() && !new.syncs.is_empty();
+    let has_owner = old.plan.has_root() == new.plan.has_root() && !new.inventory.syncs.is_empty();
     let is_from_apply = sync.file.is_none()
         && old.inventory.sync(&sync.id).is_some()
         && !new.plan.cluster.layout.delivery.has_hub;
@@ -72,7 +105,7 @@ fn of_removed(sync: &Sync, old: &ClusterState, new: &ClusterState) -> Change {
     {
         Change::deletes(format!("deletes the workloads of {}", sync.name))
     } else {
-        Change::notable(format!("stops syncing {}, whose workloads stay", sync.name))
+        stops_syncing(sync)
     }
 }
 
@@ -96,148 +129,66 @@ fn of_settings(old: &Sync, new: &Sync, change: &SyncChange) -> Changes {
     changes
 }
 
-fn of_folder(
-    old: &SyncState,
-    new: &SyncState,
+fn of_folder<'w>(
+    old: &'w AppliedFolder,
+    new: &'w AppliedFolder,
     is_repointed: bool,
-    gone: impl Fn() -> IndexSet<Identity>,
+    workloads: &mut Workloads<'w>,
 ) -> Changes {
     let name = &new.sync.name;
-    let prunes = new.sync.prunes;
     let moved = format!("moves {name} from {} to {}", old.sync.place(), new.sync.place());
-    match (&old.workloads, &new.workloads) {
-        (Some(before), Some(after)) => {
-            let gone = if prunes { gone() } else { IndexSet::new() };
-            let mut changes = of_workloads(name, before, after, &gone);
-            if is_repointed {
-                changes.push(Change::notable(moved));
-            }
-            changes
+    let is_at_hand = |folder: &AppliedFolder| match folder.outcome {
+        Outcome::Unseen(_) => !folder.inputs.files.is_empty(),
+        _ => !matches!(folder.outcome, Outcome::Missing),
+    };
+    let mut changes = match (&old.outcome, &new.outcome) {
+        (Outcome::Built(_), Outcome::Built(_)) => workloads.compare(old, new),
+        (Outcome::Skipped, _) | (_, Outcome::Skipped) if !is_repointed => Changes::new(),
+        _ if is_repointed && new.sync.prunes => {
+            return vec![Change::deletes(format!(
+                "{moved}, which deletes what only the old one has"
+            ))];
         }
-        _ if is_repointed && prunes => {
-            vec![Change::deletes(format!("{moved}, which deletes what only the old one has"))]
+        _ if is_repointed || old.sync.repository.is_fleet != new.sync.repository.is_fleet => {
+            Changes::new()
         }
-        _ if is_repointed => vec![Change::notable(moved)],
-        _ if old.sync.repository.is_fleet != new.sync.repository.is_fleet => Vec::new(),
-        (Some(_), None) => {
+        _ if is_at_hand(old) && is_at_hand(new) => of_unbuilt(old, new, workloads),
+        _ if is_at_hand(old) => {
             vec![Change::notable(format!("makes {name} fail, since {} is gone", new.sync.place()))]
         }
-        (None, Some(_)) => vec![Change::routine(format!("adds the first manifests to {name}"))],
-        (None, None) => Vec::new(),
-    }
-}
-
-/// `gone` are the objects that would be pruned.
-pub fn of_workloads(
-    name: &str,
-    old: &Workloads,
-    new: &Workloads,
-    gone: &IndexSet<Identity>,
-) -> Changes {
-    let mut changes = Changes::new();
-    match &new.failure {
-        Some(file) if old.failure.is_none() => changes
-            .push(Change::notable(format!("makes {name} fail, since {file} cannot be built"))),
-        // The run may not see what Flux does, so an old failure hides nothing.
-        _ if !gone.is_empty() => changes.push(Change::deletes(format!(
-            "deletes {} from {name}",
-            abbreviate(&Vec::from_iter(gone), 10).join(", ")
-        ))),
-        _ => {}
-    }
-    for file in BTreeSet::from_iter(old.files.keys().chain(new.files.keys())) {
-        let what = match (old.files.get(file), new.files.get(file)) {
-            (before, after) if before == after => continue,
-            (None, _) => format!("adds {file} to {name}"),
-            (_, None) => format!("removes {file} from {name}"),
-            _ => format!("changes {file} in {name}"),
-        };
-        changes.push(Change::routine(what));
+        _ if is_at_hand(new) => {
+            vec![Change::routine(format!("adds the first manifests to {name}"))]
+        }
+        _ => Changes::new(),
+    };
+    if is_repointed {
+        changes.push(Change::notable(moved));
     }
     changes
 }
 
-#[cfg(test)]
-mod tests {
-    use std::sync::Arc;
-
-    use super::*;
-    use crate::ops::diff::change::Risk;
-
-    fn workloads(files: &[(&str, u64)]) -> Workloads {
-        let files = files.iter().map(|(file, digest)| ((*file).to_owned(), *digest)).collect();
-        Workloads { files, ..Workloads::default() }
+/// For a folder of which at least one version has files, and no build.
+fn of_unbuilt(old: &AppliedFolder, new: &AppliedFolder, workloads: &Workloads<'_>) -> Changes {
+    let mut changes = workloads.changed_files(old, new);
+    if matches!(old.outcome, Outcome::Built(_)) && matches!(new.outcome, Outcome::Failed(_)) {
+        changes.extend(of_failure(new, workloads.new));
+    } else if !changes.is_empty() && new.sync.prunes {
+        let version = if matches!(new.outcome, Outcome::Built(_)) { "old" } else { "new" };
+        changes.push(Change::notable(format!(
+            "may delete from {}, whose {version} version cannot be built here",
+            new.sync.name
+        )));
     }
+    changes
+}
 
-    fn broken() -> Workloads {
-        Workloads { failure: Some("a.yaml".into()), ..Workloads::default() }
-    }
-
-    fn claim() -> IndexSet<Identity> {
-        [Identity::new("", "PersistentVolumeClaim", "shop", "data")].into()
-    }
-
-    fn state(path: &str, prunes: bool, is_visible: bool) -> SyncState {
-        let mut sync = Sync { name: "shop".into(), path: path.into(), prunes, ..Sync::default() };
-        sync.repository.is_fleet = true;
-        SyncState { sync, is_hidden: false, workloads: is_visible.then(Arc::default) }
-    }
-
-    fn risks(changes: &Changes) -> Vec<Risk> {
-        changes.iter().map(|change| change.risk).collect()
-    }
-
-    #[test]
-    fn each_file_that_differs_is_named() {
-        let old = workloads(&[("a", 1), ("b", 1), ("c", 1)]);
-        let new = workloads(&[("b", 2), ("c", 1), ("d", 1)]);
-        assert_eq!(
-            of_workloads("shop", &old, &new, &IndexSet::new()),
-            ["removes a from shop", "changes b in shop", "adds d to shop"].map(Change::routine)
-        );
-    }
-
-    #[test]
-    fn a_build_that_starts_to_fail_prunes_nothing() {
-        assert_eq!(
-            of_workloads("shop", &workloads(&[]), &broken(), &claim()),
-            [Change::notable("makes shop fail, since a.yaml cannot be built")]
-        );
-    }
-
-    #[test]
-    fn a_build_that_failed_before_hides_no_deletion() {
-        assert_eq!(
-            of_workloads("shop", &broken(), &broken(), &claim()),
-            [Change::deletes("deletes PersistentVolumeClaim shop/data from shop")]
-        );
-    }
-
-    #[test]
-    fn a_lost_object_is_deleted_only_by_a_sync_that_prunes() {
-        let old = state("a", true, true);
-        assert_eq!(risks(&of_folder(&old, &state("a", true, true), false, claim)), [Risk::Deletes]);
-        assert_eq!(of_folder(&old, &state("a", false, true), false, claim), []);
-    }
-
-    #[test]
-    fn a_move_deletes_unless_both_folders_show_that_nothing_is_lost() {
-        for (prunes, is_visible, expected) in [
-            (true, true, Risk::Notable),
-            (true, false, Risk::Deletes),
-            (false, false, Risk::Notable),
-        ] {
-            let new = state("b", prunes, is_visible);
-            let changes = of_folder(&state("a", prunes, true), &new, true, IndexSet::new);
-            assert_eq!(risks(&changes), [expected], "{changes:?}");
-        }
-    }
-
-    #[test]
-    fn a_folder_that_disappears_fails_the_sync_and_deletes_nothing() {
-        assert_eq!(
-            of_folder(&state("a", true, true), &state("a", true, false), false, claim),
-            [Change::notable("makes shop fail, since a is gone")]
-        );
-    }
+/// Another controller may well build what Flux cannot.
+fn of_failure(folder: &AppliedFolder, site: &Built<'_>) -> Option<Change> {
+    let Outcome::Failed(error) = &folder.outcome else { return None };
+    let file = error.file.as_deref().map_or(folder.sync.place(), |file| site.shown(file));
+    let name = &folder.sync.name;
+    Some(Change::notable(match folder.sync.settings {
+        Some(_) => format!("makes {name} fail, since {file} cannot be built"),
+        None => format!("may delete from {name}, since {file} cannot be built here"),
+    }))
 }

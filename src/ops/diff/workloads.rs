@@ -1,165 +1,184 @@
-//! The user's files and objects that a folder builds.
+//! What Flux deletes and changes when one folder builds to other objects.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
-use crate::api::flux::{KustomizationSpec, NEVER_PRUNE, has_marker};
-use crate::api::kustomization_file::{self, KustomizationFile};
-use crate::api::meta::Spec;
-use crate::krm::{Header, Identity, ObjectExt, path};
-use crate::layout::annotation;
-use crate::package::{Build, Package, fingerprint};
-use crate::yaml::Node;
+use super::builds::Built;
+use super::change::{Change, Changes};
+use super::releases;
+use crate::api::flux::is_prunable;
+use crate::api::sops;
+use crate::krm::Identity;
+use crate::plan::Sync;
+use crate::plan::applied::{AppliedFolder, Manifest, REMOTE_BASE};
 
-/// Stands for the kind of whatever a remote base has.
-const REMOTE: &str = "everything from";
-
-#[derive(Default)]
-pub struct Workloads {
-    /// Each file, from the folder that the user named, with a digest.
-    pub files: BTreeMap<String, u64>,
-    /// The objects that Flux prunes, with the names that kustomize gives them.
-    pub objects: IndexSet<Identity>,
-    /// The user's own Flux Kustomizations among them.
-    pub kustomizations: Vec<Node>,
-    /// Why Flux cannot build the folder.
-    pub failure: Option<String>,
+/// Both versions of a cluster or a hub.
+pub struct Workloads<'w> {
+    pub old: &'w Built<'w>,
+    pub new: &'w Built<'w>,
+    /// Each object of the new version, with its folder.
+    owners: HashMap<&'w Identity, (&'w AppliedFolder, &'w Manifest)>,
+    /// The objects that are found to be deleted so far.
+    pub deleted: HashSet<&'w Identity>,
 }
 
-/// The folders of one package. Each is built once, however many clusters sync it.
-pub struct Folders<'p> {
-    pub package: &'p Package<'p>,
-    package_path: &'p str,
-    built: Mutex<HashMap<String, Arc<Workloads>>>,
-}
-
-impl<'p> Folders<'p> {
-    pub fn new(package: &'p Package<'p>, package_path: &'p str) -> Self {
-        Folders { package, package_path, built: Mutex::default() }
+impl<'w> Workloads<'w> {
+    pub fn new([old, new]: &'w [Built<'w>; 2]) -> Self {
+        let mut owners = HashMap::new();
+        for folder in new.folders.values().filter(|folder| !folder.is_for_other_cluster()) {
+            owners.extend(
+                folder.manifests().map(|manifest| (&manifest.identity, (folder, &**manifest))),
+            );
+        }
+        Workloads { old, new, owners, deleted: HashSet::new() }
     }
 
-    /// `None` if the folder cannot be seen.
-    pub fn workloads_of(&self, folder: String) -> Option<Arc<Workloads>> {
-        let package = self.package;
-        let built = || self.built.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = built().get(&folder) {
-            return Some(Arc::clone(known));
-        }
-        if !package.sees_folder(&folder) {
-            return None;
-        }
-        if !package.has_user_files_below(&folder) {
-            return Some(Arc::default());
-        }
-        let workloads =
-            Arc::new(Workloads::of(&package.build(&folder), package, self.package_path));
-        built().insert(folder, Arc::clone(&workloads));
-        Some(workloads)
+    /// Notes that a Kustomization deletes all that it has applied.
+    pub fn delete_all(&mut self, folder: &'w AppliedFolder) {
+        let pruned = folder.manifests().filter(|manifest| is_prunable(&manifest.object));
+        self.deleted.extend(pruned.map(|manifest| &manifest.identity));
     }
-}
 
-impl Workloads {
-    pub fn of(build: &Build<'_>, package: &Package<'_>, package_path: &str) -> Workloads {
-        let mut workloads = Workloads::default();
-        for file in build
-            .files
-            .iter()
-            .filter(|file| !package.is_generated_file(file) && !package.is_listing_file(file))
-        {
-            workloads
-                .files
-                .insert(path::join(package_path, file), fingerprint(&package.content_of(file)));
-        }
-        let mut by_file: BTreeMap<&str, Vec<Identity>> = BTreeMap::new();
-        for (file, object) in build.objects() {
-            let objects = if object["items"].items().is_empty() {
-                std::slice::from_ref(&*object)
-            } else {
-                object["items"].items()
-            };
-            // What another package has generated is reported for its own clusters.
-            let is_users = |object: &&Node| {
-                !Header::of(object).is_local_config && object.annotation(annotation::ID).is_none()
-            };
-            for object in objects.iter().filter(is_users) {
-                let identity = Identity::of(object);
-                if KustomizationSpec::describes(&identity) {
-                    workloads.kustomizations.push(object.clone());
-                }
-                let pruned = by_file.entry(file).or_default();
-                if !has_marker(object, NEVER_PRUNE) {
-                    pruned.push(identity);
-                }
+    /// The HelmReleases that stay, and whose releases do not.
+    pub fn reinstalled(&self) -> Changes {
+        let mut changes = Changes::new();
+        for manifest in self.old.folders.values().flat_map(AppliedFolder::manifests) {
+            if let Some((_, now)) = self.owners.get(&manifest.identity) {
+                changes.extend(releases::reinstall([manifest, now], [self.old, self.new]));
             }
         }
-        workloads.failure = build
-            .first_failure()
-            .and_then(|failure| Some(path::join(package_path, failure.file.as_ref()?)));
-        if build.refusal().is_some() {
-            return workloads;
-        }
-        let by_folder = build
-            .kustomizations
-            .iter()
-            .map(|(file, object)| (path::folder(file), object))
-            .collect();
-        workloads.objects = Tree { by_file, by_folder }.all();
-        workloads
-    }
-}
-
-/// A build's kustomizations, and the objects that they list.
-struct Tree<'b> {
-    by_file: BTreeMap<&'b str, Vec<Identity>>,
-    by_folder: BTreeMap<&'b str, &'b KustomizationFile>,
-}
-
-impl Tree<'_> {
-    fn all(&self) -> IndexSet<Identity> {
-        let mut listed = HashSet::new();
-        for (folder, kustomization) in &self.by_folder {
-            listed.extend(kustomization.entries().map(|entry| path::join(folder, entry)));
-        }
-        let outermost = self
-            .by_file
-            .keys()
-            .chain(self.by_folder.keys())
-            .filter(|entry| !listed.contains(**entry));
-        let mut known = HashMap::new();
-        outermost.flat_map(|entry| self.objects(entry, &mut known)).collect()
+        changes
     }
 
-    fn objects(
-        &self,
-        entry: &str,
-        known: &mut HashMap<String, IndexSet<Identity>>,
-    ) -> IndexSet<Identity> {
-        let Some(kustomization) = self.by_folder.get(entry) else {
-            return self.by_file.get(entry).into_iter().flatten().cloned().collect();
+    /// Both are built.
+    pub fn compare(&mut self, before: &'w AppliedFolder, after: &'w AppliedFolder) -> Changes {
+        let present: HashMap<&Identity, &Manifest> =
+            after.manifests().map(|manifest| (&manifest.identity, &**manifest)).collect();
+        let is_unchanged = |manifest: &Manifest| {
+            present.get(&manifest.identity).is_some_and(|now| now.object == manifest.object)
         };
-        if let Some(objects) = known.get(entry) {
-            return objects.clone();
+        if before.manifests().count() == present.len()
+            && before.manifests().all(|each| is_unchanged(each))
+        {
+            return Changes::new();
         }
-        // This ends a cycle.
-        known.insert(entry.to_owned(), IndexSet::new());
-        let mut objects: Vec<Identity> = kustomization.generated().cloned().collect();
-        for inner in kustomization.entries() {
-            if kustomization_file::is_remote(inner) {
-                objects.push(Identity::new(
-                    "",
-                    REMOTE,
-                    "",
-                    inner.split('?').next().unwrap_or(inner),
-                ))
-            } else {
-                objects.extend(self.objects(&path::join(entry, inner), known))
+
+        let mut changes = Changes::new();
+        if after.sync.prunes {
+            let left = before.manifests().filter(|each| !present.contains_key(&each.identity));
+            changes.extend(self.prune(left.map(|each| &**each).collect(), after));
+        }
+
+        changes.extend(changed_keys(before, &present, &after.sync.name));
+        changes.extend(self.changed_files(before, after));
+        changes
+    }
+
+    /// `left` are the objects that have left the folder.
+    fn prune(&mut self, left: Vec<&'w Manifest>, folder: &AppliedFolder) -> Changes {
+        let name = &folder.sync.name;
+        let mut by_new_owner: IndexMap<Option<&str>, Vec<String>> = IndexMap::new();
+        for manifest in left {
+            let mut owner = self.owners.get(&manifest.identity).map(|(owner, _)| owner);
+            if folder.is_for_other_cluster() {
+                owner = None;
+            }
+            let is_taken_over =
+                owner.is_some_and(|owner| self.waits_for(&folder.sync, &owner.sync));
+            if is_prunable(&manifest.object) && !is_taken_over && !is_regenerated(manifest, folder)
+            {
+                self.deleted.insert(&manifest.identity);
+                by_new_owner
+                    .entry(owner.map(|owner| &*owner.sync.name))
+                    .or_default()
+                    .push(name_of(manifest));
             }
         }
-        let renamed: IndexSet<Identity> =
-            objects.into_iter().map(|object| kustomization.renamed(object)).collect();
-        known.insert(entry.to_owned(), renamed.clone());
-        renamed
+        let change = |(owner, objects)| {
+            Change::deletes_objects(objects, |objects| match owner {
+                None => format!("deletes {objects} from {name}"),
+                Some(owner) => {
+                    format!("deletes {objects} from {name} before {owner} can take over")
+                }
+            })
+        };
+        by_new_owner.into_iter().map(change).collect()
     }
+
+    /// Whether `other` applies each commit first, and so takes an object over before `sync` prunes.
+    fn waits_for(&self, sync: &Sync, other: &Sync) -> bool {
+        let mut names: IndexSet<&String> = sync.after.iter().collect();
+        let mut position = 0;
+        while let Some(&name) = names.get_index(position) {
+            let mut syncs = self.new.folders.values().map(|folder| &folder.sync);
+            let dependency = syncs.find(|each| each.kustomization.as_ref() == Some(name));
+            // Flux compares the revisions of two Kustomizations only if they have one source.
+            if let Some(dependency) =
+                dependency.filter(|each| each.repository.source == sync.repository.source)
+            {
+                if dependency.id == other.id {
+                    return true;
+                }
+                names.extend(&dependency.after);
+            }
+            position += 1;
+        }
+        false
+    }
+
+    pub fn changed_files(&self, before: &AppliedFolder, after: &AppliedFolder) -> Changes {
+        let name = &after.sync.name;
+        let old = self.old.files_of(before);
+        let new = self.new.files_of(after);
+        let mut changes = Changes::new();
+        for file in BTreeSet::from_iter(old.keys().chain(new.keys())) {
+            let what = match (old.get(file), new.get(file)) {
+                (before, after) if before == after => continue,
+                (None, _) => format!("adds {file} to {name}"),
+                (_, None) => format!("removes {file} from {name}"),
+                _ => format!("changes {file} in {name}"),
+            };
+            changes.push(Change::routine(what));
+        }
+        changes
+    }
+}
+
+/// Whether it has only got another hash, which is how a generator changes its content.
+fn is_regenerated(old: &Manifest, folder: &AppliedFolder) -> bool {
+    let without_hash = |manifest: &Manifest| {
+        let (name, _) = manifest.identity.name.rsplit_once('-')?;
+        manifest.has_hash.then(|| Identity { name: name.into(), ..manifest.identity.clone() })
+    };
+    without_hash(old)
+        .is_some_and(|old| folder.manifests().any(|new| without_hash(new).as_ref() == Some(&old)))
+}
+
+fn name_of(Manifest { identity, .. }: &Manifest) -> String {
+    if identity.kind == REMOTE_BASE {
+        return format!("everything from {}", identity.name);
+    }
+    identity.to_string()
+}
+
+/// The age keys that the folder's sealed objects gain or lose.
+fn changed_keys(
+    before: &AppliedFolder,
+    present: &HashMap<&Identity, &Manifest>,
+    name: &str,
+) -> Changes {
+    let mut lines = IndexSet::new();
+    for manifest in before.manifests() {
+        let Some(now) = present.get(&manifest.identity) else { continue };
+        let [old, new] = [&manifest.object, &now.object]
+            .map(|object| BTreeSet::from_iter(sops::recipients(object)));
+        lines.extend(
+            new.difference(&old).map(|key| format!("seals Secrets of {name} to the key {key}")),
+        );
+        lines.extend(
+            old.difference(&new).map(|key| format!("takes the key {key} off Secrets of {name}")),
+        );
+    }
+    lines.into_iter().map(Change::notable).collect()
 }

@@ -27,7 +27,7 @@ impl Origin {
     /// `existing` is the nearest folder that exists, and `rest` leads from there to the package.
     pub fn find(options: &Options, existing: &Path, rest: &str) -> Result<Origin> {
         let git = Git::in_folder(existing)?;
-        let checkout = git.root().map(|root| root.canonicalize()).transpose()?;
+        let checkout = git.root().ok().map(|root| root.canonicalize()).transpose()?;
         let remote = git.remote();
         let (remote, found) = remote
             .map_or(("origin".to_owned(), None), |(name, url)| (name, Some(without_login(&url))));

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 
-use crate::api::kustomization_file::{KustomizationFile, PatchEntry, PatchSource};
+use crate::api::kustomization_file::{FileOrText, KustomizationFile, PatchEntry};
 use crate::diagnostic::Code;
 use crate::krm::{Identity, ObjectExt, path};
 use crate::package::{CONFIG_KIND, is_config};
@@ -60,8 +60,8 @@ fn objects_in(file: &Path) -> Result<Vec<Node>> {
 /// The absolute path of a patch of the kustomization in `folder`, if it is a file that exists.
 fn file_of(patch: &PatchEntry, folder: &Path) -> Option<PathBuf> {
     match &patch.source {
-        PatchSource::File(file) => folder.join(file).canonicalize().ok(),
-        PatchSource::Text(_) => None,
+        FileOrText::File(file) => folder.join(file).canonicalize().ok(),
+        FileOrText::Text(_) => None,
     }
 }
 
@@ -95,15 +95,16 @@ impl Builder<'_> {
             self.patch(&mut configs, patch, folder)?;
         }
         for config in &mut configs {
-            let name = kustomization.renamed(Identity::of(config)).name;
-            config.entry("metadata").set("name", name.as_str());
+            let name =
+                [&kustomization.name_prefix, config.name(), &kustomization.name_suffix].concat();
+            config.entry("metadata").set("name", name);
         }
         Ok(configs)
     }
 
     fn patch(&mut self, configs: &mut [Node], patch: &PatchEntry, folder: &Path) -> Result<()> {
         let objects = match (&patch.source, file_of(patch, folder)) {
-            (PatchSource::Text(text), _) => Vec::from_iter(yaml::parse(text)),
+            (FileOrText::Text(text), _) => Vec::from_iter(yaml::parse(text)),
             (_, Some(file)) if Some(&*file) != self.without => objects_in(&file)?,
             _ => return Ok(()),
         };

@@ -120,6 +120,7 @@ fn kustomization(
         decryptor: Decryptor::Nobody,
         entry: Some(field.clone()),
         is_substituted,
+        is_patched: false,
     }));
     KustomizationDefinition {
         path: source_path(

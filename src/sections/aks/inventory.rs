@@ -1,6 +1,7 @@
 //! What an Azure Flux configuration syncs.
 
 use crate::api::azure::{DETACH_ON_DELETE, FluxConfigurationSpec};
+use crate::api::flux_build::BuildSettings;
 use crate::api::meta::Spec;
 use crate::api::views::revision_of;
 use crate::krm::{ObjectExt, path};
@@ -42,7 +43,7 @@ pub fn take(objects: &[Generated], cluster: &Cluster, inventory: &mut Inventory)
             prunes_on_removal: prunes && !is_detached(object),
             holder: Some(holder_id(name)),
             after: spec["dependsOn"].items().iter().map(|each| each.text().to_owned()).collect(),
-            substitutes: !spec["postBuild"].is_null(),
+            settings: Some(BuildSettings::of(spec, "")),
             field: FIELD.into(),
             ..Sync::default()
         });

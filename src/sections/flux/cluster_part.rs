@@ -29,6 +29,13 @@ use crate::sections::section::Context;
 
 const DEFAULT_INTERVAL: &str = "10m";
 
+/// What a Kustomization does to the manifests of its folder.
+#[derive(Clone, Copy, Default)]
+pub struct Rewrites {
+    pub is_substituted: bool,
+    pub is_patched: bool,
+}
+
 pub struct ClusterPart<'a> {
     pub section: &'a Flux,
     pub context: Context<'a>,
@@ -69,7 +76,7 @@ impl<'a> ClusterPart<'a> {
         source: &str,
         folder: &str,
         entry: Option<&FieldPath>,
-        is_substituted: bool,
+        Rewrites { is_substituted, is_patched }: Rewrites,
         contribution: &mut Contribution,
     ) -> KustomizationSpec {
         let layout = self.layout();
@@ -84,6 +91,7 @@ impl<'a> ClusterPart<'a> {
                 decryptor,
                 entry,
                 is_substituted,
+                is_patched,
             });
             self.spec(reference, &layout.in_repository(folder))
         } else {
@@ -224,11 +232,13 @@ impl<'a> ClusterPart<'a> {
         let field = &member.field;
         let is_default = matches!(member.kind, MemberKind::DefaultProfile);
         let is_substituted = options.substitute.unwrap_or(self.section.substitute);
+        let is_patched = !options.patches.is_empty()
+            || matches!(member.kind, MemberKind::Kustomization(entry) if entry.target_namespace.is_some());
         let mut spec = self.sync(
             member.source,
             &member.folder,
             (!is_default).then_some(field),
-            is_substituted,
+            Rewrites { is_substituted, is_patched },
             contribution,
         );
         spec.depends_on =

@@ -5,13 +5,15 @@ use std::sync::Arc;
 use super::config::{Component, Flux, FluxOwner, Installer};
 use super::manifests::{self, UPSTREAM_REGISTRIES};
 use super::mirror::Mirror;
-use crate::api::flux::{CREATE_ONLY, HealthCheck, HealthCheckExpression, NAMESPACE, NEVER_PRUNE};
+use crate::api::flux::{
+    CREATE_ONLY, Feature, HealthCheck, HealthCheckExpression, NAMESPACE, NEVER_PRUNE,
+};
 use crate::api::flux_operator::{self, ClusterSettings, Distribution, FluxInstanceSpec, Kustomize};
 use crate::api::kustomize::{Image, Patch, Selector};
 use crate::api::meta::{Object, ObjectMeta, Resource};
 use crate::api::version::VersionRange;
 use crate::config::types::Platform;
-use crate::plan::{Capability, Contribution, Payload, Readiness, Step};
+use crate::plan::{Capability, Contribution, FluxInstall, Payload, Readiness, Step};
 use crate::sections::patches;
 use crate::sections::section::Context;
 use strum::VariantNames;
@@ -130,6 +132,34 @@ impl<'a> Installation<'a> {
         }
     }
 
+    pub fn describe(&self) -> FluxInstall {
+        let section = self.section;
+        let layout = &self.context.cluster.layout;
+        let is_managed = match section.owner(layout) {
+            FluxOwner::Hub => true,
+            FluxOwner::Cluster => section.user_folder(layout).is_none(),
+            FluxOwner::None => false,
+        };
+        FluxInstall {
+            version: section.version.to_string(),
+            components: is_managed.then(|| self.components()),
+            is_multitenant: section.multitenant,
+            is_managed,
+        }
+    }
+
+    fn components(&self) -> Vec<&'static str> {
+        if let Some(listed) = &self.section.components {
+            return listed.iter().map(|each| each.name()).collect();
+        }
+        let has_watcher = self.operator.is_none()
+            && VersionRange::parse(&self.section.version)
+                .is_none_or(|range| range.reaches(Feature::SOURCE_WATCHER.version));
+        let mut all = Component::VARIANTS.to_vec();
+        all.retain(|name| has_watcher || *name != Component::SourceWatcher.name());
+        all
+    }
+
     /// What the operator is to install. It has no `sync`, since that cannot decrypt.
     pub fn instance(&self, is_created_only: bool) -> Option<Arc<dyn Resource>> {
         self.operator.as_ref()?;
@@ -140,7 +170,6 @@ impl<'a> Installation<'a> {
         if is_created_only {
             metadata = metadata.annotated(CREATE_ONLY);
         }
-        let all = || Component::VARIANTS[..Component::SourceWatcher as usize].to_vec();
         // The operator would prune the CRDs of a component that leaves the list, and so all their objects.
         let mut patches = vec![Patch::annotate(
             Selector::kind("CustomResourceDefinition"),
@@ -153,10 +182,7 @@ impl<'a> Installation<'a> {
                 registry: section.registry.as_deref().unwrap_or(UPSTREAM_REGISTRIES[0]).to_owned(),
                 variant: section.registry.as_ref().map(|_| "upstream-alpine"),
             },
-            components: section
-                .components
-                .as_ref()
-                .map_or_else(all, |listed| listed.iter().map(|each| each.name()).collect()),
+            components: self.components(),
             cluster: ClusterSettings {
                 kind: match self.context.config.spec.platform {
                     Platform::Kubernetes => "kubernetes",

@@ -47,6 +47,7 @@ impl Section for Flux {
         let mut contribution = Contribution::new(context.cluster);
 
         let part = ClusterPart::new(self, context, &mut contribution);
+        contribution.flux = Some(part.installation.describe());
         match &self.osm {
             Some(osm) => osm::plan(osm, &part, &mut contribution),
             None => plan_standard(&part, &mut contribution),

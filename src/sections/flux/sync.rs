@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::cluster_part::ClusterPart;
+use super::cluster_part::{ClusterPart, Rewrites};
 use super::config::FluxOwner;
 use super::conflicts;
 use crate::api::flux::{
@@ -87,7 +87,13 @@ fn root_spec(part: &ClusterPart<'_>, contribution: &mut Contribution) -> Kustomi
     let is_substituted = part.section.substitute
         && entry.is_some()
         && part.section.owner(layout) != FluxOwner::Cluster;
-    let mut spec = part.sync(source, folder, entry, is_substituted, contribution);
+    let mut spec = part.sync(
+        source,
+        folder,
+        entry,
+        Rewrites { is_substituted, is_patched: false },
+        contribution,
+    );
     spec.source_ref = part.root_source();
     spec.wait = false;
     if source == FLEET_SOURCE {

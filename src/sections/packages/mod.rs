@@ -89,20 +89,10 @@ fn add_step(folder: StagedFolder<'_>, context: Context<'_>, contribution: &mut C
             decryptor: Decryptor::Hub,
             entry,
             is_substituted,
+            is_patched: !options.patches.is_empty(),
         });
     }
-    // Without a hub there is no Kustomization that shows it, and nothing prunes.
-    if !context.cluster.layout.delivery.has_hub {
-        contribution.declared.syncs.push(Sync {
-            id: inventory::sync_id(&context.cluster.name, &name),
-            name: inventory::sync_name(&name),
-            repository: Repository { is_fleet: true, ..Repository::default() },
-            path: context.cluster.layout.in_repository(&path),
-            substitutes: is_substituted,
-            field: field.clone(),
-            ..Sync::default()
-        });
-    }
+
     let has_sealed_secrets = items.iter().any(|item| item.marks.is_sealed);
     let mut requires = IndexSet::from([Capability::Kubeconfig]);
     requires.extend(items.iter().flat_map(|item| required_by(item)));
@@ -128,13 +118,14 @@ fn add_step(folder: StagedFolder<'_>, context: Context<'_>, contribution: &mut C
             &mut contribution.diagnostics,
         );
     }
+    let in_repository = context.cluster.layout.in_repository(&path);
     let step = Step::new(
         &name,
         field,
         &after,
         Payload::Folder(Folder { source, path, has_sealed_secrets }),
     );
-    contribution.add(Step {
+    let step = Step {
         provides,
         requires: requires.into_iter().collect(),
         before,
@@ -150,7 +141,21 @@ fn add_step(folder: StagedFolder<'_>, context: Context<'_>, contribution: &mut C
         service_account: text_of(&options.service_account_name),
         variables: is_substituted.then(|| context.cluster.variables.to_map()),
         ..step
-    });
+    };
+    // Without a hub there is no Kustomization that shows it, and nothing prunes.
+    if !context.cluster.layout.delivery.has_hub {
+        contribution.declared.syncs.push(Sync {
+            id: inventory::sync_id(&context.cluster.name, &name),
+            name: inventory::sync_name(&name),
+            repository: Repository { is_fleet: true, ..Repository::default() },
+            path: in_repository,
+            decrypts: true,
+            settings: Some(step.build_settings()),
+            field: step.field.clone(),
+            ..Sync::default()
+        });
+    }
+    contribution.add(step);
 }
 
 fn provided_by(item: &Item<'_>) -> Option<Capability> {

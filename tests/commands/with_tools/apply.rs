@@ -244,6 +244,33 @@ fn a_custom_kind_named_secret_is_applied_like_any_other() {
 }
 
 #[test]
+fn a_staged_package_is_checked_and_then_built_as_on_a_hub() {
+    let fleet = Fleet::new(
+        "{delivery: direct, packages: {staged: [{name: web, path: web, substitute: true}]}}",
+    );
+    let long = "x".repeat(70_000);
+    let mut settings = config_map("", "web");
+    settings["data"] =
+        json!({"a": "${cluster}", "long": long, "script": "echo $$HOME", "z": "last"});
+    let login = secret("", "web", json!({"password": "for-${cluster}", "pin": "0123"}));
+    fleet.put("fleet/web/settings.yaml", &settings);
+    fleet.write("fleet/web/login.yaml", fleet.hub_key.encrypt(&login.to_string())).render();
+    let servers = Servers::start();
+    apply(&fleet, &servers).fails_with("[missing-namespace]");
+    assert!(!servers.cluster.has("configmap", "kube-system", "bootstrap-cluster"));
+
+    fleet.write(
+        "fleet/web/kustomization.yaml",
+        "{namespace: default, resources: [settings.yaml, login.yaml]}",
+    );
+    apply(&fleet, &servers).succeeds().assert_stderr_has("[lost-dollar]");
+    let expected = json!({"a": "edge-01", "long": long, "script": "echo $HOME", "z": "last"});
+    assert_eq!(servers.cluster.get("configmap", "default", "web")["data"], expected);
+    assert_eq!(servers.cluster.secret_text("default", "web", "password"), "for-edge-01");
+    assert_eq!(servers.cluster.secret_text("default", "web", "pin"), "0123");
+}
+
+#[test]
 fn apply_refuses_before_it_changes_anything() {
     let servers = Servers::start();
     let fleet = Fleet::new(from_forge());

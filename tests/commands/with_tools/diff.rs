@@ -1,6 +1,6 @@
-//! `diff --base`.
+//! `diff --base`, and changes to the user's files.
 
-use crate::commands::diff::fleet;
+use crate::commands::diff::{compare_builds, fleet};
 use crate::support::fleet::{Fleet, URL};
 use crate::support::objects::workload;
 use crate::support::tools::BINARY;
@@ -62,4 +62,64 @@ fn the_revision_is_known_to_be_of_the_same_repository() {
     assert_eq!(diff().succeeds().stdout, "No cluster changes.\n");
     fleet.remove("clusters/edge-01/a.yaml");
     assert!(diff().fails().stdout.contains("deletes ConfigMap default/a"));
+}
+
+#[test]
+fn a_file_of_the_users_is_followed_through_kustomize_to_its_clusters() {
+    let fleet = fleet();
+    let printed = compare_builds(&fleet, |fleet| {
+        fleet.write(
+            "fleet/shop/base/web.yaml",
+            fleet.read("fleet/shop/base/web.yaml") + "data: {a: b}\n",
+        )
+    })
+    .succeeds()
+    .stdout;
+    assert_eq!(printed, "2 clusters (prod): changes shop/base/web.yaml in apps-shop\n");
+    let printed = compare_builds(&fleet, |fleet| {
+        fleet.replace("fleet/shop/base/kustomization.yaml", ", db.yaml", "")
+    })
+    .fails()
+    .stdout;
+    assert!(
+        printed.starts_with("2 clusters (prod): deletes ConfigMap default/db from apps-shop\n"),
+        "{printed}"
+    );
+    let printed = compare_builds(&fleet, |fleet| {
+        fleet
+            .write("fleet/shop/prod/kustomization.yaml", "{resources: [../base], namespace: new}\n")
+    })
+    .fails()
+    .stdout;
+    assert!(printed.contains("deletes ConfigMap default/web"), "{printed}");
+}
+
+#[test]
+fn without_a_hub_a_changed_input_of_a_generator_needs_apply() {
+    let fleet = Fleet::new("delivery: direct\npackages: {staged: [{name: cni, path: cni}]}");
+    fleet
+        .write("fleet/cni/kustomization.yaml", "configMapGenerator: [{name: a, envs: [a.env]}]\n")
+        .write("fleet/cni/a.env", "a=1\n");
+    let printed =
+        compare_builds(fleet.after_render(), |fleet| fleet.write("fleet/cni/a.env", "a=2\n"))
+            .succeeds()
+            .stdout;
+    assert!(printed.contains("needs `bootstrap-cluster apply`"), "{printed}");
+}
+
+#[test]
+fn a_branch_is_compared_with_where_it_left_the_base() {
+    let fleet = fleet();
+    let git = |line: &str| fleet.tool("git").args(line.split(' ')).succeeds();
+    fleet.commit();
+    git("branch topic");
+    fleet.put("fleet/profiles/a/apps/theirs.yaml", &workload("theirs")).commit();
+    git("switch topic");
+    fleet.put("fleet/profiles/a/apps/mine.yaml", &workload("mine")).commit();
+    let diff = || fleet.tool(BINARY).args(["diff", "--fail-on-delete", "--base=main", "fleet"]);
+    assert_eq!(diff().succeeds().stdout, "a: adds profiles/a/apps/mine.yaml to apps\n");
+    diff()
+        .env("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+        .env("GIT_CONFIG_NOSYSTEM", "1")
+        .fails_with("safe.directory");
 }

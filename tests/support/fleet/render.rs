@@ -17,6 +17,11 @@ impl Fleet {
         self.command().env("SOPS_AGE_KEY", &self.hub_key.identity)
     }
 
+    /// `bootstrap-cluster check`, without any key.
+    pub fn check(&self) -> Cmd {
+        self.tool(BINARY).args(["check", self.folder()])
+    }
+
     /// `bootstrap-cluster rekey`, with the hub's key.
     pub fn rekey(&self) -> Cmd {
         self.tool(BINARY).args(["rekey", self.folder()]).env("SOPS_AGE_KEY", &self.hub_key.identity)

@@ -2,16 +2,16 @@
 
 use serde_json::json;
 
-use crate::commands::diff::{compare, fleet};
+use crate::commands::diff::{compare_builds, fleet};
 use crate::support::fleet::Fleet;
 use crate::support::objects::{config_map, object, workload};
-use crate::support::tools::product;
+use crate::support::tools::BINARY;
 
 const BASE: &str = "fleet/shop/base/kustomization.yaml";
 
 #[track_caller]
 fn assert_deletes(fleet: &Fleet, words: &str, change: impl FnOnce(&Fleet) -> &Fleet) {
-    let printed = compare(fleet.after_render(), change).fails().stdout;
+    let printed = compare_builds(fleet.after_render(), change).fails().stdout;
     assert!(printed.lines().next().unwrap().contains(words), "no {words:?} in:\n{printed}");
 }
 
@@ -24,7 +24,7 @@ fn a_cluster_is_compared_with_the_one_that_had_its_kubeconfig() {
         fleet.set(renamed).set("allow: {prune: [profiles/edge-01/apps]}")
     });
     let swapped = "clusters: [{name: a, groups: [prod], kubeconfigSecret: {name: c-kubeconfig}}, {name: c, kubeconfigSecret: {name: a-kubeconfig}}]";
-    let printed = compare(&fleet(), |fleet| fleet.set(swapped)).run().stdout;
+    let printed = compare_builds(&fleet(), |fleet| fleet.set(swapped)).run().stdout;
     assert!(printed.contains("c: stops syncing apps-shop"), "{printed}");
 }
 
@@ -40,7 +40,9 @@ fn hiding_a_manifest_deletes_and_hiding_a_generated_kustomization_does_not() {
         let fleet = fleet();
         fleet.copy_folder(fleet.path("fleet"), "old/fleet");
         change(&fleet);
-        let printed = product(&["diff", "--fail-on-delete"])
+        let printed = fleet
+            .tool(BINARY)
+            .args(["diff", "--fail-on-delete"])
             .arg(fleet.path("old/fleet"))
             .arg(fleet.path("fleet"))
             .run()
@@ -103,13 +105,13 @@ fn an_object_that_gets_another_name_or_leaves_a_list_is_deleted() {
 fn an_overridden_namespace_and_a_broken_file_delete_nothing() {
     let fleet = fleet();
     fleet.write("fleet/shop/prod/kustomization.yaml", "{resources: [../base], namespace: shop}");
-    compare(&fleet, |fleet| {
+    compare_builds(&fleet, |fleet| {
         fleet
             .put("fleet/shop/base/db.yaml", &config_map("shop", "db"))
             .write(BASE, "{resources: [web.yaml, db.yaml], namespace: x}")
     })
     .succeeds();
-    let command = compare(&fleet, |fleet| fleet);
+    let command = compare_builds(&fleet, |fleet| fleet);
     fleet.write("fleet/shop/base/db.yaml", "a: [");
     let output = command.fails();
     assert_eq!(output.codes(), ["broken-folder"]);
@@ -128,7 +130,7 @@ fn without_a_hub_only_a_changed_step_asks_for_apply() {
         [("fleet: {branch: next}", true), ("flux: {version: v2.8.7}", false)]
     {
         assert_eq!(
-            compare(&fleet, |fleet| fleet.set(changes)).succeeds().stdout.contains("apply"),
+            compare_builds(&fleet, |fleet| fleet.set(changes)).succeeds().stdout.contains("apply"),
             needs_apply,
             "{changes}"
         );
@@ -140,7 +142,9 @@ fn a_deletion_policy_and_a_label_count_as_they_do_for_flux() {
     let file = "fleet/profiles/edge-01/apps/a.yaml";
     let removal = |object| {
         let fleet = Fleet::new("{}");
-        compare(fleet.put(file, &object).after_render(), |fleet| fleet.remove(file)).run().stdout
+        compare_builds(fleet.put(file, &object).after_render(), |fleet| fleet.remove(file))
+            .run()
+            .stdout
     };
     for (prune, policy, deletes) in
         [(true, "MirrorPrune", true), (false, "Delete", true), (true, "Orphan", false)]
