@@ -40,6 +40,8 @@ pub struct SourceView<'n> {
     /// The branch that it follows, unless a tag, a range or a commit takes precedence.
     pub branch: Option<&'n str>,
     pub ignore: &'n str,
+    /// The only folders that it fetches, unless it names none.
+    pub sparse_checkout: Vec<&'n str>,
     /// The Secret with its credentials.
     pub secret: Option<&'n str>,
 }
@@ -128,6 +130,7 @@ impl<'n> SourceView<'n> {
                 None
             },
             ignore: spec["ignore"].text(),
+            sparse_checkout: spec["sparseCheckout"].items().iter().map(Node::text).collect(),
             secret: spec["secretRef"]["name"].as_str(),
         }
     }

@@ -11,14 +11,16 @@ use crate::plan::applied::AppliedFolder;
 pub fn check(folder: &AppliedFolder, expected: &Expectations) -> Vec<Diagnostic> {
     let name = &folder.sync.name;
     let key = key_of(folder, expected);
-    let mut errors = Vec::new();
+    let mut found = Vec::new();
     for manifest in folder.manifests().filter(|each| each.object.is_sealed()) {
         let has_key = |key: &str| expected.public_keys.iter().any(|own| own == key);
         let (cause, remedy) = match key {
             _ if !folder.sync.decrypts && folder.definition.is_some() => (
                 format!("{name} applies it without `decryption`"),
-                "add `decryption: {provider: sops, secretRef: {name: ...}}` to that Kustomization"
-                    .to_owned(),
+                format!(
+                    "add `decryption: {{provider: sops, secretRef: {{name: {}}}}}` to that Kustomization",
+                    expected.key_secret.as_ref().map_or("...", |secret| &secret.name)
+                ),
             ),
             _ if !folder.sync.decrypts => (
                 format!("{name} does not decrypt"),
@@ -29,12 +31,18 @@ pub fn check(folder: &AppliedFolder, expected: &Expectations) -> Vec<Diagnostic>
                 format!("{name} has none of its keys"),
                 format!("add the key with `sops rotate -i --add-age {key}`"),
             ),
+            None if folder.definition.is_some() => {
+                found.push(Diagnostic::note(format!(
+                    "Not checked: the keys of {name}, which are not those of the config."
+                )));
+                continue;
+            }
             _ => continue,
         };
         let cause = format!("{} is sealed, and {cause}", manifest.identity);
-        errors.push(Diagnostic::new(Code::INVALID_SECRET, cause, remedy).in_file(&manifest.file));
+        found.push(Diagnostic::new(Code::INVALID_SECRET, cause, remedy).in_file(&manifest.file));
     }
-    errors
+    found
 }
 
 /// The newest key with which a Kustomization of the user's decrypts, if that is known.

@@ -59,7 +59,7 @@ fn objects(owned: &[Owned<'_>], site: &BuiltSite<'_>) -> Vec<Diagnostic> {
             let place = if first.file == manifest.file {
                 String::new()
             } else {
-                format!(", from {}", first.file)
+                format!(", from {}", (site.in_package)(&first.file))
             };
             let cause =
                 format!("{name} applies {identity}, and so does {}{place}", other.sync.name);

@@ -25,9 +25,25 @@ pub fn check(folder: &AppliedFolder, site: &BuiltSite<'_>) -> Vec<Diagnostic> {
             continue;
         }
         let of_values = check_object(&template.object, &(site.text_of)(file), &variables);
-        found.extend(of_values.into_iter().map(|each| each.in_file(file)));
+        for each in of_values {
+            let file = file_with_variable(&each, template, folder, site).unwrap_or(file);
+            found.push(each.in_file(file));
+        }
     }
     found
+}
+
+/// A patch or a generator's input may have brought the variable that `found` names.
+fn file_with_variable<'f>(
+    found: &Diagnostic,
+    template: &'f Manifest,
+    folder: &'f AppliedFolder,
+    site: &BuiltSite<'_>,
+) -> Option<&'f String> {
+    let mut starts = template.references.iter().flatten().map(|each| format!("${{{}", each.name));
+    let start = starts.find(|start| found.cause.contains(&format!("{start}}}")))?;
+    let mut files = [&template.file].into_iter().chain(folder.inputs.files.keys());
+    files.find(|file| (site.text_of)(file).contains(&start))
 }
 
 /// Flux turns every `$$` into `$`. Before `{`, or written twice, that is what the user wants.

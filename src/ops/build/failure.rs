@@ -1,9 +1,12 @@
 //! Turns what Flux prints for a failed build into one line, with the file that it is about.
 
+use std::path::Path;
+
 use super::prepare::Prepared;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::path;
 use crate::plan::applied::Manifest;
+use crate::workspace::text;
 
 const MAX_LENGTH: usize = 400;
 /// What comes before the path of a kustomization that another one includes.
@@ -42,9 +45,29 @@ pub fn of_folder(reason: &str, prepared: &Prepared) -> Diagnostic {
     let file = files.find(|file| prepared.inputs.files.contains_key(file));
 
     let reason = reason.split("': must build at directory").next().unwrap_or(reason);
-    let cause = format!("Flux cannot build this: {}", one_line(reason));
-    Diagnostic::new(Code::BROKEN_FOLDER, cause, "fix it, and check again")
-        .in_file(file.as_deref().unwrap_or(folder))
+    let file = file.as_deref().unwrap_or(folder);
+    let error = if may_quote_secret(reason, resource.is_some(), &prepared.root.join(file)) {
+        let cause = "Flux cannot build this, and its reason may quote a secret";
+        Diagnostic::new(
+            Code::BROKEN_FOLDER,
+            cause,
+            "run `kustomize build` on the folder to read it",
+        )
+    } else {
+        let cause = format!("Flux cannot build this: {}", one_line(reason));
+        Diagnostic::new(Code::BROKEN_FOLDER, cause, "fix it, and check again")
+    };
+    error.in_file(file)
+}
+
+/// kustomize quotes a generator's values, and what it cannot parse.
+fn may_quote_secret(reason: &str, is_about_resource: bool, file: &Path) -> bool {
+    let quotes_text = is_about_resource || reason.contains("yaml:") || reason.contains("YAML");
+    let has_secret = || {
+        let text = text::read_file(file).unwrap_or_default();
+        text.contains("Secret") || text.contains("secretGenerator")
+    };
+    reason.contains("KV pairs") || (quotes_text && has_secret())
 }
 
 pub fn of_substitution(reason: &str, template: &Manifest) -> Diagnostic {

@@ -232,7 +232,8 @@ impl<'w> Walk<'w> {
         // A root that is only created becomes what its own folder says.
         let own = definitions.iter().find(|each| each.identity.to_string() == folder.sync.id);
         if let Some(own) = own.filter(|_| folder.sync.update == Update::Never) {
-            let sync = Sync { update: Update::Unordered, ..as_defined(&folder.sync, own) };
+            let mut sync = Sync { update: Update::Unordered, ..as_defined(&folder.sync, own) };
+            sync.repository.ignore = self.sync_of(own).repository.ignore;
             return self.next.push(AppliedFolder::new(sync, None));
         }
         for definition in definitions {

@@ -92,7 +92,7 @@ fn has_own_line(identity: &Identity) -> bool {
 }
 
 /// Neither the other revision nor the files of another repository can be seen.
-fn of_source(source: &Identity, old: &Node, new: &Node) -> Changes {
+pub fn of_source(source: &Identity, old: &Node, new: &Node) -> Changes {
     let old = SourceView::of(old);
     let new = SourceView::of(new);
     let address = |view: &SourceView<'_>| {
@@ -104,6 +104,15 @@ fn of_source(source: &Identity, old: &Node, new: &Node) -> Changes {
             "points {source} at {} instead of {}; Flux prunes whatever is not there",
             address(&new),
             address(&old)
+        )));
+    }
+
+    let checks_out = |folder: &&str| new.sparse_checkout.contains(folder);
+    let is_narrower = old.sparse_checkout.is_empty() || !old.sparse_checkout.iter().all(checks_out);
+    if is_narrower && !new.sparse_checkout.is_empty() {
+        changes.push(Change::deletes(format!(
+            "makes {source} check out only {}, which deletes any workloads in other folders",
+            new.sparse_checkout.join(", ")
         )));
     }
 

@@ -63,7 +63,7 @@ pub fn between(built: &[Built<'_>; 2], states: States<'_>) -> Changes {
         )));
         changes.extend(of_failure(folder, new));
     }
-    changes.extend(workloads.reinstalled());
+    changes.extend(workloads.indirect_changes());
     if let Some([old, new]) = states {
         changes.extend(of_holders(old, new));
     }
@@ -174,10 +174,16 @@ fn of_unbuilt(old: &AppliedFolder, new: &AppliedFolder, workloads: &Workloads<'_
         changes.extend(of_failure(new, workloads.new));
     } else if !changes.is_empty() && new.sync.prunes {
         let version = if matches!(new.outcome, Outcome::Built(_)) { "old" } else { "new" };
-        changes.push(Change::notable(format!(
+        let what = format!(
             "may delete from {}, whose {version} version cannot be built here",
             new.sync.name
-        )));
+        );
+        // Another controller's folder may be a chart, which Flux never builds.
+        changes.push(if new.sync.settings.is_some() {
+            Change::deletes(what)
+        } else {
+            Change::notable(what)
+        });
     }
     changes
 }

@@ -6,7 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::builds::Built;
 use super::change::{Change, Changes};
-use super::releases;
+use super::{objects, releases};
 use crate::api::flux::is_prunable;
 use crate::api::sops;
 use crate::krm::Identity;
@@ -40,15 +40,27 @@ impl<'w> Workloads<'w> {
         self.deleted.extend(pruned.map(|manifest| &manifest.identity));
     }
 
-    /// The HelmReleases that stay, and whose releases do not.
-    pub fn reinstalled(&self) -> Changes {
+    /// What changes to HelmReleases and sources do to the objects behind them.
+    pub fn indirect_changes(&self) -> Changes {
         let mut changes = Changes::new();
         for manifest in self.old.folders.values().flat_map(AppliedFolder::manifests) {
             if let Some((_, now)) = self.owners.get(&manifest.identity) {
                 changes.extend(releases::reinstall([manifest, now], [self.old, self.new]));
+                if self.is_synced_source(&manifest.identity) {
+                    changes.extend(objects::of_source(
+                        &manifest.identity,
+                        &manifest.object,
+                        &now.object,
+                    ));
+                }
             }
         }
         changes
+    }
+
+    fn is_synced_source(&self, identity: &Identity) -> bool {
+        ["GitRepository", "OCIRepository"].contains(&identity.kind.as_str())
+            && self.new.folders.values().any(|each| each.sync.repository.source == identity.name)
     }
 
     /// Both are built.

@@ -45,9 +45,10 @@ fn a_failure_names_the_file_the_clusters_and_fluxs_reason() {
         ("transformers: [gone.yaml]", "gone.yaml"),
         ("resorces: []", "resorces"),
         (
-            "secretGenerator: [{name: a, literals: ['${a}'], files: [/etc/hostname]}]",
+            "configMapGenerator: [{name: a, files: [../../../outside.txt]}]",
             "outside the repository",
         ),
+        ("secretGenerator: [{name: a, literals: [hunter2]}]", "may quote a secret"),
     ] {
         let fleet = shop(line);
         fleet.write("fleet/prod/kustomization.yaml", "resources: [../shop]");
@@ -60,7 +61,10 @@ fn a_failure_names_the_file_the_clusters_and_fluxs_reason() {
             "{error:?}"
         );
         assert!(error.message.contains(words) && !error.message.contains("/tmp"), "{error:?}");
-        assert!(error.message.contains("(for a, b)") || line.contains("/etc"), "{error:?}");
+        assert!(
+            error.message.contains("(for a, b)") && !error.message.contains("hunter2"),
+            "{error:?}"
+        );
     }
 }
 
@@ -81,7 +85,7 @@ fn a_file_that_the_source_leaves_out_is_not_there() {
     ];
     for hide in hide {
         let fleet = shop("transformers: [prefix.yaml]");
-        hide(fleet.write("fleet/shop/prefix.yaml", transformer)).render();
+        hide(fleet.write("fleet/shop/prefix.yaml", transformer)).command().run();
         assert_eq!(fleet.check().fails().only_error().file, "shop/prefix.yaml");
     }
 }
@@ -109,6 +113,15 @@ fn the_users_kustomizations_are_followed_with_their_sources_and_variables() {
     let error = fleet.put("apps/shop/a.yaml", &config_map("", "a")).check().fails().only_error();
     assert_eq!((&*error.code, &*error.file), ("missing-namespace", "../apps/shop/a.yaml"));
     fleet.put("apps/shop/a.yaml", &workload("a")).check().succeeds();
+}
+
+#[test]
+fn a_secret_that_is_not_yaml_is_not_quoted() {
+    let fleet = Fleet::new("{}").in_checkout();
+    fleet.put(&format!("{APPS}/team.yaml"), &kustomization("team", "./team", json!({})));
+    fleet.write("team/db.yaml", "kind: Secret\nstringData:\n  password: *hunter2\n").render();
+    let error = fleet.check().fails().only_error();
+    assert!(error.file == "../team/db.yaml" && !error.message.contains("hunter2"), "{error:?}");
 }
 
 #[test]

@@ -152,3 +152,35 @@ fn only_the_folders_that_a_change_reaches_are_built() {
     );
     assert_eq!(calls.lines().count(), 2, "{calls}");
 }
+
+#[test]
+fn the_repair_of_a_broken_build_may_delete() {
+    let fleet = Fleet::new("{}");
+    let file = format!("{APPS}/shop/kustomization.yaml");
+    fleet.write(&file, "transformers: [gone.yaml]").render();
+    compare_builds(&fleet, |fleet| fleet.write(&file, "resources: []"))
+        .fails()
+        .assert_says("may delete from apps");
+}
+
+#[test]
+fn a_source_of_the_users_that_fetches_less_deletes() {
+    let file = format!("{APPS}/source.yaml");
+    let source = |spec: Value| {
+        let mut source =
+            object("source.toolkit.fluxcd.io/v1", "GitRepository", "flux-system", "own");
+        source["spec"] = spec;
+        source
+    };
+    for (spec, words, passes) in [
+        (json!({"ignore": "/apps"}), "ignore /apps", false),
+        (json!({"sparseCheckout": ["clusters"]}), "check out only clusters", false),
+        (json!({"ref": {"branch": "next"}}), "at next instead", true),
+    ] {
+        let fleet = Fleet::new("{}");
+        let own = kustomization("own", "./", json!({"sourceRef": {"name": "own"}}));
+        fleet.put(&file, &source(json!({}))).put(&format!("{APPS}/own.yaml"), &own).render();
+        let output = compare_builds(&fleet, |fleet| fleet.put(&file, &source(spec))).run();
+        assert_eq!(output.assert_says(words).success(), passes);
+    }
+}

@@ -202,7 +202,7 @@ fn variables_count_as_kustomize_leaves_them() {
     let file = format!("{APPS}/jobs/kustomization.yaml");
     fleet.write(&format!("{APPS}/jobs/tidy.sh"), "ls \"${WORK}/cache\"\n");
     fleet.write(&file, "namespace: default\nconfigMapGenerator: [{name: a, files: [tidy.sh]}]\n");
-    assert_eq!(verdict(&fleet), ["unknown-variable kustomization.yaml"]);
+    assert_eq!(verdict(&fleet), ["unknown-variable tidy.sh"]);
     fleet.write(
         &file,
         fleet.read(&file) + "commonAnnotations: {kustomize.toolkit.fluxcd.io/substitute: disabled}",
