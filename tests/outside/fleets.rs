@@ -76,7 +76,8 @@ fn the_kustomize_and_helm_example() {
 fn the_multi_tenancy_example() {
     assert_both_clusters_reach_their_root_sync(
         "flux2-multi-tenancy",
-        "multitenant: true",
+        // It has an OCIRepository of `v1beta2`, which Flux 2.8 no longer serves.
+        "multitenant: true\n    version: v2.7.5",
         "tenants",
     );
 }
