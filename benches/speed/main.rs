@@ -1,4 +1,4 @@
-//! Measures the static binary, and prints the tables of docs/performance.md and docs/sizing.md.
+//! Measures the static binary, and prints the tables of docs/performance.md.
 //! It fails if a goal is missed. `BENCH_ONLY=scale` runs one part.
 
 #[path = "../../tests/support/mod.rs"]
@@ -8,7 +8,6 @@ mod bench;
 mod builds;
 mod folder;
 mod function;
-mod hub;
 mod inputs;
 mod kpt;
 mod measure;
@@ -22,13 +21,12 @@ use bench::Bench;
 use support::keys::AgeKey;
 
 type Part = fn(&Bench);
-const PARTS: [(&str, Part); 6] = [
+const PARTS: [(&str, Part); 5] = [
     ("function", function::run),
     ("folder", folder::run),
     ("builds", builds::run),
     ("kpt", kpt::run),
     ("scale", scale::run),
-    ("hub", hub::run),
 ];
 
 fn main() -> ExitCode {

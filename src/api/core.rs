@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::flux::{CREATE_ONLY, NEVER_PRUNE};
 use super::meta::{ObjectMeta, Resource, StringMap};
 use crate::krm::Identity;
 use crate::yaml::Node;
@@ -17,6 +18,15 @@ pub fn is_builtin_namespace(namespace: &str) -> bool {
 #[derive(Serialize)]
 pub struct Namespace {
     pub metadata: ObjectMeta,
+}
+
+impl Namespace {
+    /// One that Flux only creates, and neither changes nor prunes, since something else may own it.
+    pub fn if_missing(name: &str) -> Namespace {
+        Namespace {
+            metadata: ObjectMeta::new(name, "").annotated(NEVER_PRUNE).annotated(CREATE_ONLY),
+        }
+    }
 }
 
 #[derive(Serialize)]

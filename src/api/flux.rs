@@ -44,6 +44,8 @@ impl Feature {
     pub const HELM_RETRY: Feature = Feature { version: [2, 7, 0], name: "`RetryOnFailure`" };
     pub const WORKLOAD_IDENTITY: Feature =
         Feature { version: [2, 7, 0], name: "a kubeconfig ConfigMap" };
+    pub const CANCELLED_HEALTH_CHECK: Feature =
+        Feature { version: [2, 7, 0], name: "`CancelHealthCheckOnNewRevision`" };
     pub const CONTROLLER_KEY: Feature =
         Feature { version: [2, 7, 0], name: "the controller's own age key" };
     pub const POST_QUANTUM_KEY: Feature =

@@ -1,10 +1,10 @@
-//! Whether an object on an API server is healthy.
+//! Whether an object on an API server is healthy, by the rules of kstatus, as Flux uses them.
 
 use super::argocd::ApplicationSpec;
 use super::flux::{KUSTOMIZATION_CRD, is_flux_group};
 use super::flux_operator::FluxInstanceSpec;
 use super::meta::Spec;
-use super::{azure, helm, source};
+use super::{azure, helm, rollout, source};
 use crate::krm::Identity;
 use crate::yaml::Node;
 
@@ -31,25 +31,22 @@ pub fn describe(object: &Node) -> Option<String> {
 pub fn problem(object: &Node) -> Option<String> {
     let identity = Identity::of(object);
     let status = &object["status"];
-    let count = |node: &Node| node.text().parse::<i64>().unwrap_or(0);
-    let is_current =
-        count(&status["observedGeneration"]) >= count(&object["metadata"]["generation"]);
-    let pods = |wanted: &Node, fields: [&str; 2]| {
-        let ready = fields.map(|field| count(&status[field])).into_iter().min().unwrap_or(0);
-        (!is_current || ready < count(wanted))
-            .then(|| format!("{ready} of {} pods are ready", count(wanted)))
-    };
+    if !object["metadata"]["deletionTimestamp"].is_null() {
+        return Some("it is being deleted".to_owned());
+    }
     match (identity.group.as_str(), identity.kind.as_str()) {
-        ("apps", "Deployment") => {
-            pods(&object["spec"]["replicas"], ["updatedReplicas", "availableReplicas"])
+        ("apps", "Deployment") => rollout::of_deployment(object),
+        ("apps", "StatefulSet") => rollout::of_stateful_set(object),
+        ("apps", "DaemonSet") => rollout::of_daemon_set(object),
+        ("batch", "Job") if is_true(object, "Failed") => Some(message_of(object, "Failed")),
+        ("batch", "Job") => {
+            (!is_true(object, "Complete")).then(|| "it has not completed".to_owned())
         }
-        ("apps", "StatefulSet") => {
-            pods(&object["spec"]["replicas"], ["updatedReplicas", "readyReplicas"])
+        ("", "Pod") if status["phase"].text() == "Succeeded" => None,
+        ("", "Pod") => unmet(object, "Ready"),
+        ("", "PersistentVolumeClaim") => {
+            (status["phase"].text() != "Bound").then(|| "it is not bound".to_owned())
         }
-        ("apps", "DaemonSet") => {
-            pods(&status["desiredNumberScheduled"], ["updatedNumberScheduled", "numberAvailable"])
-        }
-        ("batch", "Job") => unmet(object, "Complete"),
         (_, "CustomResourceDefinition") => unmet(object, "Established"),
         _ if ApplicationSpec::describes(&identity) => {
             match (status["health"]["status"].text(), status["sync"]["status"].text()) {
@@ -69,8 +66,27 @@ pub fn problem(object: &Node) -> Option<String> {
         (group, _) if is_flux_group(group) || FluxInstanceSpec::describes(&identity) => {
             unmet(object, "Ready")
         }
+        _ if !status["observedGeneration"].is_null() && !rollout::is_observed(object) => {
+            Some(NOT_SEEN.to_owned())
+        }
+        _ if is_true(object, "Stalled") => Some(message_of(object, "Stalled")),
+        _ if is_true(object, "Reconciling") => Some(message_of(object, "Reconciling")),
         _ => condition(object, "Ready").and_then(|_| unmet(object, "Ready")),
     }
+}
+
+/// Such a Job is done once it is gone.
+pub fn removes_itself(object: &Node) -> bool {
+    Identity::of(object).is("batch", "Job") && !object["spec"]["ttlSecondsAfterFinished"].is_null()
+}
+
+fn is_true(object: &Node, kind: &str) -> bool {
+    condition(object, kind).is_some_and(|condition| condition["status"].text() == "True")
+}
+
+fn message_of(object: &Node, kind: &str) -> String {
+    let message = condition(object, kind).map_or("", |condition| condition["message"].text());
+    Vec::from_iter(message.split_whitespace()).join(" ")
 }
 
 pub fn condition<'o>(object: &'o Node, kind: &str) -> Option<&'o Node> {
@@ -83,7 +99,7 @@ fn unmet(object: &Node, kind: &str) -> Option<String> {
     match condition["status"].text() {
         "True" => (!seen.is_null() && *seen != object["metadata"]["generation"])
             .then(|| NOT_SEEN.to_owned()),
-        _ => Some(condition["message"].text().split_whitespace().collect::<Vec<_>>().join(" ")),
+        _ => Some(message_of(object, kind)),
     }
 }
 
@@ -103,7 +119,7 @@ mod tests {
         };
         let available = |generation| {
             format!(
-                "status: {{observedGeneration: {generation}, updatedReplicas: 1, availableReplicas: 1}}"
+                "status: {{observedGeneration: {generation}, replicas: 1, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1}}"
             )
         };
         for (object, is_healthy) in [

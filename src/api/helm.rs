@@ -93,6 +93,13 @@ pub struct Install {
     pub disable_wait: bool,
     pub crds: CrdPolicy,
     pub strategy: Strategy,
+    pub remediation: Remediation,
+}
+
+#[derive(Serialize)]
+pub struct Remediation {
+    /// A negative number means no limit.
+    pub retries: i32,
 }
 
 #[derive(Serialize)]
@@ -110,8 +117,8 @@ pub enum CrdPolicy {
 }
 
 #[derive(Serialize)]
-#[serde(tag = "name")]
+#[serde(tag = "name", rename_all_fields = "camelCase")]
 pub enum Strategy {
     /// The default strategy uninstalls or rolls back between tries.
-    RetryOnFailure,
+    RetryOnFailure { retry_interval: Text },
 }

@@ -53,10 +53,10 @@ impl Patch {
         Patch::Targeted { target, patch: patch.to_owned() }
     }
 
-    /// A JSON 6902 patch that adds an argument to the first container of each Deployment.
-    pub fn add_argument(target: Selector, argument: &str) -> Patch {
-        let patch = format!("- op: add\n  path: {ARGUMENTS}/-\n  value: {argument}\n");
-        Patch::Targeted { target, patch }
+    /// A JSON 6902 patch that adds arguments to the first container of each Deployment.
+    pub fn add_arguments(target: Selector, arguments: &[&str]) -> Patch {
+        let add = |argument| format!("- op: add\n  path: {ARGUMENTS}/-\n  value: {argument}\n");
+        Patch::Targeted { target, patch: arguments.iter().map(add).collect() }
     }
 
     pub fn remove_first_argument(target: Selector) -> Patch {

@@ -21,6 +21,7 @@ pub mod kustomize;
 pub mod meta;
 pub mod names;
 pub mod patch;
+mod rollout;
 pub mod scope;
 pub mod secret_values;
 pub mod selector;

@@ -14,6 +14,11 @@ impl VersionRange {
         text.split("||").map(alternative).collect::<Option<_>>().map(VersionRange)
     }
 
+    /// No version in it is below this one.
+    pub fn lowest(&self) -> Version {
+        self.0.iter().map(|(start, _)| *start).min().unwrap_or_default()
+    }
+
     /// Whether it includes `minimum` or a later version.
     pub fn reaches(&self, minimum: Version) -> bool {
         self.0.iter().any(|(start, end)| minimum.max(*start) < *end)

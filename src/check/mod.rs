@@ -5,6 +5,7 @@ pub mod built;
 mod collisions;
 mod conflicts;
 mod filtered_run;
+mod flux_upgrade;
 mod folders;
 mod forgotten_cluster;
 mod incomplete_listing;
@@ -55,6 +56,7 @@ pub fn items(
     found: &mut Vec<Diagnostic>,
 ) {
     found.extend(prune::check(planned, context.package));
+    found.extend(flux_upgrade::check(planned));
     found.extend(context.check(items, planned));
 }
 

@@ -9,7 +9,7 @@ use super::console::{Console, Exit};
 use super::server::ServerFlags;
 use crate::config::rules;
 use crate::diagnostic::abbreviate;
-use crate::ops::apply::{self, Event, Options};
+use crate::ops::apply::{self, Event, Notice, Options};
 use crate::plan::Payload;
 
 #[derive(clap::Args)]
@@ -71,7 +71,10 @@ fn describe(event: Event<'_>) -> String {
             };
             format!("[{number}/{total}] {}: {what}", step.name)
         }
-        Event::WaitsFor(reason) => format!("      waiting for {reason}"),
-        Event::LeavesAlone(found) => format!("      left alone: {found}"),
+        Event::Notice { step, notice } => match notice {
+            Notice::WaitsFor(reason) => format!("      {}: waiting for {reason}", step.name),
+            Notice::Retries(reason) => format!("      {}: trying again after {reason}", step.name),
+            Notice::LeavesAlone(found) => format!("      {}: left alone: {found}", step.name),
+        },
     }
 }

@@ -6,7 +6,7 @@ use crate::api::core::ConfigMap;
 use crate::api::flux::{NEVER_PRUNE, SourceReference, WATCH};
 use crate::api::helm::{
     ChartSpec, ChartTemplate, CrdPolicy, HelmReleaseSpec, HelmRepositorySpec, Install,
-    ReleaseDependency, Strategy, Upgrade, ValuesReference,
+    ReleaseDependency, Remediation, Strategy, Upgrade, ValuesReference,
 };
 use crate::api::meta::{Object, ObjectMeta, Resource, StringMap};
 use crate::api::names::{short_hash, shorten};
@@ -49,14 +49,16 @@ pub fn objects(chart: &Chart, step: &Step, cluster: &Cluster) -> Vec<Arc<dyn Res
         // A new cluster may have no nodes or network yet, so a failed install is retried forever.
         install: Install {
             create_namespace: true,
+            // Failures count under any strategy, and at the limit a rebuilt cluster would get no release.
+            remediation: Remediation { retries: -1 },
             disable_wait: !chart.wait,
             crds: CrdPolicy::CreateReplace,
-            strategy: Strategy::RetryOnFailure,
+            strategy: Strategy::RetryOnFailure { retry_interval: step.retry_interval.clone() },
         },
         upgrade: Upgrade {
             disable_wait: !chart.wait,
             crds: CrdPolicy::CreateReplace,
-            strategy: Strategy::RetryOnFailure,
+            strategy: Strategy::RetryOnFailure { retry_interval: step.retry_interval.clone() },
         },
         values_from: Vec::new(),
         values: chart.values.clone(),

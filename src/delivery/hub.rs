@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::copy;
+use super::dependencies::Dependencies;
 use crate::api::flux::{
     DeletionPolicy, HealthCheckExpression, KustomizationSpec, PostBuild, SourceReference,
 };
@@ -16,6 +17,10 @@ use crate::plan::{
     Target,
 };
 
+/// How long a chart's step holds one of the hub's workers at a time. Its HelmRelease goes on, with
+/// the chart's own timeout.
+const CHART_WAIT: &str = "2m";
+
 /// `objects_of` returns the source and the path for a step whose objects are generated.
 pub fn items(
     plan: &Plan,
@@ -23,8 +28,9 @@ pub fn items(
 ) -> Vec<PendingItem> {
     let cluster = &plan.cluster;
     let mut items = Vec::new();
-    let first_steps = first_to_wait(plan);
-    for step in &plan.steps {
+    let dependencies = Dependencies::of_each(plan);
+    let first_steps = first_to_wait(plan, &dependencies);
+    for (step, dependencies) in plan.steps.iter().zip(&dependencies) {
         let (source, folder) = match &step.payload {
             Payload::Objects(_) | Payload::Secrets(_) | Payload::Chart(_) => objects_of(step),
             Payload::Artifact(artifact) => {
@@ -42,7 +48,14 @@ pub fn items(
             &step.name,
             &step.field,
             cluster,
-            kustomization(step, source, &folder, first_steps.contains(&*step.name), plan),
+            kustomization(
+                step,
+                source,
+                &folder,
+                dependencies,
+                first_steps.contains(&*step.name),
+                plan,
+            ),
         ));
     }
     items
@@ -96,6 +109,7 @@ fn kustomization(
     step: &Step,
     source: SourceReference,
     folder: &str,
+    dependencies: &Dependencies<'_>,
     names_provisioners: bool,
     plan: &Plan,
 ) -> KustomizationSpec {
@@ -105,8 +119,12 @@ fn kustomization(
     // The HelmRelease that uninstalls a chart has to go with its entry.
     let uninstalls = matches!(&step.payload, Payload::Chart(chart) if chart.uninstall);
     let mut spec = KustomizationSpec {
-        retry_interval: Some(step.retry_interval.clone()),
-        timeout: Some(step.timeout.clone()),
+        retry_interval: Some(dependencies.retry_interval.into()),
+        timeout: Some(if matches!(step.payload, Payload::Chart(_)) {
+            CHART_WAIT.into()
+        } else {
+            step.timeout.clone()
+        }),
         prune: step.prune,
         force: step.force,
         deletion_policy: if uninstalls { None } else { Some(DeletionPolicy::Orphan) },
@@ -134,7 +152,8 @@ fn kustomization(
     if names_provisioners {
         spec.depends_on.extend_from_slice(&hub.provisioners);
     }
-    spec.depends_on.extend(step.after.iter().map(|name| layout.step_kustomization(name).into()));
+    spec.depends_on
+        .extend(dependencies.names.iter().map(|name| layout.step_kustomization(name).into()));
     match &step.readiness {
         Readiness::Applied => {}
         Readiness::AllHealthy => spec.wait = true,
@@ -152,10 +171,13 @@ fn kustomization(
 }
 
 /// Only the first steps that need the cluster name its provisioners.
-fn first_to_wait(Plan { cluster, steps, .. }: &Plan) -> HashSet<&str> {
-    let has_provisioners = !cluster.hub.provisioners.is_empty();
-    let waiting = steps.iter().filter(|step| has_provisioners && step.waits_for_provisioners());
-    let names: HashSet<&str> = waiting.clone().map(|step| &*step.name).collect();
-    let first = waiting.filter(|step| !step.after.iter().any(|name| names.contains(&**name)));
-    first.map(|step| &*step.name).collect()
+fn first_to_wait<'p>(plan: &'p Plan, dependencies: &[Dependencies<'_>]) -> HashSet<&'p str> {
+    if plan.cluster.hub.provisioners.is_empty() {
+        return HashSet::new();
+    }
+    let waiting =
+        plan.steps.iter().zip(dependencies).filter(|(step, _)| step.waits_for_provisioners());
+    let names: HashSet<&str> = waiting.clone().map(|(step, _)| &*step.name).collect();
+    let first = waiting.filter(|(_, own)| !own.names.iter().any(|name| names.contains(name)));
+    first.map(|(step, _)| &*step.name).collect()
 }

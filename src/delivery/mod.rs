@@ -3,6 +3,7 @@
 
 mod chart;
 mod copy;
+mod dependencies;
 mod direct;
 mod folders;
 mod hub;

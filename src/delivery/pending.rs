@@ -86,10 +86,10 @@ fn unknown_part(cluster: &Cluster, items: &[PendingItem]) -> Option<Diagnostic> 
     })
 }
 
-/// Whether a step only creates the object, for the cluster to keep up to date.
-fn is_handed_over(first: &PendingItem, second: &PendingItem) -> bool {
-    second.destination == Destination::ClusterPart
-        && matches!(&first.content, Content::Object(object) if has_marker(&object.to_node(), CREATE_ONLY))
+/// Whether a step only creates the object, and so does the other, or that is the cluster's own sync.
+fn can_share(first: &PendingItem, second: &PendingItem) -> bool {
+    let only_creates = |item: &PendingItem| matches!(&item.content, Content::Object(object) if has_marker(&object.to_node(), CREATE_ONLY));
+    only_creates(first) && (second.destination == Destination::ClusterPart || only_creates(second))
 }
 
 /// Two Kustomizations that apply the same object overwrite each other on every reconciliation.
@@ -108,8 +108,7 @@ fn check_one_owner(items: &[PendingItem], diagnostics: &mut Vec<Diagnostic>) {
             continue;
         };
         // An entry with a duplicate name has an error already, and gets no more for its objects.
-        if !is_handed_over(first, item) && diagnostics.iter().all(|known| known.field != item.field)
-        {
+        if !can_share(first, item) && diagnostics.iter().all(|known| known.field != item.field) {
             let target = place.0.label();
             let identity = &place.1;
             let cause = format!(

@@ -48,7 +48,7 @@ pub fn in_folder(
     }]
 }
 
-fn object_item(object: Arc<dyn Resource>, step: &Step, cluster: &Cluster) -> PendingItem {
+pub fn object_item(object: Arc<dyn Resource>, step: &Step, cluster: &Cluster) -> PendingItem {
     let identity = object.identity();
     PendingItem {
         id: ItemId::step(&step.name, &identity),

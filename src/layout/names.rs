@@ -229,6 +229,10 @@ impl Layout {
         shorten(format!("{source}-{purpose}"))
     }
 
+    pub fn proxy_secret(&self, source: &str) -> String {
+        self.source_secret(source, "proxy")
+    }
+
     pub fn key_secret(&self) -> &str {
         self.key_secret.as_deref().unwrap_or(self.choose("fleet-age", osm::KEY_SECRET))
     }

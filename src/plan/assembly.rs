@@ -15,8 +15,7 @@ use super::prerequisite::RootFolder;
 use super::step::{Artifact, Capability, Payload, Step};
 use super::substitution_rule;
 use crate::api::core::Namespace;
-use crate::api::flux::{CREATE_ONLY, NEVER_PRUNE};
-use crate::api::meta::{ObjectMeta, Resource};
+use crate::api::meta::Resource;
 use crate::diagnostic::Diagnostic;
 use crate::layout::ItemId;
 use crate::package::{Item, Package};
@@ -109,8 +108,7 @@ fn append(all: &mut Contribution, mut next: Contribution) {
 fn fill_namespace_step(step: &mut Step, namespaces: &IndexSet<String>) {
     let mut objects: Vec<Arc<dyn Resource>> = Vec::new();
     for name in namespaces {
-        let metadata = ObjectMeta::new(name, "").annotated(NEVER_PRUNE).annotated(CREATE_ONLY);
-        objects.push(Arc::new(Namespace { metadata }));
+        objects.push(Arc::new(Namespace::if_missing(name)));
         step.provides.push(Capability::EmptyNamespace(name.clone()));
     }
     step.payload = Payload::Objects(objects);

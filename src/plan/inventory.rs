@@ -23,6 +23,15 @@ pub struct Inventory {
     pub uninstalled: Vec<String>,
     /// The URLs of all repositories.
     pub urls: Vec<String>,
+    pub flux: Option<FluxRelease>,
+}
+
+/// The Flux that generated objects install.
+#[derive(Clone)]
+pub struct FluxRelease {
+    /// A release, a range, or a mirror's own tag.
+    pub version: String,
+    pub is_from_operator: bool,
 }
 
 /// An object with a list of members. A member that leaves the list is deleted from the cluster.

@@ -36,7 +36,7 @@ pub use self::fleet::{Declarations, Fleet, InputNames, OtherConfigs, PlannedClus
 pub use self::flux_install::FluxInstall;
 pub use self::folders::{Decryptor, SyncedFolder};
 pub use self::history::{History, Record};
-pub use self::inventory::{Generated, Holder, Inventory};
+pub use self::inventory::{FluxRelease, Generated, Holder, Inventory};
 pub use self::item::{Content, Destination, Pending, PendingItem};
 pub use self::output_patch::{OutputPatch, OutputPatches};
 pub use self::prerequisite::{Prerequisite, RootFolder};

@@ -21,6 +21,15 @@ pub(super) fn order(
     // The cluster may need these steps in order to come up at all.
     steps.sort_by_key(Step::waits_for_cluster);
     let providers = Providers::of(&steps);
+    let flux_step = providers.first(&Capability::Flux);
+    for step in steps.iter_mut().filter(|step| step.is_user_ordered) {
+        if let Some(flux_step) = flux_step {
+            for name in step.after.iter_mut().filter(|name| *name == FLUX_STEP) {
+                name.clone_from(flux_step);
+            }
+        }
+        step.named_after.clone_from(&step.after);
+    }
     for step in &mut steps {
         let required = providers.required_by(step);
         // Every chart may wait for every Secret.
@@ -32,19 +41,12 @@ pub(super) fn order(
         step.after.extend(required.into_iter().cloned());
     }
 
-    let flux_step = providers.first(&Capability::Flux);
-    if let Some(flux_step) = flux_step {
-        for step in steps.iter_mut().filter(|step| step.is_user_ordered) {
-            for name in step.after.iter_mut().filter(|name| *name == FLUX_STEP) {
-                name.clone_from(flux_step);
-            }
-        }
-    }
     apply_before(
         &mut steps,
         providers.first(&Capability::FluxInstaller).or(flux_step),
         diagnostics,
     );
+    apply_preferences(&mut steps, &providers);
     for step in &mut steps {
         // A step that waits for another one gets the kubeconfig through it.
         if step.after.is_empty() && step.waits_for_cluster() {
@@ -99,6 +101,30 @@ impl Providers {
         let installs_flux = flux.iter().any(|flux| self.first(flux) == Some(other));
         step.before.iter().any(|name| name == other || (name == FLUX_STEP && installs_flux))
     }
+}
+
+fn apply_preferences(steps: &mut [Step], providers: &Providers) {
+    for position in 0..steps.len() {
+        for capability in std::mem::take(&mut steps[position].prefers) {
+            if let Some(provider) = providers.first(&capability)
+                && !waits_for(steps, provider, &steps[position].name)
+            {
+                steps[position].after.push(provider.clone());
+            }
+        }
+    }
+}
+
+/// Whether the step `name` waits for `other`, directly or through further steps.
+fn waits_for(steps: &[Step], name: &str, other: &str) -> bool {
+    let mut names = IndexSet::from([name]);
+    let mut position = 0;
+    while let Some(&name) = names.get_index(position) {
+        let step = steps.iter().find(|step| step.name == name);
+        names.extend(step.into_iter().flat_map(|step| &step.after).map(String::as_str));
+        position += 1;
+    }
+    names.contains(other)
 }
 
 fn sorted(steps: Vec<Step>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Step> {
@@ -204,6 +230,16 @@ mod tests {
             provider,
         ];
         assert_eq!(ordered(steps), ["access<", "a<access", "b<a"]);
+    }
+
+    #[test]
+    fn a_preference_yields_to_the_opposite_order() {
+        let namespace = [Capability::PreparedNamespace("a".into())];
+        let chart = || Step { prefers: namespace.to_vec(), ..step("chart", &[], &[]) };
+        let labels = || step("labels", &namespace, &[]);
+        assert_eq!(ordered(vec![chart(), labels()]), ["labels<", "chart<labels"]);
+        let later = Step { after: vec!["chart".into()], ..labels() };
+        assert_eq!(ordered(vec![chart(), later]), ["chart<", "labels<chart"]);
     }
 
     #[test]

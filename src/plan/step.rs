@@ -40,6 +40,8 @@ pub enum Capability {
     Namespace(String),
     /// The namespace exists, and may still be empty.
     EmptyNamespace(String),
+    /// The namespace has its labels and policies, from a step that waits for no pod.
+    PreparedNamespace(String),
     /// The Secrets in this namespace that something may need in order to start. Several steps can
     /// provide it, and all of them come first.
     EarlySecrets(String),
@@ -161,12 +163,16 @@ pub struct Step {
     pub target: Target,
     pub provides: Vec<Capability>,
     pub requires: Vec<Capability>,
+    /// Like `requires`, unless the step that provides one comes after this step.
+    pub prefers: Vec<Capability>,
     /// The names of steps that have to be ready first. In a [`Plan`](super::Plan) it includes
     /// those that follow from `requires` and from other steps' `before`.
     pub after: Vec<String>,
     pub before: Vec<String>,
     /// Whether the user wrote `after` and `before`.
     pub is_user_ordered: bool,
+    /// In a [`Plan`](super::Plan), those of `after` that the user wrote.
+    pub named_after: Vec<String>,
     pub readiness: Readiness,
     /// What healthy means for kinds whose status Flux does not interpret well by itself.
     pub health_expressions: Vec<HealthCheckExpression>,
@@ -188,6 +194,8 @@ pub struct Step {
 }
 
 impl Step {
+    pub const RETRY_INTERVAL: &str = "1m";
+
     pub fn new(
         name: &str,
         field: impl Into<FieldPath>,
@@ -204,13 +212,15 @@ impl Step {
             after: after.to_vec(),
             before: Vec::new(),
             is_user_ordered: false,
+            named_after: Vec::new(),
+            prefers: Vec::new(),
             readiness: Readiness::Applied,
             health_expressions: Vec::new(),
             prune: true,
             force: false,
             create_only: false,
             interval: None,
-            retry_interval: "1m".into(),
+            retry_interval: Step::RETRY_INTERVAL.into(),
             timeout: "5m".into(),
             service_account: None,
             variables: None,

@@ -4,7 +4,7 @@ use super::helm_values::{self, ValuesFields};
 use super::section::Context;
 use crate::api::version::VersionRange;
 use crate::krm::path;
-use crate::plan::{Chart, Contribution, Payload, Readiness, Step};
+use crate::plan::{Capability, Chart, Contribution, Payload, Readiness, Step};
 
 /// Gives `chart` its values, and plans the steps that deliver the secret ones. The map that has the
 /// values has `repo` and `version` too.
@@ -33,13 +33,22 @@ pub fn step(
     let mut after = after.to_vec();
     // Uninstalling needs no values, and its HelmRelease never becomes ready.
     let mut readiness = Readiness::Applied;
+    let mut requires = vec![Capability::Kubeconfig];
+    let mut prefers = Vec::new();
     if !chart.uninstall {
         let values = helm_values::plan(fields, context, contribution);
         chart.values_from = values.sources;
         chart.values = values.own;
         after.extend(values.after);
         readiness = Readiness::AllHealthy;
+        prefers.push(Capability::PreparedNamespace(chart.namespace.clone()));
+        // A HelmRelease for a cluster that cannot be reached backs off for up to 15 minutes, and its
+        // step holds one of the hub's workers. So it waits for a step that fails at once.
+        if context.cluster.layout.delivery.has_hub {
+            contribution.create_namespace(&chart.namespace);
+            requires.push(Capability::EmptyNamespace(chart.namespace.clone()));
+        }
     }
     let step = Step::new(fields.step, field, &after, Payload::Chart(Box::new(chart)));
-    Step { readiness, timeout: "10m".into(), ..step }
+    Step { readiness, requires, prefers, timeout: "10m".into(), ..step }
 }

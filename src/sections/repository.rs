@@ -161,11 +161,14 @@ impl<'a> Repository<'a> {
         let SourceFields { auth, ca_bundle, .. } = self.fields;
         let is_oci = self.is_oci();
         let is_ssh = self.is_ssh();
+        let has_http_proxy =
+            self.fields.proxy.is_some_and(|proxy| proxy.address.starts_with("http"));
         let is = |provider| self.provider == Some(provider);
         self.refuse(&[
             (is_ssh && self.provider.is_some(), "provider", "a provider logs in over HTTPS only", "use the repository's HTTPS URL"),
             (is_ssh && auth.is_none(), "auth", "an SSH URL needs a key", "add `auth: {seal: NAME}`, for a Secret with `identity` and `known_hosts`"),
             (is_ssh && ca_bundle.is_some(), "caBundle", "SSH uses no CA", "remove it; `known_hosts` identifies the server"),
+            (is_ssh && has_http_proxy, "proxy.address", "Flux reaches an SSH URL only through a SOCKS5 proxy", "use a `socks5://` proxy, or the repository's HTTPS URL"),
             (is_oci && is(Provider::Github), "provider", "Flux has no GitHub App login for OCI", "use `auth` with a token"),
             (!is_oci && is(Provider::Gcp), "provider", "Flux has no Google Cloud login for Git", "use `auth`"),
             (is(Provider::Github) && auth.is_none(), "auth", "a GitHub App needs its key", "name a Secret with `githubAppID`, `githubAppInstallationID` and `githubAppPrivateKey`"),
@@ -234,6 +237,7 @@ impl<'a> Repository<'a> {
                     "invalid regular expression",
                     "write `.*` for any text",
                 ),
+                (identities.iter().any(|each| *each.issuer != *identities[0].issuer), "verify.identities", "cosign refuses more than one identity, and only those of one issuer can be joined", "keep one issuer"),
                 (is_oci && mode.is_some(), "verify.mode", "only Git has modes", "remove it"),
                 (
                     !has_tag && mode.is_some_and(|mode| mode != VerifyMode::Head),

@@ -82,13 +82,14 @@ impl Repository<'_> {
             _ => None,
         };
         let proxy = fields.proxy.and_then(|proxy| {
+            let metadata = ObjectMeta::new(&layout.proxy_secret(name), namespace).labelled(WATCH);
             let secret = match &proxy.auth {
                 Some(auth) => contribution.accept(SecretUsage::BASIC_AUTH.secret(
                     auth,
-                    metadata("proxy"),
+                    metadata,
                     self.field.key("proxy").key("auth"),
                 ))?,
-                None => public("proxy", "proxy"),
+                None => Secret::new(metadata, Origin::Public, self.field.key("proxy")),
             };
             Some(secret.with_public("address", &proxy.address, false))
         });
@@ -118,17 +119,22 @@ impl Repository<'_> {
     }
 
     fn verification(&self, verify: &Verify) -> Verification {
-        let identities = verify.identities.iter();
+        // cosign takes only one identity, and they all have one issuer.
+        let subject = match &verify.identities[..] {
+            [only] => only.subject.to_string(),
+            all => {
+                Vec::from_iter(all.iter().map(|each| format!("(?:{})", &*each.subject))).join("|")
+            }
+        };
+        let identity = verify
+            .identities
+            .first()
+            .map(|first| OidcIdentity { issuer: first.issuer.to_string(), subject });
         Verification {
             provider: self.is_oci().then_some("cosign"),
             mode: (!self.is_oci()).then(|| verify.mode.unwrap_or_default().into()),
             secret_ref: None,
-            identities: identities
-                .map(|each| OidcIdentity {
-                    issuer: each.issuer.to_string(),
-                    subject: each.subject.to_string(),
-                })
-                .collect(),
+            identities: Vec::from_iter(identity),
         }
     }
 

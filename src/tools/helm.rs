@@ -1,33 +1,92 @@
 //! helm.
 
+use std::env;
 use std::process::Command;
 
 use anyhow::{Result, anyhow};
+use tempfile::TempDir;
 
 use super::kubectl::Server;
 use super::program::Program;
+use crate::krm::ObjectExt;
 use crate::plan::Chart;
 use crate::yaml::{self, Node};
 
-pub struct Helm(Program);
+/// The variables whose paths may be relative to the user's folder.
+const PATH_VARIABLES: [&str; 9] = [
+    "PATH",
+    "KUBECONFIG",
+    "SSL_CERT_FILE",
+    "SSL_CERT_DIR",
+    "DOCKER_CONFIG",
+    "HELM_CONFIG_HOME",
+    "HELM_REGISTRY_CONFIG",
+    "HELM_REPOSITORY_CONFIG",
+    "HELM_REPOSITORY_CACHE",
+];
+
+pub struct Helm {
+    program: Program,
+    /// Helm 3 prefers a file in its working folder to the chart of that name in the repository.
+    empty_folder: TempDir,
+}
 
 impl Helm {
     pub fn new(server: &Server) -> Result<Helm> {
         // From 3.13 a release can have labels.
         let program = Program::find("helm", &["version", "--short"], [3, 13])?;
-        Ok(Helm(program.with_arguments(server.flags("--kube-context"))))
+        let program = program.with_arguments(server.flags("--kube-context"));
+        Ok(Helm { program, empty_folder: TempDir::new()? })
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = self.program.command(arguments);
+        command.current_dir(self.empty_folder.path());
+        for (name, value) in env::vars_os() {
+            // These would lead helm to another cluster or user than the one that kubectl has checked.
+            if name.to_string_lossy().starts_with("HELM_KUBE") {
+                command.env_remove(name);
+            } else if PATH_VARIABLES.iter().any(|known| name == *known) {
+                let paths =
+                    env::split_paths(&value).map(|path| std::path::absolute(&path).unwrap_or(path));
+                command.env(name, env::join_paths(paths).unwrap_or_default());
+            }
+        }
+        command
     }
 
     /// A command for the release of `chart`. `timeout` is `None` in order not to wait.
-    fn command(&self, arguments: &[&str], chart: &Chart, timeout: Option<&str>) -> Command {
-        let mut command = self.0.command(arguments);
-        // These would lead helm to another cluster than the one that kubectl has checked.
-        command.env_remove("HELM_KUBECONTEXT").env_remove("HELM_KUBEAPISERVER");
+    fn release_command(&self, arguments: &[&str], chart: &Chart, timeout: Option<&str>) -> Command {
+        let mut command = self.command(arguments);
         command.arg(&chart.release).arg(format!("--namespace={}", chart.namespace));
         if let Some(timeout) = timeout {
             command.arg("--wait").arg(format!("--timeout={timeout}"));
         }
         command
+    }
+
+    /// The CRDs in the `crds` folders of the chart, and of the subcharts that `values` turn on.
+    pub fn crds(&self, chart: &Chart, values: &Node) -> Result<Vec<Node>> {
+        let version = format!("--version={}", chart.version);
+        let location = self.location(chart);
+        let mut show = self.command(&["show", "crds", &version]);
+        show.args(&location);
+        let mut crds = objects_in(&self.program.pipe(show, "")?)?;
+        if !crds.is_empty() {
+            let template = [
+                "template",
+                "--include-crds",
+                "--is-upgrade",
+                "--dry-run=server",
+                "--values=-",
+                &version,
+            ];
+            let mut template = self.release_command(&template, chart, None);
+            template.args(&location);
+            let used = objects_in(&self.program.pipe(template, &yaml::to_yaml(values))?)?;
+            crds.retain(|crd| used.contains(crd));
+        }
+        Ok(crds)
     }
 
     /// Installs or upgrades. The values may be secret, so they go on stdin.
@@ -40,19 +99,28 @@ impl Helm {
     ) -> Result<()> {
         let upgrade =
             ["upgrade", "--install", "--create-namespace", "--reset-values", "--values=-"];
-        let mut command = self.command(&upgrade, chart, timeout);
+        let mut command = self.release_command(&upgrade, chart, timeout);
+        // As on a hub, the release adopts the objects and the fields that exist already.
+        if self.program.version >= [3, 17] {
+            command.arg("--take-ownership");
+        }
+        if self.program.version >= [4, 0] {
+            command.args(["--server-side=true", "--force-conflicts"]);
+        }
         command.arg(format!("--version={}", chart.version)).arg(format!("--labels={labels}"));
         command.args(self.location(chart));
-        self.0.pipe(command, &yaml::to_yaml(values)).map(drop)
+        self.program.pipe(command, &yaml::to_yaml(values)).map(drop)
     }
 
     pub fn uninstall(&self, chart: &Chart, timeout: Option<&str>) -> Result<()> {
-        self.0.pipe(self.command(&["uninstall"], chart, timeout), "").map(drop)
+        self.program.pipe(self.release_command(&["uninstall"], chart, timeout), "").map(drop)
     }
 
     /// The `revision`, `chart` and `description` of each revision, oldest first.
     pub fn history(&self, chart: &Chart) -> Result<Vec<Node>> {
-        let printed = self.0.pipe(self.command(&["history", "--output=json"], chart, None), "")?;
+        let printed = self
+            .program
+            .pipe(self.release_command(&["history", "--output=json"], chart, None), "")?;
         let history =
             yaml::parse(&printed).map_err(|error| anyhow!("cannot read helm's output: {error}"))?;
         Ok(history.into_items())
@@ -65,7 +133,7 @@ impl Helm {
             return vec!["--".to_owned(), format!("{url}/{name}")];
         }
         let added = self
-            .0
+            .program
             .run(&["repo", "list", "--output=json"])
             .ok()
             .and_then(|printed| yaml::parse(&printed).ok())
@@ -73,10 +141,20 @@ impl Helm {
         match added.items().iter().find(|each| each["url"].text().trim_end_matches('/') == url) {
             Some(known) => {
                 // If this fails, so does the install, with a better message.
-                _ = self.0.run(&["repo", "update", known["name"].text()]);
+                _ = self.program.run(&["repo", "update", known["name"].text()]);
                 vec!["--".to_owned(), format!("{}/{name}", known["name"].text())]
             }
             None => vec![format!("--repo={url}"), "--".to_owned(), name.clone()],
         }
     }
+}
+
+/// The error quotes nothing, since the objects may have secret values.
+fn objects_in(printed: &str) -> Result<Vec<Node>> {
+    let documents = yaml::documents(printed).map_err(|_| anyhow!("cannot read helm's output"))?;
+    Ok(documents
+        .into_iter()
+        .map(|(_, object)| object)
+        .filter(|object| !object.kind().is_empty())
+        .collect())
 }

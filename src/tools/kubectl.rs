@@ -18,9 +18,12 @@ pub struct Server {
 
 impl Server {
     pub(super) fn flags(&self, context_flag: &str) -> Vec<OsString> {
+        // helm runs in another folder.
+        let kubeconfig =
+            self.kubeconfig.as_ref().map(|file| std::path::absolute(file).unwrap_or(file.clone()));
         let context = self.context.iter().flat_map(|name| [context_flag.into(), name.into()]);
         context
-            .chain(self.kubeconfig.iter().flat_map(|file| ["--kubeconfig".into(), file.into()]))
+            .chain(kubeconfig.into_iter().flat_map(|file| ["--kubeconfig".into(), file.into()]))
             .collect()
     }
 }
@@ -111,28 +114,21 @@ impl Kubectl {
         self.list(&[crd, "--all-namespaces"])
     }
 
-    /// The name and the labels of each object, without its content.
-    pub fn all_labels(&self, arguments: &[&str]) -> Result<Vec<(String, Node)>> {
-        let output =
-            r#"--output=jsonpath={range .items[*]}{.metadata.name} {.metadata.labels}{"\n"}{end}"#;
-        let printed = self.program.run(&[&["get", output], arguments].concat())?;
-        let mut objects = Vec::new();
-        for (name, labels) in printed.lines().filter_map(|line| line.split_once(' ')) {
-            objects.push((name.to_owned(), parse(labels)?));
-        }
-        Ok(objects)
-    }
-
-    /// The name of each object, with the value of one label.
-    pub fn labels(&self, arguments: &[&str], label: &str) -> Result<Vec<(String, String)>> {
-        let columns = format!(
-            "--output=custom-columns=NAME:.metadata.name,LABEL:.metadata.labels.{}",
-            label.replace('.', "\\.")
-        );
-        let printed =
-            self.program.run(&[&["get", "--no-headers", &columns], arguments].concat())?;
-        let pairs = printed.lines().filter_map(|line| line.split_once(' '));
-        Ok(pairs.map(|(name, value)| (name.to_owned(), value.trim().to_owned())).collect())
+    /// The name of each object, with the value of each of `labels`, or an empty one.
+    pub fn labels<const N: usize>(
+        &self,
+        arguments: &[&str],
+        labels: [&str; N],
+    ) -> Result<Vec<(String, [String; N])>> {
+        let columns =
+            labels.map(|label| format!("LABEL:.metadata.labels.{}", label.replace('.', "\\.")));
+        let output = format!("--output=custom-columns=NAME:.metadata.name,{}", columns.join(","));
+        let printed = self.program.run(&[&["get", "--no-headers", &output], arguments].concat())?;
+        let row = |line: &str| {
+            let mut cells = line.split_whitespace().map(|cell| cell.replace("<none>", ""));
+            Some((cells.next()?, labels.map(|_| cells.next().unwrap_or_default())))
+        };
+        Ok(printed.lines().filter_map(row).collect())
     }
 
     /// It uses kubectl's own field manager, whose fields Flux takes over.

@@ -10,6 +10,8 @@ use regex_lite::Regex;
 
 pub struct Program {
     name: &'static str,
+    /// The major and the minor version. Both are 0 if they are not known.
+    pub version: [u64; 2],
     /// They come before those of each call.
     arguments: Vec<OsString>,
 }
@@ -17,7 +19,7 @@ pub struct Program {
 impl Program {
     /// Nothing is run, so the program may be missing.
     pub fn named(name: &'static str) -> Program {
-        Program { name, arguments: Vec::new() }
+        Program { name, version: [0, 0], arguments: Vec::new() }
     }
 
     /// `minimum` is a major and a minor version.
@@ -40,7 +42,7 @@ impl Program {
                 minimum[1]
             );
         }
-        Ok(program)
+        Ok(Program { version: version.unwrap_or_default(), ..program })
     }
 
     pub fn with_arguments(self, arguments: Vec<OsString>) -> Program {

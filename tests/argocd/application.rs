@@ -30,7 +30,7 @@ fn versions_can_be_set_and_prometheus_left_out() {
     let output = fleet.render();
     output.assert_says("The release kube-prometheus-stack stays");
     assert_eq!(release(&fleet, "kube-prometheus-stack")["suspend"], true);
-    assert_eq!(fleet.steps(), ["argocd", "removed-charts"]);
+    assert_eq!(fleet.steps(), ["namespaces", "argocd after namespaces", "removed-charts"]);
 }
 
 #[test]
@@ -221,9 +221,9 @@ mod with_tools {
                 "aws-auth after provision",
                 "namespaces after provision",
                 "prometheus-copy-metrics after namespaces",
-                "prometheus after aws-auth, prometheus-copy-metrics",
+                "prometheus after aws-auth, namespaces, prometheus-copy-metrics",
                 "argocd-secrets after namespaces",
-                "argocd after argocd-secrets, prometheus",
+                "argocd after argocd-secrets, namespaces, prometheus",
                 "cert-manager-copy-dns after namespaces",
                 "application after argocd, cert-manager-copy-dns",
             ]

@@ -20,7 +20,8 @@ fn cilium(fields: &str) -> String {
 fn a_cni_comes_before_flux_and_does_not_wait_for_its_cluster_to_be_available() {
     let fleet = Fleet::new(&cilium("before: [flux], wait: false, timeout: 3m"));
     fleet.set("cluster: {dependsOn: [provisioner]}").render();
-    assert_eq!(dependencies(&fleet.step("cilium")), [""; 0]);
+    assert_eq!(dependencies(&fleet.step("namespaces")), [""; 0]);
+    assert_eq!(dependencies(&fleet.step("cilium")), ["edge-01-namespaces"]);
     assert_eq!(dependencies(&fleet.step("flux")), ["provisioner", "edge-01-cilium"]);
     let release = fleet.generated("HelmRelease", RELEASE);
     let spec = &release["spec"];
@@ -47,7 +48,10 @@ fn a_private_repository_gets_its_credentials_on_the_hub() {
         );
         fleet.generated("Secret", "edge-01-cilium-auth");
         assert!(fleet.step("cilium-auth")["kubeConfig"].is_null());
-        assert_eq!(dependencies(&fleet.step("cilium")), ["edge-01-cilium-auth"]);
+        assert_eq!(
+            dependencies(&fleet.step("cilium")),
+            ["edge-01-cilium-auth", "edge-01-namespaces"]
+        );
     }
 }
 
@@ -74,9 +78,13 @@ fn a_chart_retries_without_uninstalling_and_a_renamed_cluster_has_one_active_hel
     let fleet = Fleet::new("argocd: {}").rendered();
     let release = fleet.generated("HelmRelease", "edge-01-argo-cd");
     for action in ["install", "upgrade"] {
-        assert_eq!(release["spec"][action]["strategy"], json!({"name": "RetryOnFailure"}));
-        assert_eq!(release["spec"][action]["remediation"], Value::Null);
+        assert_eq!(
+            release["spec"][action]["strategy"],
+            json!({"name": "RetryOnFailure", "retryInterval": "1m"})
+        );
     }
+    assert_eq!(release["spec"]["install"]["remediation"], json!({"retries": -1}));
+    assert_eq!(release["spec"]["upgrade"]["remediation"], Value::Null);
 
     let renamed = |state: &str| json!({"clusters": [{"name": "edge-01", "state": state}, {"name": "b", "kubeconfigSecret": {"name": "edge-01-kubeconfig"}}]});
     fleet.set(renamed("present")).refusal().assert_stderr_has("the same Helm release");

@@ -58,7 +58,7 @@ fn values_reach_the_release_in_order_and_a_placed_one_last() {
             let labels = &fleet.generated("Secret", name)["metadata"]["labels"];
             assert_eq!(labels["reconcile.fluxcd.io/watch"], "Enabled");
         }
-        assert_eq!(dependencies(&fleet.step("db")).len(), 2);
+        assert_eq!(dependencies(&fleet.step("db")).len(), 3);
         assert!(output.stdout.contains("shared") || output.stderr.contains("shared"));
     }
 }

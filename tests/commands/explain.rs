@@ -72,7 +72,7 @@ fn it_reports_a_mistake_and_prints_no_plan() {
 }
 
 #[test]
-fn the_graph_has_the_arrows_of_the_rendered_kustomizations() {
+fn the_graph_has_the_arrows_of_the_rendered_kustomizations_and_what_needs_flux() {
     let fleet = Fleet::from_text(with_generated_key() + "  flux: {}\n  argocd: {}\n").rendered();
     let hub = fleet.documents("fleet/hub/edge-01.yaml");
     let step = |name| text(name).trim_start_matches("edge-01-");
@@ -80,6 +80,9 @@ fn the_graph_has_the_arrows_of_the_rendered_kustomizations() {
         ("fleet-infra-controllers", "fleet-infra-configs"),
         ("fleet-infra-configs", "fleet-managed-resources"),
         ("fleet-managed-resources", "fleet-apps"),
+        ("flux", "secrets"),
+        ("flux", "copy-fleet-git"),
+        ("flux", "sync"),
     ]);
     for object in hub.iter().filter(|object| object["kind"] == "Kustomization") {
         let earlier = elements(&object["spec"]["dependsOn"]).iter();

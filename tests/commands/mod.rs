@@ -8,6 +8,7 @@ mod verdict;
 
 mod with_tools {
     mod apply;
+    mod apply_like_a_hub;
     mod deletions;
     mod diff;
     mod guards;

@@ -10,6 +10,7 @@ mod support;
 #[allow(dead_code)]
 mod fixture;
 
+mod bring_up;
 mod builds;
 mod charts;
 mod delivery;

@@ -25,8 +25,8 @@ fn has_only_the_hub_file_and_local_config(host: Host) {
     }
     let steps = [
         "flux",
-        "secrets-fleet-age after flux",
-        "secrets-fleet-auth after flux",
+        "secrets-fleet-age",
+        "secrets-fleet-auth",
         "sync after flux, secrets-fleet-age, secrets-fleet-auth",
     ];
     assert_eq!(fleet.steps(), steps);
@@ -72,7 +72,10 @@ fn every_example_carries_the_objects_that_its_folders_had() {
         repo.render(name).succeeds();
 
         let carried: Vec<_> = objects("").iter().flat_map(carried_by).map(without_marks).collect();
-        for object in in_folders {
+        // An inline step fails until that namespace exists.
+        for object in in_folders.into_iter().filter(|object| {
+            object["metadata"]["name"] != "flux-system" || object["kind"] != "Namespace"
+        }) {
             assert!(carried.contains(&without_marks(object.clone())), "{name} lost {object}");
         }
         let is_step_file =

@@ -24,12 +24,7 @@ fn the_operator_comes_first_and_its_instance_is_never_pruned() {
     let fleet = Fleet::new("flux: {installer: operator, version: 2.8.x, registry: mirror.example.com/fluxcd, multitenant: true, components: [source-controller, kustomize-controller]}").rendered();
     assert_eq!(
         fleet.steps(),
-        [
-            "flux-operator",
-            "flux after flux-operator",
-            "secrets after flux",
-            "sync after flux, secrets"
-        ]
+        ["flux-operator", "flux", "secrets after flux", "sync after flux, secrets"]
     );
     assert_eq!(fleet.step("flux-operator")["path"], "./flux-operator");
     let instance = fleet.generated("FluxInstance", "flux");
@@ -40,7 +35,9 @@ fn the_operator_comes_first_and_its_instance_is_never_pruned() {
     let patch = &instance["spec"]["kustomize"]["patches"][0];
     assert_eq!(patch["target"], json!({"kind": "CustomResourceDefinition"}));
     assert!(patch["patch"].as_str().unwrap().contains("fluxcd.controlplane.io/prune: disabled"));
-    expected["kustomize"] = json!({"patches": [patch]});
+    let flags = &instance["spec"]["kustomize"]["patches"][1];
+    assert!(flags["patch"].as_str().unwrap().contains("--requeue-dependency"));
+    expected["kustomize"] = json!({"patches": [patch, flags]});
     assert_eq!(instance["spec"], expected);
     assert_eq!(
         instance["metadata"]["annotations"]["kustomize.toolkit.fluxcd.io/prune"],
@@ -49,7 +46,7 @@ fn the_operator_comes_first_and_its_instance_is_never_pruned() {
 
     assert_eq!(fleet.set("flux: {owner: cluster}").render().stderr, "");
     assert_eq!(fleet.spec("fleet/clusters", "FluxInstance", "flux"), expected);
-    fleet.set("flux: {installer: null}").render().assert_says("annotate fluxinstance flux");
+    fleet.set("flux: {installer: null}").refusal().assert_says("annotate fluxinstance flux");
 }
 
 #[test]
@@ -92,7 +89,7 @@ fn a_private_mirror_takes_the_hubs_pull_secret_or_a_sealed_one() {
 #[test]
 fn a_cluster_with_its_own_kms_identity_gets_no_key() {
     let fleet = Fleet::new("{hub: null, cluster: {key: controller}}").rendered();
-    assert_eq!(fleet.steps(), ["flux", "sync after flux"]);
+    assert_eq!(fleet.steps(), ["flux", "sync"]);
     assert_eq!(fleet.synced("fleet-apps")["decryption"], json!({"provider": "sops"}));
     assert_eq!(fleet.package().files_containing("creation_rules"), [""; 0]);
 }

@@ -10,7 +10,9 @@ mod platforms;
 mod profiles;
 mod sources;
 mod sync;
+mod upgrades;
 mod versions;
+mod waits;
 
 mod with_tools {
     mod growth;

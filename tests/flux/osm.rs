@@ -67,9 +67,11 @@ fn the_hub_kustomizations_have_osms_names_labels_timings_and_order() {
         assert_eq!(object["apiVersion"], "kustomize.toolkit.fluxcd.io/v1");
         assert_eq!(metadata["namespace"], "managed-resources");
         assert_eq!(metadata["labels"], json!({"cluster": "edge"}));
+        // The last step does not wait for Flux, and fails until that is there.
+        let retry = if metadata["name"] == "edge-bstrp-fluxctrl" { "20s" } else { "1m" };
         assert_eq!(
             [&spec["interval"], &spec["retryInterval"], &spec["timeout"]],
-            ["5m", "1m", "5m"]
+            ["5m", retry, "5m"]
         );
         let kubeconfig = json!({"name": "kubeconfig-edge", "key": "kubeconfig"});
         assert_eq!(spec["kubeConfig"]["secretRef"], kubeconfig);
@@ -83,7 +85,7 @@ fn the_hub_kustomizations_have_osms_names_labels_timings_and_order() {
     }
     let last = step(&fleet, "fluxctrl");
     let awaited = dependencies(&last).into_iter().map(|name| &name["edge-bstrp-".len()..]);
-    assert_eq!(BTreeSet::from_iter(awaited), AFTER_NS.into_iter().chain(["ns"]).collect());
+    assert_eq!(BTreeSet::from_iter(awaited), AFTER_NS.into_iter().skip(1).chain(["ns"]).collect());
     fleet.assert_up_to_date();
 }
 

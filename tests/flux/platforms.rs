@@ -36,7 +36,7 @@ fn openshift_patches_come_before_the_users_wherever_flux_is_applied() {
 #[test]
 fn a_cluster_that_owns_flux_gets_it_once_from_the_hub_and_then_from_its_own_folder() {
     let fleet = Fleet::at_root(json!({})).rendered();
-    assert_eq!(fleet.step("flux")["patches"], Value::Null);
+    assert!(!fleet.step("flux")["patches"].to_string().contains("IfNotPresent"));
 
     fleet.set(owner("cluster")).set(json!({"flux": {"version": "v2.8.1"}}));
     assert_eq!(fleet.changes(), ["clusters/edge/flux.yaml", "hub/edge.yaml"]);

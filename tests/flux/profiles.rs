@@ -36,10 +36,7 @@ fn each_source_is_a_git_repository_whose_credentials_arrive_before_the_sync() {
         fleet.values("bootstrap/edge/secrets/fleet-sealed-auth.yaml", &fleet.hub_key),
         values
     );
-    assert_eq!(
-        dependencies(&fleet.step("sync")),
-        ["edge-flux", "edge-secrets", "edge-copy-platform-git"]
-    );
+    assert_eq!(dependencies(&fleet.step("sync")), ["edge-secrets", "edge-copy-platform-git"]);
     fleet.assert_up_to_date();
 }
 

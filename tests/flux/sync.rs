@@ -57,7 +57,7 @@ fn a_cluster_with_its_own_source_gets_the_fleet_repository_only_if_an_entry_uses
         "https://example.com/edge-01.git"
     );
     assert_eq!(fleet.package().files_containing("fleet-git"), ["bootstrap.yaml"]);
-    assert_eq!(fleet.steps()[2], "copy-edge-01-token after flux");
+    assert_eq!(fleet.steps()[2], "copy-edge-01-token");
 
     fleet
         .set("flux: {kustomizations: [{name: a, path: /a}, {name: b, source: own, path: b}]}")

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::support::fleet::CONFIG;
 use crate::support::fleet::Fleet;
 use crate::support::objects::{annotated, config_map, local_config, namespace, object};
 use crate::support::yaml::{self, text};
@@ -47,7 +48,9 @@ fn packages_come_before_and_after_the_steps_of_any_section() {
         .put_subpackage("cni", &[config_map("kube-system", "cni")])
         .put_subpackage("alerts", &[config_map("flux-system", "alerts")]);
     let steps = fleet.after_render().steps();
-    for step in ["cni", "flux after cni, provision", "late after sync", "alerts after flux"] {
+    for step in
+        ["cni", "flux after cni, provision", "late after sync", "alerts after cni, provision"]
+    {
         assert!(steps.contains(&step.to_owned()), "no {step:?} in {steps:#?}");
     }
 }
@@ -104,7 +107,8 @@ fn a_staged_folder_before_flux_may_use_its_namespace_but_not_its_kinds() {
     );
     fleet.assert_refused(&[("staged[0].before", "before Flux is installed")]);
     fleet.set("packages: {staged: [{name: namespaces, path: cni}]}");
-    assert!(fleet.after_render().steps().contains(&"namespaces after flux".to_owned()));
+    fleet.render();
+    assert!(fleet.explain(CONFIG).succeeds().stdout.contains(". namespaces (after flux)"));
 }
 
 mod with_tools {

@@ -83,7 +83,7 @@ fn a_listed_secret_waits_only_for_its_namespace_and_the_sync_for_everything() {
             "secrets after namespaces",
             "copy-pull after namespaces",
             "copy-token",
-            "sync after copy-pull, copy-token, flux, secrets"
+            "sync after copy-pull, copy-token, secrets"
         ]
     );
 }

@@ -74,6 +74,8 @@ fn apply_and_status_know_the_cluster_its_key_and_its_releases() {
 
     let mut driver = Driver::new(&servers).with_git(URL, repo.root());
     cluster.show_report(driver.reconcile_cluster().assert_ok());
+    // kustomize-controller restarts with its new flags.
+    cluster.start_pods();
     assert_eq!(command("status", &repo).succeeds().stdout, "mgmt  ready\n");
 
     // The two releases that only `apply` has touched are still its own to upgrade.

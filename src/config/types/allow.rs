@@ -15,6 +15,8 @@ pub struct Allow {
     pub clear_secret: Vec<Line>,
     /// Servers that may get credentials over plain HTTP.
     pub plain_http: Vec<Line>,
+    /// Changes of Flux for which the clusters have been prepared.
+    pub flux_upgrade: Vec<Line>,
 }
 
 impl Allow {
@@ -23,6 +25,7 @@ impl Allow {
             ("prune", &self.prune),
             ("clear-secret", &self.clear_secret),
             ("plain-http", &self.plain_http),
+            ("flux-upgrade", &self.flux_upgrade),
         ];
         let mut allowances = Vec::new();
         for (code, subjects) in lists {

@@ -3,8 +3,12 @@
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
+
+use super::dependencies::Dependencies;
 use super::method::Delivery;
 use super::{hub, hub_prerequisites, step_objects};
+use crate::api::core::Namespace;
 use crate::api::flux::source_path;
 use crate::diagnostic::Diagnostic;
 use crate::plan::{Cluster, Destination, PendingItem, Plan, Prerequisite, Step, SyncedFolder};
@@ -18,7 +22,14 @@ impl Delivery for Folders {
             (hub.source.clone(), layout.in_repository(&layout.step_folder(&step.name)))
         };
         let mut items = hub::items(plan, folder_of);
-        for step in &plan.steps {
+        for (step, dependencies) in plan.steps.iter().zip(Dependencies::of_each(plan)) {
+            for name in dependencies.own_namespaces {
+                items.push(step_objects::object_item(
+                    Arc::new(Namespace::if_missing(name)),
+                    step,
+                    &plan.cluster,
+                ));
+            }
             items.extend(step_objects::in_folder(step, &plan.cluster, diagnostics));
         }
         items

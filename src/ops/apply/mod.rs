@@ -5,15 +5,18 @@ mod guard;
 mod job;
 mod options;
 mod runner;
+mod schedule;
 
 use std::slice;
+use std::sync::Mutex;
 
 use anyhow::{Context as _, Result};
 
 use self::job::Job;
 pub use self::options::Options;
-pub use self::runner::Event;
+pub use self::runner::Notice;
 use self::runner::Runner;
+pub use self::schedule::Event;
 use super::build::{Builder, Strictness};
 use super::check::check_all;
 use super::context::Context;
@@ -68,12 +71,16 @@ impl Ready {
 
     /// An error from `on_event` stops it.
     pub fn run(
-        self,
+        mut self,
         options: &Options,
         on_event: &mut dyn FnMut(Event<'_>) -> Result<()>,
     ) -> Result<()> {
         let Programs { kubectl, helm, .. } = self.programs;
-        Runner { job: &self.job, options, kubectl, helm, record: self.record, on_event }.run()
+        if !options.dry_run {
+            self.record.take(&self.job.cluster.name, &self.job.owner, &kubectl)?;
+        }
+        let record = Mutex::new(self.record);
+        schedule::run(&Runner { job: &self.job, options, kubectl, helm, record }, on_event)
     }
 }
 

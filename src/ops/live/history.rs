@@ -39,13 +39,17 @@ pub fn read(chart: &Chart, kubectl: &Kubectl) -> Result<Vec<Revision>> {
     let namespace = format!("--namespace={}", chart.namespace);
     let selector = format!("--selector=owner=helm,name={}", chart.release);
     let mut revisions = Vec::new();
-    for (secret, labels) in kubectl.all_labels(&["secrets", &namespace, &selector])? {
+    let labels = ["version", "status", RELEASE_LABEL, REVISION_LABEL];
+    for (secret, [number, status, digest, in_label]) in
+        kubectl.labels(&["secrets", &namespace, &selector], labels)?
+    {
+        let number = number.parse().unwrap_or_default();
         revisions.push(Revision {
             secret,
-            number: labels["version"].text().parse().unwrap_or_default(),
-            status: labels["status"].text().to_owned(),
-            digest: labels[RELEASE_LABEL].text().to_owned(),
-            number_in_label: labels[REVISION_LABEL].text().parse().ok(),
+            number,
+            status,
+            digest,
+            number_in_label: in_label.parse().ok(),
         });
     }
     revisions.sort_by_key(|revision| revision.number);

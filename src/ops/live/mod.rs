@@ -1,6 +1,6 @@
 //! What `apply` and `status` ask of a cluster that has no hub.
 
-mod history;
+pub mod history;
 pub mod key;
 pub mod label;
 pub mod record;
@@ -8,13 +8,11 @@ pub mod release;
 
 use std::collections::HashSet;
 
-use anyhow::Result;
-
 use crate::api::health;
 use crate::krm::Identity;
 use crate::package::{Item, Package};
 use crate::plan::{Cluster, Readiness, Step};
-use crate::tools::{Kubectl, stub};
+use crate::tools::stub;
 use crate::yaml::Node;
 
 /// The rendered objects of a step.
@@ -55,13 +53,15 @@ pub fn missing<'o>(objects: &[&'o Node], live: &[Node]) -> Vec<&'o Node> {
     objects.iter().copied().filter(|object| !is_present(Identity::of(object))).collect()
 }
 
-/// One line for each object that is missing or not healthy.
-pub fn problems(objects: &[Node], kubectl: &Kubectl) -> Result<Vec<String>> {
-    let objects: Vec<&Node> = objects.iter().collect();
-    let live = kubectl.get(&objects)?;
-    let absent = missing(&objects, &live)
+/// One line for each of `objects` that is missing from `live`, or is not healthy.
+pub fn problems(objects: &[Node], live: &[Node]) -> Vec<String> {
+    let absent = lost(objects, live)
         .into_iter()
         .map(|object| format!("{} does not exist", Identity::of(object)));
-    let unhealthy = live.iter().filter_map(health::describe);
-    Ok(absent.chain(unhealthy).collect())
+    absent.chain(live.iter().filter_map(health::describe)).collect()
+}
+
+/// Those of `objects` that should exist once they have been applied, and do not.
+pub fn lost<'o>(objects: &'o [Node], live: &[Node]) -> Vec<&'o Node> {
+    missing(&Vec::from_iter(objects.iter().filter(|object| !health::removes_itself(object))), live)
 }

@@ -1,8 +1,11 @@
 //! The first step that is not ready, on a cluster that has no hub.
 
+use std::time::SystemTime;
+
 use anyhow::Result;
 
 use super::report::{Fault, Waiting};
+use super::routine;
 use super::steps::usual_remedy;
 use crate::api::flux::NAMESPACE;
 use crate::api::health;
@@ -162,7 +165,7 @@ fn fault(
                     )));
                 }
             };
-            if let Some(object) = live::missing(&all, &present).first() {
+            if let Some(object) = live::lost(objects, &present).first() {
                 return Ok(Some(Fault::new(
                     format!("{} does not exist", Identity::of(object)),
                     APPLY,
@@ -171,7 +174,12 @@ fn fault(
             if let Some(fault) = missing_key(objects, &present, cluster) {
                 return Ok(Some(fault));
             }
-            live::problems(&live::awaited(step, objects), kubectl)?
+            let awaited = live::awaited(step, objects);
+            let mut found = kubectl.get(&Vec::from_iter(&awaited))?;
+            for object in &mut found {
+                routine::look_past(object, SystemTime::now());
+            }
+            live::problems(&awaited, &found)
         }
     };
     Ok(problems.first().map(|message| Fault::new(message, usual_remedy(step, cluster))))

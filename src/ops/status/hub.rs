@@ -1,9 +1,11 @@
 //! The hub's objects, read with the same few calls for any number of clusters.
 
 use std::collections::{BTreeSet, HashMap};
+use std::time::SystemTime;
 
 use anyhow::Result;
 
+use super::routine;
 use crate::api::flux::{KUSTOMIZATION_CRD, KustomizationSpec};
 use crate::api::health;
 use crate::api::meta::Spec;
@@ -24,8 +26,9 @@ pub struct Hub {
 
 impl Hub {
     pub fn read(clusters: &[&PlannedCluster], kubectl: &Kubectl) -> Result<Hub> {
+        let crds = kubectl.labels(&["crds"], ["app.kubernetes.io/version"])?;
         let crds: HashMap<_, _> =
-            kubectl.labels(&["crds"], "app.kubernetes.io/version")?.into_iter().collect();
+            crds.into_iter().map(|(name, [version])| (name, version)).collect();
         let served = health::CRDS.into_iter().filter(|crd| crds.contains_key(*crd));
         let custom = Vec::from_iter(served).join(",");
         let mut objects = if custom.is_empty() {
@@ -33,6 +36,11 @@ impl Hub {
         } else {
             kubectl.list(&[&custom, "--all-namespaces"])?
         };
+
+        let now = SystemTime::now();
+        for object in &mut objects {
+            routine::look_past(object, now);
+        }
 
         let namespaces: BTreeSet<&str> =
             clusters.iter().map(|each| &*each.plan.cluster.hub.namespace).collect();

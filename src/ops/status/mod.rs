@@ -5,6 +5,7 @@ mod hub;
 mod orphans;
 mod prerequisites;
 mod report;
+mod routine;
 mod steps;
 #[cfg(test)]
 mod tests;

@@ -6,10 +6,10 @@ use crate::yaml::to_yaml;
 fn argo_cd_waits_for_prometheus_and_its_repositories() {
     let spec = "argocd: {repositories: [{name: a, url: 'https://example.com/a'}]}";
     let expected = [
-        "prometheus",
         "namespaces",
+        "prometheus<namespaces",
         "argocd-secrets<namespaces",
-        "argocd<prometheus,argocd-secrets",
+        "argocd<prometheus,argocd-secrets,namespaces",
     ];
     assert_eq!(order_of(spec), expected);
 }
@@ -21,7 +21,7 @@ fn values_in_the_config_win_and_keep_their_form() {
     let spec =
         "argocd: {prometheus: {enabled: false}, valuesFrom: [v], values: {a: {b: 1.10, d: null}}}";
     let (plan, _) = plan_with(spec, &[("v.yaml", file)]);
-    let Payload::Chart(chart) = &plan.steps[0].payload else { panic!("not a chart") };
+    let Payload::Chart(chart) = &plan.steps[1].payload else { panic!("not a chart") };
     assert_eq!(to_yaml(chart.values.as_ref().unwrap()), "a:\n  b: 1.10\n  c: 0755\n  d: null\n");
 }
 

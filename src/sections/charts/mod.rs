@@ -10,10 +10,12 @@ use super::helm_values::ValuesFields;
 use super::section::{Context, Section};
 use super::{helm, plain_http};
 use crate::api::flux::WATCH;
-use crate::diagnostic::FieldPath;
+use crate::diagnostic::{Code, Diagnostic, FieldPath};
+use crate::krm::path;
 use crate::plan::{Capability, Chart, Contribution, Step};
 use crate::yaml::Node;
 
+const UNVERIFIED_CHART: Code = Code::warning("unverified-chart");
 const MAX_RELEASE_NAME_LENGTH: usize = 53;
 
 pub type Charts = Vec<ChartEntry>;
@@ -73,6 +75,23 @@ fn add_step(
         ..Chart::default()
     };
     check(&chart, &field, contribution);
+    // Some registries do have the name twice, as in `karpenter/karpenter`.
+    if entry.chart.is_none()
+        && chart.repository.starts_with("oci://")
+        && path::file_name(chart.repository.trim_end_matches('/')) == chart.name
+    {
+        let cause = format!(
+            "the chart's name is added to this URL, which then ends in `{0}/{0}`",
+            chart.name
+        );
+        let remedy = format!(
+            "remove `/{0}` from it, or if that address is right, set `chart: {0}`",
+            chart.name
+        );
+        contribution
+            .diagnostics
+            .push(Diagnostic::new(UNVERIFIED_CHART, cause, remedy).at(field.key("repo")));
+    }
     // Under its old name, the step could apply this commit with its old spec, and then wait for its
     // whole timeout for a release that is gone.
     let step_name =

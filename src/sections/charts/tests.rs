@@ -8,10 +8,13 @@ fn a_chart_keeps_the_default_section_and_can_come_before_or_after_flux() {
         "{FLEET}charts: [{{name: cni, {CHART}, before: [flux]}}, {{name: late, {CHART}, dependsOn: [flux]}}]"
     );
     let order = order_of(&charts);
-    assert_eq!([&order[0], &order[1], &order[4]], ["cni", "flux<cni", "late<flux"]);
     assert_eq!(
-        order_of(&format!("{charts}\nflux: {{installer: operator}}"))[..3],
-        ["cni", "flux-operator<cni", "flux<flux-operator"]
+        [&order[1], &order[2], &order[5]],
+        ["cni<namespaces", "flux<cni", "late<flux,namespaces"]
+    );
+    assert_eq!(
+        order_of(&format!("{charts}\nflux: {{installer: operator}}"))[1..4],
+        ["cni<namespaces", "flux-operator<cni", "flux<flux-operator"]
     );
 }
 
@@ -21,7 +24,10 @@ fn a_chart_before_flux_and_its_secrets_do_not_wait_for_the_provisioner() {
         "{FLEET}secrets: [{{name: token, namespace: kube-system, from: {{copy: token}}}}]\ncharts: [{{name: cloud, {CHART}, before: [flux]}}]"
     ));
     let early = plan.steps.iter().filter(|step| !step.waits_for_provisioners());
-    assert_eq!(early.map(|step| &step.name).collect::<Vec<_>>(), ["copy-token", "cloud"]);
+    assert_eq!(
+        early.map(|step| &step.name).collect::<Vec<_>>(),
+        ["namespaces", "copy-token", "cloud"]
+    );
 }
 
 #[test]

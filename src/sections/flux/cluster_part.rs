@@ -15,6 +15,7 @@ use crate::api::flux::{
 use crate::api::kustomize::{Patch, Selector};
 use crate::api::meta::{Object, ObjectMeta, Resource, Spec, StringMap};
 use crate::api::source::{GitRepositorySpec, OciRepositorySpec};
+use crate::api::{flux, flux_operator};
 use crate::config::checked::text_of;
 use crate::config::types::{Key, KeyMode};
 use crate::diagnostic::FieldPath;
@@ -287,7 +288,14 @@ impl<'a> ClusterPart<'a> {
         let name = self.layout().self_managed_flux();
         let metadata = ObjectMeta::new(name, NAMESPACE);
         let (mirror, patches, images) = self.installation.manifests();
-        let (artifact, secrets) = mirror.on_cluster(name, contribution);
+        let (mut artifact, secrets) = mirror.on_cluster(name, contribution);
+        // A cluster that needs a proxy for its repository needs it for a public registry too.
+        let has_proxy = self.sources.root().is_some_and(|root| root.fields.proxy.is_some());
+        if has_proxy && [flux::ARTIFACT, flux_operator::ARTIFACT].contains(&&*artifact.url) {
+            let secret =
+                self.layout().proxy_secret(&self.layout().source(self.layout().root_source()));
+            artifact.access.proxy_secret_ref = Some(secret.as_str().into());
+        }
         let source = SourceReference::local::<OciRepositorySpec>(name);
         let spec = KustomizationSpec {
             prune: false,

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use strum::VariantNames;
+
 use super::config::{Component, Flux, FluxOwner, Installer};
 use super::manifests::{self, UPSTREAM_REGISTRIES};
 use super::mirror::Mirror;
@@ -11,12 +13,14 @@ use crate::api::flux::{
 use crate::api::flux_operator::{self, ClusterSettings, Distribution, FluxInstanceSpec, Kustomize};
 use crate::api::kustomize::{Image, Patch, Selector};
 use crate::api::meta::{Object, ObjectMeta, Resource};
-use crate::api::version::VersionRange;
-use crate::config::types::Platform;
+use crate::api::version::{self, VersionRange};
+use crate::config::types::{self, Platform};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::krm::ObjectExt;
 use crate::plan::{Capability, Contribution, FluxInstall, Payload, Readiness, Step};
 use crate::sections::patches;
 use crate::sections::section::Context;
-use strum::VariantNames;
+use crate::yaml;
 
 const REQUIRED: [Component; 2] = [Component::SourceController, Component::KustomizeController];
 
@@ -26,6 +30,8 @@ pub struct Installation<'a> {
     flux: Mirror<'a>,
     operator: Option<Mirror<'a>>,
     users_patches: Vec<Patch>,
+    /// Those of the user's that are for the operator itself.
+    operator_patches: Vec<Patch>,
 }
 
 impl<'a> Installation<'a> {
@@ -51,24 +57,48 @@ impl<'a> Installation<'a> {
             context,
             contribution,
         );
-        let users_patches = patches::for_flux(
+        let all = patches::for_flux(
             &section.patches,
             "flux.patches".into(),
             &mut contribution.diagnostics,
         );
-        Installation { section, context, flux, operator, users_patches }
+        let mut users_patches = Vec::new();
+        let mut operator_patches = Vec::new();
+        for (entry, patch) in section.patches.iter().zip(all) {
+            if operator.is_some() && is_for_operator(entry) {
+                operator_patches.push(patch);
+            } else {
+                users_patches.push(patch);
+            }
+        }
+        Installation { section, context, flux, operator, users_patches, operator_patches }
     }
 
     /// The artifact that is applied, with its patches and images.
     pub fn manifests(&self) -> (&Mirror<'a>, Vec<Patch>, Vec<Image>) {
         match &self.operator {
-            Some(operator) => (operator, Vec::new(), Vec::new()),
+            Some(operator) => {
+                (operator, self.operator_patches.clone(), Vec::from_iter(self.operator_image()))
+            }
             None => {
                 let patches =
                     [manifests::patches(self.section, self.context), self.users_patches.clone()];
                 (&self.flux, patches.concat(), manifests::images(self.section))
             }
         }
+    }
+
+    /// The registry, if it is the user's mirror.
+    fn mirror(&self) -> Option<&str> {
+        let registry = self.section.registry.as_deref()?;
+        let is_upstream = UPSTREAM_REGISTRIES.contains(&registry);
+        (!is_upstream && !flux_operator::is_makers_registry(registry)).then_some(registry)
+    }
+
+    fn operator_image(&self) -> Option<Image> {
+        let [name, new_name] = [flux_operator::REGISTRY, self.mirror()?]
+            .map(|registry| format!("{registry}/{}", flux_operator::NAME));
+        Some(Image { name, new_name })
     }
 
     /// Adds the steps that install Flux, unless Flux is there already. Returns the next step's
@@ -175,12 +205,17 @@ impl<'a> Installation<'a> {
             Selector::kind("CustomResourceDefinition"),
             flux_operator::NEVER_PRUNE,
         )];
+        patches.extend(manifests::tuning(section));
         patches.extend_from_slice(&self.users_patches);
         let spec = FluxInstanceSpec {
             distribution: Distribution {
                 version: section.version.trim_start_matches('v').to_owned(),
                 registry: section.registry.as_deref().unwrap_or(UPSTREAM_REGISTRIES[0]).to_owned(),
-                variant: section.registry.as_ref().map(|_| "upstream-alpine"),
+                variant: section
+                    .registry
+                    .as_deref()
+                    .filter(|registry| !flux_operator::is_makers_registry(registry))
+                    .map(|_| "upstream-alpine"),
             },
             components: self.components(),
             cluster: ClusterSettings {
@@ -196,6 +231,14 @@ impl<'a> Installation<'a> {
     }
 }
 
+/// The operator passes patches on only to Flux's manifests, which have nothing of this name.
+fn is_for_operator(entry: &types::Patch) -> bool {
+    match &entry.target {
+        Some(target) => target.name.as_deref() == Some(flux_operator::NAME),
+        None => yaml::parse(&entry.patch).is_ok_and(|patch| patch.name() == flux_operator::NAME),
+    }
+}
+
 fn check(section: &Flux, contribution: &mut Contribution) {
     let has = |component: Component| {
         section.components.as_ref().is_none_or(|listed| listed.contains(&component))
@@ -204,11 +247,25 @@ fn check(section: &Flux, contribution: &mut Contribution) {
         let cause = "the cluster cannot sync without source-controller and kustomize-controller";
         contribution.error("flux.components", cause, "list both");
     }
-    if section.installer == Installer::Operator && VersionRange::parse(&section.version).is_none() {
-        contribution.error(
-            "flux.version",
-            "Flux Operator needs a version, and not a mirror's own tag",
-            "write it like `v2.8.8` or `2.8.x`",
+    if section.installer != Installer::Operator {
+        return;
+    }
+    let Some(range) = VersionRange::parse(&section.version) else {
+        let cause = "Flux Operator needs a version, and not a mirror's own tag";
+        return contribution.error("flux.version", cause, "write it like `v2.8.8` or `2.8.x`");
+    };
+    let is_lacking = range.lowest() > flux_operator::NEWEST_FLUX
+        || version::parse(&section.version) == Some(flux_operator::MISSING_FLUX);
+    if is_lacking && *section.operator.version == *flux_operator::DEFAULT_VERSION {
+        let cause = format!(
+            "Flux Operator {} does not have this version of Flux",
+            flux_operator::DEFAULT_VERSION
         );
+        let error = Diagnostic::new(
+            Code::FLUX_VERSION,
+            cause,
+            "choose another, or a newer `flux.operator.version`",
+        );
+        contribution.diagnostics.push(error.at("flux.version"));
     }
 }

@@ -3,11 +3,11 @@
 use crate::api::flux::{CREATE_ONLY, KustomizationSpec, has_marker};
 use crate::api::flux_operator::{self, FluxInstanceSpec};
 use crate::api::meta::Spec;
-use crate::api::source;
+use crate::api::source::{self, OciRepositorySpec};
 use crate::api::views::{KustomizationView, SourceView};
 use crate::krm::ObjectExt;
-use crate::layout::{FLEET_SOURCE, Role};
-use crate::plan::{Cluster, Generated, Holder, Inventory, Repository, Sync, Update};
+use crate::layout::{FLEET_SOURCE, ItemId, Role};
+use crate::plan::{Cluster, FluxRelease, Generated, Holder, Inventory, Repository, Sync, Update};
 
 pub fn take(objects: &[Generated], cluster: &Cluster, inventory: &mut Inventory) {
     let is_on_cluster =
@@ -55,6 +55,23 @@ pub fn take(objects: &[Generated], cluster: &Cluster, inventory: &mut Inventory)
     inventory.holders.extend(
         objects.iter().find(|each| FluxInstanceSpec::describes(&each.identity)).map(components),
     );
+    inventory.flux = flux_release(objects, cluster);
+}
+
+fn flux_release(objects: &[Generated], cluster: &Cluster) -> Option<FluxRelease> {
+    if let Some(instance) = objects.iter().find(|each| FluxInstanceSpec::describes(&each.identity))
+    {
+        let version = instance.object["spec"]["distribution"]["version"].text().to_owned();
+        return Some(FluxRelease { version, is_from_operator: true });
+    }
+    let layout = &cluster.layout;
+    let on_hub = ItemId::hub(OciRepositorySpec::KIND, layout.flux_step());
+    let source = objects.iter().find(|each| {
+        each.id == on_hub
+            || (OciRepositorySpec::describes(&each.identity)
+                && each.identity.name == layout.self_managed_flux())
+    })?;
+    Some(FluxRelease { version: SourceView::of(&source.object).revision, is_from_operator: false })
 }
 
 fn repository_of(

@@ -1,8 +1,9 @@
 //! The changes to Flux's own manifests.
 
 use super::config::{ArtifactLocation, Component, Flux};
-use crate::api::flux;
+use crate::api::flux::{self, Feature};
 use crate::api::kustomize::{Image, Patch, Selector};
+use crate::api::version::VersionRange;
 use crate::config::types::Platform;
 use crate::sections::section::Context;
 use strum::VariantNames;
@@ -15,7 +16,7 @@ const COMPONENT_LABEL: &str = "app.kubernetes.io/component";
 const LOCKDOWN: [(&str, &str); 3] = [
     (
         "--no-cross-namespace-refs=true",
-        "(kustomize|helm|notification|image-reflector|image-automation)-controller",
+        "(kustomize|helm|notification|image-reflector|image-automation)-controller|source-watcher",
     ),
     ("--no-remote-bases=true", "kustomize-controller"),
     ("--default-service-account=default", "(kustomize|helm)-controller"),
@@ -57,21 +58,43 @@ pub fn patches(section: &Flux, context: Context<'_>) -> Vec<Patch> {
             patches.push(Patch::remove_first_argument(Selector::kind("Deployment")));
         }
     }
+    patches.extend(tuning(section));
     if section.multitenant {
         for (flag, controllers) in &LOCKDOWN {
-            patches
-                .push(Patch::add_argument(Selector::kind("Deployment").named(controllers), flag));
+            patches.push(Patch::add_arguments(
+                Selector::kind("Deployment").named(controllers),
+                &[flag],
+            ));
         }
     }
     patches
+}
+
+/// Without these, each profile waits 30 seconds for the one before it at every commit, and a fix
+/// waits for the health check of the commit that it fixes.
+pub fn tuning(section: &Flux) -> Vec<Patch> {
+    let mut flags = vec!["--requeue-dependency=2s"];
+    // A controller does not start with a gate that it lacks, and a mirror may lag behind a range.
+    let minimum = Feature::CANCELLED_HEALTH_CHECK.version;
+    let knows_gate = VersionRange::parse(&section.version).is_some_and(|range| {
+        range.lowest() >= minimum || (range.reaches(minimum) && has_default_artifact(section))
+    });
+    if knows_gate {
+        flags.push("--feature-gates=CancelHealthCheckOnNewRevision=true");
+    }
+    let controller = Selector::kind("Deployment").named(Component::KustomizeController.name());
+    vec![Patch::add_arguments(controller, &flags)]
+}
+
+fn has_default_artifact(section: &Flux) -> bool {
+    matches!(&section.artifact, ArtifactLocation::Text(url) if **url == *flux::ARTIFACT)
 }
 
 pub fn images(section: &Flux) -> Vec<Image> {
     let Some(mirror) = &section.registry else {
         return Vec::new();
     };
-    let is_default =
-        matches!(&section.artifact, ArtifactLocation::Text(url) if **url == *flux::ARTIFACT);
+    let is_default = has_default_artifact(section);
     let mirrored = |upstream| {
         Component::VARIANTS.iter().map(move |name| Image {
             name: format!("{upstream}/{name}"),

@@ -42,11 +42,7 @@ pub fn check(
             cause,
             "set this field to the version that the cluster runs",
         ),
-        _ => Diagnostic::new(
-            Code::FLUX_VERSION,
-            cause,
-            "choose such a version; from 2.5 or earlier, run `flux migrate` before you upgrade",
-        ),
+        _ => Diagnostic::new(Code::FLUX_VERSION, cause, "choose such a version"),
     };
     Some(diagnostic.at("flux.version"))
 }

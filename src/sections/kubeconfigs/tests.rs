@@ -5,9 +5,9 @@ const CHART: &str = "argocd: {prometheus: {enabled: false}}\n";
 #[test]
 fn other_steps_wait_only_for_the_clusters_own_kubeconfig() {
     let own = format!("{CHART}kubeconfigs: [{{server: 'https://a.example.com'}}]");
-    assert_eq!(order_of(&own), ["kubeconfigs", "argocd<kubeconfigs"]);
+    assert_eq!(order_of(&own), ["kubeconfigs", "namespaces<kubeconfigs", "argocd<namespaces"]);
     let other = format!("{CHART}kubeconfigs: [{{style: konnectivity}}]");
-    assert_eq!(order_of(&other), ["kubeconfigs", "argocd"]);
+    assert_eq!(order_of(&other), ["kubeconfigs", "namespaces", "argocd<namespaces"]);
 }
 
 #[test]

@@ -25,6 +25,22 @@ use crate::plan::{
     Repository, Step, Sync, SyncedFolder,
 };
 
+/// The kinds that are ready as soon as they are applied.
+const PREPARING_KINDS: [&str; 12] = [
+    "ClusterRole",
+    "ClusterRoleBinding",
+    "ConfigMap",
+    "LimitRange",
+    "Namespace",
+    "NetworkPolicy",
+    "PriorityClass",
+    "ResourceQuota",
+    "Role",
+    "RoleBinding",
+    "Secret",
+    "ServiceAccount",
+];
+
 impl Section for Packages {
     fn take_inventory(objects: &[Generated], cluster: &Cluster, inventory: &mut Inventory) {
         inventory::take(objects, cluster, inventory);
@@ -96,7 +112,14 @@ fn add_step(folder: StagedFolder<'_>, context: Context<'_>, contribution: &mut C
     let has_sealed_secrets = items.iter().any(|item| item.marks.is_sealed);
     let mut requires = IndexSet::from([Capability::Kubeconfig]);
     requires.extend(items.iter().flat_map(|item| required_by(item)));
-    let provides: Vec<Capability> = items.iter().filter_map(|item| provided_by(item)).collect();
+    let mut provides: Vec<Capability> = items.iter().filter_map(|item| provided_by(item)).collect();
+    // Any other object may need the very chart that would wait for it.
+    if items.iter().all(|item| PREPARING_KINDS.contains(&item.identity.kind.as_str())) {
+        let namespaces = items.iter().filter(|item| item.identity.is("", "Namespace"));
+        provides.extend(
+            namespaces.map(|item| Capability::PreparedNamespace(item.identity.name.to_string())),
+        );
+    }
     let needs_flux = |required: &Capability| {
         matches!(required, Capability::Crd(kind) if is_flux_group(&kind.group))
             && !provides.contains(required)

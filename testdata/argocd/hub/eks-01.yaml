@@ -88,9 +88,10 @@ spec:
   dependsOn:
   - name: eks-01-aws-auth
   - name: eks-01-prometheus-secrets
+  - name: eks-01-namespaces
   interval: 10m
   retryInterval: 1m
-  timeout: 10m
+  timeout: 2m
   prune: true
   deletionPolicy: Orphan
   sourceRef:
@@ -150,9 +151,10 @@ spec:
   dependsOn:
   - name: eks-01-prometheus
   - name: eks-01-argocd-copy-charts
+  - name: eks-01-namespaces
   interval: 10m
   retryInterval: 1m
-  timeout: 10m
+  timeout: 2m
   prune: true
   deletionPolicy: Orphan
   sourceRef:

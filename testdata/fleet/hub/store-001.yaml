@@ -39,6 +39,17 @@ spec:
       name: store-001-kubeconfig
       key: value
   wait: true
+  patches:
+  - target:
+      kind: Deployment
+      name: kustomize-controller
+    patch: |
+      - op: add
+        path: /spec/template/spec/containers/0/args/-
+        value: --requeue-dependency=2s
+      - op: add
+        path: /spec/template/spec/containers/0/args/-
+        value: --feature-gates=CancelHealthCheckOnNewRevision=true
 ---
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
@@ -52,8 +63,6 @@ metadata:
     bootstrap.fn.kpt.dev/cluster: store-001
     bootstrap.fn.kpt.dev/id: hub/Kustomization/secrets
 spec:
-  dependsOn:
-  - name: store-001-flux
   interval: 10m
   retryInterval: 1m
   timeout: 5m
@@ -94,8 +103,6 @@ metadata:
     bootstrap.fn.kpt.dev/cluster: store-001
     bootstrap.fn.kpt.dev/id: hub/Kustomization/copy-fleet-git
 spec:
-  dependsOn:
-  - name: store-001-flux
   interval: 10m
   retryInterval: 1m
   timeout: 5m
@@ -130,7 +137,6 @@ metadata:
     bootstrap.fn.kpt.dev/id: hub/Kustomization/sync
 spec:
   dependsOn:
-  - name: store-001-flux
   - name: store-001-secrets
   - name: store-001-copy-fleet-git
   interval: 10m

@@ -35,6 +35,17 @@ spec:
       name: store-003-kubeconfig
       key: value
   wait: true
+  patches:
+  - target:
+      kind: Deployment
+      name: kustomize-controller
+    patch: |
+      - op: add
+        path: /spec/template/spec/containers/0/args/-
+        value: --requeue-dependency=2s
+      - op: add
+        path: /spec/template/spec/containers/0/args/-
+        value: --feature-gates=CancelHealthCheckOnNewRevision=true
 ---
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
@@ -46,8 +57,6 @@ metadata:
     bootstrap.fn.kpt.dev/cluster: store-003
     bootstrap.fn.kpt.dev/id: hub/Kustomization/secrets
 spec:
-  dependsOn:
-  - name: store-003-flux
   interval: 10m
   retryInterval: 1m
   timeout: 5m
@@ -86,8 +95,6 @@ metadata:
     bootstrap.fn.kpt.dev/cluster: store-003
     bootstrap.fn.kpt.dev/id: hub/Kustomization/copy-fleet-git
 spec:
-  dependsOn:
-  - name: store-003-flux
   interval: 10m
   retryInterval: 1m
   timeout: 5m
@@ -120,7 +127,6 @@ metadata:
     bootstrap.fn.kpt.dev/id: hub/Kustomization/sync
 spec:
   dependsOn:
-  - name: store-003-flux
   - name: store-003-secrets
   - name: store-003-copy-fleet-git
   interval: 10m

@@ -36,6 +36,16 @@ spec:
       key: value
   wait: true
   patches:
+  - target:
+      kind: Deployment
+      name: kustomize-controller
+    patch: |
+      - op: add
+        path: /spec/template/spec/containers/0/args/-
+        value: --requeue-dependency=2s
+      - op: add
+        path: /spec/template/spec/containers/0/args/-
+        value: --feature-gates=CancelHealthCheckOnNewRevision=true
   - patch: |
       - op: add
         path: /spec/template/spec/containers/0/args/-
@@ -54,8 +64,6 @@ metadata:
     bootstrap.fn.kpt.dev/cluster: edge-01
     bootstrap.fn.kpt.dev/id: hub/Kustomization/secrets
 spec:
-  dependsOn:
-  - name: edge-01-flux
   interval: 10m
   retryInterval: 1m
   timeout: 5m
@@ -95,7 +103,6 @@ metadata:
     bootstrap.fn.kpt.dev/id: hub/Kustomization/sync
 spec:
   dependsOn:
-  - name: edge-01-flux
   - name: edge-01-secrets
   interval: 10m
   retryInterval: 1m

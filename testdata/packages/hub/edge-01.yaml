@@ -72,6 +72,17 @@ spec:
       name: edge-01-kubeconfig
       key: value
   wait: true
+  patches:
+  - target:
+      kind: Deployment
+      name: kustomize-controller
+    patch: |
+      - op: add
+        path: /spec/template/spec/containers/0/args/-
+        value: --requeue-dependency=2s
+      - op: add
+        path: /spec/template/spec/containers/0/args/-
+        value: --feature-gates=CancelHealthCheckOnNewRevision=true
 ---
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
@@ -83,9 +94,9 @@ metadata:
     bootstrap.fn.kpt.dev/id: hub/Kustomization/sync
 spec:
   dependsOn:
-  - name: edge-01-flux
+  - name: edge-01-cni
   interval: 10m
-  retryInterval: 1m
+  retryInterval: 20s
   timeout: 1m
   prune: true
   deletionPolicy: Orphan

@@ -35,6 +35,17 @@ spec:
       name: edge-01-kubeconfig
       key: value
   wait: true
+  patches:
+  - target:
+      kind: Deployment
+      name: kustomize-controller
+    patch: |
+      - op: add
+        path: /spec/template/spec/containers/0/args/-
+        value: --requeue-dependency=2s
+      - op: add
+        path: /spec/template/spec/containers/0/args/-
+        value: --feature-gates=CancelHealthCheckOnNewRevision=true
 ---
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
@@ -110,8 +121,6 @@ metadata:
     bootstrap.fn.kpt.dev/cluster: edge-01
     bootstrap.fn.kpt.dev/id: hub/Kustomization/copy-fleet-git
 spec:
-  dependsOn:
-  - name: edge-01-flux
   interval: 10m
   retryInterval: 1m
   timeout: 5m
@@ -143,8 +152,6 @@ metadata:
     bootstrap.fn.kpt.dev/cluster: edge-01
     bootstrap.fn.kpt.dev/id: hub/Kustomization/copy-platform-git
 spec:
-  dependsOn:
-  - name: edge-01-flux
   interval: 10m
   retryInterval: 1m
   timeout: 5m
@@ -210,7 +217,6 @@ metadata:
     bootstrap.fn.kpt.dev/id: hub/Kustomization/sync
 spec:
   dependsOn:
-  - name: edge-01-flux
   - name: edge-01-secrets
   - name: edge-01-copy-fleet-git
   - name: edge-01-copy-platform-git

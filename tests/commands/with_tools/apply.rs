@@ -21,12 +21,12 @@ use crate::support::tools::{BINARY, locate};
 
 const FLUX: &str = "flux-system";
 
-fn command(name: &str, repo: &Repo, servers: &Servers) -> Cmd {
+pub fn command(name: &str, repo: &Repo, servers: &Servers) -> Cmd {
     repo.write("kubeconfig", &servers.cluster.kubeconfig);
     FORGE.trusted_by(repo.tool(BINARY)).args([name, "fleet", "--kubeconfig=kubeconfig"])
 }
 
-fn apply(fleet: &Fleet, servers: &Servers) -> Cmd {
+pub fn apply(fleet: &Fleet, servers: &Servers) -> Cmd {
     command("apply", fleet, servers).env("SOPS_AGE_KEY", &fleet.hub_key.identity)
 }
 
@@ -172,13 +172,13 @@ fn an_apply_that_is_killed_or_times_out_is_completed_by_the_next() {
     let helm = locate("helm");
     let script = r#"
         case "$*" in *upgrade*) ;; *) exit;; esac
-        secret() { kubectl --kubeconfig=kubeconfig -n net "$1" secret sh.helm.release.v1.cni.v1 "$2"; }
+        secret() { kubectl --kubeconfig="$CLUSTER" -n net "$1" secret sh.helm.release.v1.cni.v1 "$2"; }
         release=$(secret get '-ogo-template={{.data.release | base64decode}}' | base64 -d | gunzip |
             sed 's/"deployed"/"pending-install"/' | gzip | base64 -w0)
         secret patch '-p{"metadata": {"labels": {"status": "pending-install"}}, "stringData": {"release": "'$release'"}}' &&
             kill -KILL $PPID"#;
     spy.script("helm", &format!("{} \"$@\"{script}", helm.display()));
-    let first = spy.watch(apply(&fleet, &servers)).run();
+    let first = spy.watch(apply(&fleet, &servers)).env("CLUSTER", fleet.path("kubeconfig")).run();
     assert_eq!(first.code, None, "{first:?}");
     assert!(command("status", &fleet, &servers).fails().stdout.contains("waits for cni"));
 

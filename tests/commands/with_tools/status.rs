@@ -125,7 +125,7 @@ fn a_thousand_clusters_take_as_many_calls_as_one_and_none_writes() {
             spy.watch(status(&fleet, &servers)).fails().stdout.matches("waits for flux").count(),
             count
         );
-        spy.log()
+        spy.log().replace(fleet.root().to_str().unwrap(), "")
     });
     assert_eq!(calls[0], calls[1]);
     assert!(

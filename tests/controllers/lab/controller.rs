@@ -27,7 +27,17 @@ static DEAD_END: LazyLock<String> = LazyLock::new(|| {
     url
 });
 
-pub fn start(name: &str, kubeconfig: &str, deployment_args: &[&str]) -> Daemon {
+/// How long things take in a lab.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pace {
+    /// Pods start at once, and the controllers hardly wait.
+    Quick,
+    /// Pods start in ten seconds, and the controllers have only their own flags.
+    #[allow(dead_code)]
+    Real,
+}
+
+pub fn start(name: &str, kubeconfig: &str, deployment_args: &[&str], pace: Pace) -> Daemon {
     let programs = env::var_os("FLUX_CONTROLLERS").expect("run scripts/test-controllers DIR");
     let program = Path::new(&programs).join(name);
     let folder = TempDir::new().unwrap().keep();
@@ -39,11 +49,11 @@ pub fn start(name: &str, kubeconfig: &str, deployment_args: &[&str]) -> Daemon {
             args.push(arg.to_string());
         }
     }
-    // The last two only shorten waits. The order of events is up to `Lab::deliver`.
-    args.extend(
-        ["--metrics-addr=0", "--health-addr=0", "--requeue-dependency=1s", "--max-retry-delay=2s"]
-            .map(String::from),
-    );
+    args.extend(["--metrics-addr=0", "--health-addr=0"].map(String::from));
+    // These only shorten waits. The order of events is up to `Lab::deliver`.
+    if pace == Pace::Quick {
+        args.extend(["--requeue-dependency=1s", "--max-retry-delay=2s"].map(String::from));
+    }
     if name == "source-controller" {
         let address = format!("127.0.0.1:{}", free_port());
         args.push(format!("--storage-path={}", folder.join("artifacts").display()));

@@ -32,11 +32,16 @@ impl Flux {
         Self { api: Api::of(server) }
     }
 
-    /// Wakes the repository's sources, as a webhook would, and waits until they have the commit.
-    pub fn fetch(&self, commit: &Commit) {
+    /// Wakes the repository's sources, as a webhook would.
+    pub fn notify(&self, commit: &Commit) {
         for source in self.sources_of(commit) {
             self.wake(&GIT_REPOSITORIES, &source);
         }
+    }
+
+    /// Also waits until they have the commit.
+    pub fn fetch(&self, commit: &Commit) {
+        self.notify(commit);
         self.wait_until("the sources have the commit", || {
             let has_commit = |source: &Value| {
                 text(&source["status"]["artifact"]["revision"]).ends_with(&commit.id)

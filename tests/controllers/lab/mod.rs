@@ -1,6 +1,6 @@
 //! A package in Git, a hub that runs Flux's controllers, and a cluster that gets them from it.
 
-mod api;
+pub mod api;
 mod controller;
 mod flux;
 mod nodes;
@@ -20,7 +20,7 @@ use crate::support::servers::{ApiServer, Servers};
 use crate::support::tools::BINARY;
 use crate::support::yaml::text;
 use api::{CLAIMS, KUSTOMIZATIONS, name};
-use controller::CONTROLLERS;
+pub use controller::{CONTROLLERS, Pace};
 pub use flux::ready_condition;
 use flux::{Commit, Flux, eventually};
 use nodes::Nodes;
@@ -49,7 +49,7 @@ pub struct Lab {
     on_hub: Flux,
     on_cluster: Flux,
     // Fields are dropped in this order, and the controllers must stop before the servers are reset.
-    hub_controllers: [Daemon; 3],
+    pub hub_controllers: [Daemon; 3],
     _nodes: Nodes,
     servers: Servers,
 }
@@ -57,6 +57,11 @@ pub struct Lab {
 impl Lab {
     /// The hub has all the Secrets that the package needs, and syncs nothing yet.
     pub fn new(changes: impl Changes) -> Self {
+        Lab::start(changes, &CONTROLLERS, Pace::Quick)
+    }
+
+    /// The cluster runs only the controllers in `on_cluster`.
+    pub fn start(changes: impl Changes, on_cluster: &'static [&str], pace: Pace) -> Self {
         let servers = Servers::start();
         let repository = Repository::create(PRIVATE);
         let fleet = Fleet::example(json!({
@@ -73,8 +78,9 @@ impl Lab {
             repository,
             on_hub: Flux::of(hub),
             on_cluster: Flux::of(cluster),
-            hub_controllers: CONTROLLERS.map(|name| controller::start(name, &hub.kubeconfig, &[])),
-            _nodes: Nodes::start(cluster),
+            hub_controllers: CONTROLLERS
+                .map(|name| controller::start(name, &hub.kubeconfig, &[], pace)),
+            _nodes: Nodes::start(cluster, on_cluster, pace),
             servers,
         }
     }
@@ -188,6 +194,15 @@ impl Lab {
                 }
             }
         }
+    }
+
+    /// Pushes the package as it is, and does only what a webhook would. Returns the commit.
+    pub fn push_with_webhook(&self) -> String {
+        self.repository.push(&self.fleet);
+        let commit = self.head();
+        self.on_hub.notify(&commit);
+        self.on_cluster.notify(&commit);
+        commit.id
     }
 
     #[track_caller]

@@ -4,17 +4,18 @@
 use std::collections::BTreeMap;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
 use super::api::{Api, CLAIMS, DEPLOYMENTS, name};
-use super::controller::{self, CONTROLLERS};
+use super::controller::{self, Pace};
 use crate::support::servers::ApiServer;
 use crate::support::servers::daemon::Daemon;
 use crate::support::yaml::{elements, text};
 
 const POLL: Duration = Duration::from_millis(500);
+const POD_START: Duration = Duration::from_secs(10);
 
 type Controllers = BTreeMap<String, Daemon>;
 
@@ -24,15 +25,24 @@ pub struct Nodes {
 }
 
 impl Nodes {
-    pub fn start(server: &ApiServer) -> Self {
+    /// `programs` are the controllers to run, once their Deployments are there.
+    pub fn start(server: &ApiServer, programs: &'static [&str], pace: Pace) -> Self {
         let api = Api::of(server);
         let kubeconfig = server.kubeconfig.clone();
         let (stop, stopped) = mpsc::channel();
         let thread = thread::spawn(move || {
             let mut controllers = Controllers::new();
+            let mut first_seen = BTreeMap::new();
             while stopped.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
                 for deployment in api.list(&DEPLOYMENTS) {
-                    start_controller(&deployment, &kubeconfig, &mut controllers);
+                    let seen =
+                        first_seen.entry(name(&deployment).to_owned()).or_insert_with(Instant::now);
+                    if pace == Pace::Real && seen.elapsed() < POD_START {
+                        continue;
+                    }
+                    if programs.contains(&name(&deployment)) {
+                        start_controller(&deployment, &kubeconfig, pace, &mut controllers);
+                    }
                     mark_available(&api, &deployment);
                 }
                 bind_claims(&api);
@@ -53,14 +63,14 @@ impl Drop for Nodes {
     }
 }
 
-fn start_controller(deployment: &Value, kubeconfig: &str, running: &mut Controllers) {
+fn start_controller(deployment: &Value, kubeconfig: &str, pace: Pace, running: &mut Controllers) {
     let name = name(deployment);
-    if !CONTROLLERS.contains(&name) || running.contains_key(name) {
+    if running.contains_key(name) {
         return;
     }
     let container = &deployment["spec"]["template"]["spec"]["containers"][0];
     let args: Vec<_> = elements(&container["args"]).iter().map(text).collect();
-    running.insert(name.to_owned(), controller::start(name, kubeconfig, &args));
+    running.insert(name.to_owned(), controller::start(name, kubeconfig, &args, pace));
 }
 
 fn mark_available(api: &Api, deployment: &Value) {
@@ -85,7 +95,7 @@ fn mark_available(api: &Api, deployment: &Value) {
 
 fn bind_claims(api: &Api) {
     for claim in api.list(&CLAIMS) {
-        if claim["status"]["phase"] != "Bound" {
+        if claim["status"]["phase"] != "Bound" && claim["spec"]["storageClassName"] != "missing" {
             api.patch_status(&CLAIMS, &claim, json!({"phase": "Bound"}));
         }
     }

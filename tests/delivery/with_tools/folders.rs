@@ -190,11 +190,6 @@ fn assert_needs(step: &str, needed: &str, cause: &str) {
 }
 
 #[test]
-fn the_secrets_fail_if_they_do_not_wait_for_flux() {
-    assert_needs("edge-01-secrets", "edge-01-flux", r#"namespaces "flux-system" not found"#);
-}
-
-#[test]
 fn the_sync_fails_if_it_does_not_wait_for_its_credentials() {
     assert_needs("edge-01-sync", "edge-01-copy-fleet-git", "flux-system/fleet-auth not found");
 }

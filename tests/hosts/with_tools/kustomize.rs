@@ -61,11 +61,12 @@ fn the_step_secrets_comes_from_a_key_that_arrives_sealed() {
         let mut expected = expected_in("bootstrap/edge-01/secrets/");
         // Only a generated key is kept from replacing another.
         merge(
-            &mut expected[0],
+            &mut expected[1],
             json!({"metadata": {"annotations": {"kustomize.toolkit.fluxcd.io/ssa": null}}}),
         );
         assert_eq!(comparable(&built), expected);
-        assert_eq!(fleet.hub_key.decrypt(&built)["stringData"]["age.agekey"], key.identity);
+        let copy = yaml::find(&yaml::documents(&built), "Secret", "fleet-age").to_string();
+        assert_eq!(fleet.hub_key.decrypt(&copy)["stringData"]["age.agekey"], key.identity);
         assert_eq!(fleet.kustomize_build("overlay").succeeds().stdout, built);
     }
     let built = build(&fleet, "transformers", by_item.clone(), std::slice::from_ref(&input));
@@ -83,8 +84,9 @@ fn a_secret_source_marked_as_local_config_stays_out_of_the_build() {
     let mut changes = sealed_auth();
     merge(&mut changes, json!({"part": "step/secrets", "cluster": {"key": "none"}}));
     let built = build(&fleet, "transformers", changes, &[sealed(&fleet, &input)]).succeeds().stdout;
-    assert_eq!(names(&comparable(&built)), ["Secret/fleet-auth"]);
-    assert_eq!(fleet.hub_key.decrypt(&built)["stringData"]["password"], PASSWORD);
+    assert_eq!(names(&comparable(&built)), ["Namespace/flux-system", "Secret/fleet-auth"]);
+    let copy = yaml::find(&yaml::documents(&built), "Secret", "fleet-auth").to_string();
+    assert_eq!(fleet.hub_key.decrypt(&copy)["stringData"]["password"], PASSWORD);
 }
 
 #[test]

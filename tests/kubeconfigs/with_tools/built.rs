@@ -188,7 +188,12 @@ fn the_clusters_own_kubeconfig_comes_before_every_step_that_uses_it() {
     assert!(!output.stdout.contains("Secret flux-system/edge-01-kubeconfig"), "{}", output.stdout);
     assert_eq!(
         fleet.steps(),
-        ["kubeconfigs", "prometheus after kubeconfigs, provision", "argocd after prometheus"]
+        [
+            "kubeconfigs",
+            "namespaces after kubeconfigs, provision",
+            "prometheus after namespaces",
+            "argocd after namespaces, prometheus"
+        ]
     );
     let secret = fleet.open_secret("edge-01-kubeconfig");
     assert_eq!(secret["type"], "cluster.x-k8s.io/secret");

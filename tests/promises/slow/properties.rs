@@ -129,33 +129,31 @@ fn any_sealed_value_opens_as_itself() {
     });
 }
 
-/// Has `hub_part` render a config that holds the strings, and reads them back from its output.
-fn assert_read_back(mut strings: Vec<String>, hub_part: impl Fn(&Repo) -> String) {
+/// Has `chart_step` render a config that holds the strings, and reads them back from its output.
+fn assert_read_back(mut strings: Vec<String>, chart_step: impl Fn(&Repo) -> String) {
     strings.extend(LOOKALIKES.split(' ').map(str::to_owned));
-    // A patch's target takes any string.
-    let patch = |name: &String| json!({"patch": "[]", "target": {"name": name}});
-    let patches = Value::from_iter(strings.iter().map(patch));
+    // Helm values take any string.
+    let chart = json!({"name": "texts", "repo": "https://charts.example.com", "version": "1.0.0", "namespace": "a", "values": {"texts": strings}});
     let repo = Repo::empty();
-    repo.write("bootstrap.yaml", yaml::stream(&[example(json!({"flux": {"patches": patches}}))]));
-    let stream = hub_part(&repo);
-    let step = stream.split("\n---\n").find(|document| document.contains("patches:"));
-    let read = read_by_kubectl(step.unwrap());
-    let read = elements(&read["spec"]["patches"]);
-    assert_eq!(read.len(), strings.len());
-    for (patch, string) in read.iter().zip(&strings) {
-        assert_eq!(patch["target"]["name"], *string);
-    }
+    repo.write("bootstrap.yaml", yaml::stream(&[example(json!({"charts": [chart]}))]));
+    let stream = chart_step(&repo);
+    let release = stream.split("\n---\n").find(|document| document.contains("kind: HelmRelease"));
+    assert_eq!(read_by_kubectl(release.unwrap())["spec"]["values"]["texts"], json!(strings));
 }
 
 mod with_tools {
     use super::*;
+    use crate::support::files::Snapshot;
+
+    const CHART_STEP: &str = "bootstrap/edge-01/texts";
 
     #[test]
     fn any_string_reads_back_as_itself_under_yaml_1_1() {
         for_all(4, vec(any_text(), 250), |strings| {
             assert_read_back(strings, |repo| {
                 repo.render(".").succeeds();
-                repo.read("hub/edge-01.yaml")
+                let files = Snapshot::of(&repo.path(CHART_STEP)).0.into_values();
+                Vec::from_iter(files.map(|bytes| String::from_utf8(bytes).unwrap())).join("---\n")
             });
         });
     }
@@ -168,7 +166,10 @@ mod with_tools {
             assert_read_back(strings, |repo| {
                 let eval = "fn eval fleet --exec bootstrap-cluster --fn-config bootstrap.yaml";
                 repo.write("fleet/README", "").tool("kpt").args(eval.split(' ')).succeeds();
-                repo.kustomize_build("fleet").succeeds().stdout
+                let folder = format!("fleet/{CHART_STEP}");
+                let create = repo.tool("kustomize").args(["create", "--autodetect"]);
+                create.cwd(repo.path(&folder)).succeeds();
+                repo.kustomize_build(&folder).succeeds().stdout
             });
         });
     }

@@ -2,7 +2,7 @@
 //! It knows Flux's API and none of the product's names.
 //!
 //! It is stricter than Flux in one way: nothing is retried, and the order is the worst one
-//! that `dependsOn` allows. It is laxer in another: an object is healthy once it exists, except
+//! that `dependsOn` allows, except that Flux's CRDs go first. It is laxer in another: an object is healthy once it exists, except
 //! for a Kustomization, which must reconcile.
 
 mod apply;

@@ -25,6 +25,7 @@ pub fn worst_choice(mut candidates: Vec<Candidate>) -> Option<Candidate> {
     let chosen = (0..candidates.len()).min_by_key(|index| {
         let candidate = &candidates[*index];
         (
+            !installs_flux(candidate),
             candidates.iter().any(|other| supplies(candidate, other)),
             Reverse(candidate.unblocked_at),
             !candidate.has_dependents,
@@ -33,6 +34,16 @@ pub fn worst_choice(mut candidates: Vec<Candidate>) -> Option<Candidate> {
         )
     })?;
     Some(candidates.swap_remove(chosen))
+}
+
+/// What starts beside it fails until it is applied, and a real controller then tries again.
+fn installs_flux(candidate: &Candidate) -> bool {
+    let names =
+        ["kustomizations.kustomize.toolkit.fluxcd.io", "fluxinstances.fluxcd.controlplane.io"];
+    candidate
+        .objects
+        .iter()
+        .any(|object| names.iter().any(|name| object["metadata"]["name"] == *name))
 }
 
 fn supplies(supplier: &Candidate, consumer: &Candidate) -> bool {

@@ -50,6 +50,13 @@ impl Daemon {
         Self { child, log }
     }
 
+    /// In user and kernel mode, which Linux counts in hundredths of a second.
+    pub fn cpu_seconds(&self) -> f64 {
+        let stat = files::read(Path::new(&format!("/proc/{}/stat", self.child.id())));
+        let fields = stat.rsplit_once(") ").unwrap().1.split(' ').skip(11).take(2);
+        fields.map(|ticks| ticks.parse::<f64>().unwrap() / 100.0).sum()
+    }
+
     pub fn log(&self) -> String {
         files::read(&self.log)
     }

@@ -63,6 +63,18 @@ impl Forge {
 
     /// Publishes a small chart over HTTPS or OCI, and returns the repository's URL.
     pub fn push_chart(&self, scheme: &str, owner: &str, name: &str, version: &str) -> String {
+        self.push_chart_with(scheme, owner, name, version, &[])
+    }
+
+    /// The same chart with more files, each with its path in the chart.
+    pub fn push_chart_with(
+        &self,
+        scheme: &str,
+        owner: &str,
+        name: &str,
+        version: &str,
+        files: &[(&str, &str)],
+    ) -> String {
         let path =
             if scheme == "oci" { owner.to_owned() } else { format!("api/packages/{owner}/helm") };
         let url = format!("{scheme}://{}/{path}", self.address);
@@ -73,6 +85,9 @@ impl Forge {
                 "chart/Chart.yaml",
                 format!("{{apiVersion: v2, name: {name}, version: '{version}'}}"),
             );
+            for (file, text) in files {
+                work.write(&format!("chart/{file}"), text);
+            }
             work.write("chart/templates/release.yaml", TEMPLATE)
                 .tool("helm")
                 .args(["package", "chart"])

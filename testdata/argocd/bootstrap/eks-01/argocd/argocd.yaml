@@ -42,10 +42,14 @@ spec:
     crds: CreateReplace
     strategy:
       name: RetryOnFailure
+      retryInterval: 1m
+    remediation:
+      retries: -1
   upgrade:
     crds: CreateReplace
     strategy:
       name: RetryOnFailure
+      retryInterval: 1m
   values:
     controller:
       metrics:

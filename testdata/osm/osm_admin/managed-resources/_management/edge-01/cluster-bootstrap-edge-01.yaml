@@ -332,6 +332,17 @@ spec:
       name: kubeconfig-edge-01
       key: kubeconfig
   wait: true
+  patches:
+  - target:
+      kind: Deployment
+      name: kustomize-controller
+    patch: |
+      - op: add
+        path: /spec/template/spec/containers/0/args/-
+        value: --requeue-dependency=2s
+      - op: add
+        path: /spec/template/spec/containers/0/args/-
+        value: --feature-gates=CancelHealthCheckOnNewRevision=true
 ---
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
@@ -353,9 +364,8 @@ spec:
   - name: edge-01-bstrp-secret-managedresources-fleet
   - name: edge-01-bstrp-secret-managedresources-catalogs
   - name: edge-01-bstrp-secret-sops
-  - name: edge-01-bstrp-install
   interval: 5m
-  retryInterval: 1m
+  retryInterval: 20s
   timeout: 5m
   prune: true
   deletionPolicy: Orphan

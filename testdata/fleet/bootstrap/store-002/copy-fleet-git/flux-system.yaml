@@ -1,0 +1,9 @@
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: flux-system
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    kustomize.toolkit.fluxcd.io/ssa: IfNotPresent
+    bootstrap.fn.kpt.dev/cluster: store-002
+    bootstrap.fn.kpt.dev/id: step/copy-fleet-git/Namespace//flux-system
