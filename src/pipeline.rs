@@ -14,8 +14,15 @@ use crate::sections::{self, Sections};
 type Found = Vec<Diagnostic>;
 
 /// Decides what each cluster gets. Returns `None` if a field of a config is invalid.
-pub fn plan(package: &Package, configs: Vec<ConfigInput>, found: &mut Found) -> Option<Fleet> {
-    let configs = config::load::<Sections>(configs, package, found)?;
+/// With `preview`, a blueprint is planned as the clone of that name.
+pub fn plan(
+    package: &Package,
+    configs: Vec<ConfigInput>,
+    preview: Option<&str>,
+    found: &mut Found,
+) -> Option<Fleet> {
+    check::package(package, found);
+    let configs = config::load::<Sections>(configs, package, preview, found)?;
     let clusters = par_map(&configs.clusters, found, |config| plan_cluster(config, package));
     let fleet = Fleet::new(clusters, configs.declared, package);
     check::plan(&fleet, package, found);
@@ -25,7 +32,10 @@ pub fn plan(package: &Package, configs: Vec<ConfigInput>, found: &mut Found) -> 
 fn plan_cluster(config: &ClusterConfig<Sections>, package: &Package) -> (PlannedCluster, Found) {
     let mut found = Found::new();
     let mut plan = sections::plan(config, package, &mut found);
-    let stored = Generated::stored(&plan.cluster.name, &plan.cluster.part, package);
+    let mut stored = Generated::stored(&plan.cluster.name, &plan.cluster.part, package);
+    if plan.cluster.is_absent() && !package.host.keeps_output {
+        stored = delivery::releases_of(sections::plan_as_present(config, package));
+    }
     let pending = delivery::deliver(&mut plan, &stored, &mut found);
     let found = plan.cluster.locate_all(found);
     (PlannedCluster::new(plan, pending, &stored, take_inventory, package), found)

@@ -39,7 +39,7 @@ pub fn render(spec: &str, files: &Files) -> Render {
     let texts: Vec<_> = files.iter().map(|(path, text)| (&**path, &**text)).collect();
     let package = Package::of_files(&texts);
     let mut found = Vec::new();
-    let fleet = pipeline::plan(&package, vec![config(spec)], &mut found);
+    let fleet = pipeline::plan(&package, vec![config(spec)], None, &mut found);
     let fleet = fleet.unwrap_or_else(|| panic!("{found:?}"));
     let keyring = Keyring::new(|| Ok(Vec::new()));
     let sealer = Sealer::new(&package, &keyring, SystemTime::UNIX_EPOCH);

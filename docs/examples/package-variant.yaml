@@ -9,11 +9,13 @@ spec:
   upstream:
     repo: blueprints
     package: blueprint
-    revision: 1
+    workspaceName: v1
   downstream:
     # A deployment repository, which the hub's Flux syncs.
     repo: fleet
     package: edge-01
+  # Otherwise an upgrade drops the revisions that were made by hand, with their manifests and keys.
+  adoptionPolicy: adoptExisting
   injectors:
   - group: infra.nephio.org
     version: v1alpha1

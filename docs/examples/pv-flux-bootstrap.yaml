@@ -10,10 +10,12 @@ spec:
     # Where you published testdata/nephio.
     repo: blueprints
     package: flux-bootstrap
-    workspaceName: main
+    workspaceName: v1
   downstream:
     repo: mgmt
     package: example-flux-bootstrap
+  # Otherwise an upgrade drops the revisions that were made by hand, with their manifests and keys.
+  adoptionPolicy: adoptExisting
   injectors:
   - kind: WorkloadCluster
     name: example

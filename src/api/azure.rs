@@ -10,6 +10,9 @@ use super::source::GitReference;
 const API_VERSION: &str = "kubernetesconfiguration.azure.com/v1api20241101";
 
 pub const CONFIGURATION_CRD: &str = "fluxconfigurations.kubernetesconfiguration.azure.com";
+pub const MANAGED_CLUSTER_CRD: &str = "managedclusters.containerservice.azure.com";
+pub const MANAGED_CLUSTER_API_VERSION: &str = "containerservice.azure.com/v1api20240901";
+pub const MANAGED_CLUSTER: &str = "ManagedCluster";
 pub const EXTENSION_CRD: &str = "extensions.kubernetesconfiguration.azure.com";
 
 /// With this annotation, deleting an object does not delete its Azure resource.
@@ -26,7 +29,7 @@ pub enum Owner {
 impl Owner {
     pub fn managed_cluster(name: &str) -> Owner {
         let name = name.to_owned();
-        Owner::Object { group: "containerservice.azure.com", kind: "ManagedCluster", name }
+        Owner::Object { group: "containerservice.azure.com", kind: MANAGED_CLUSTER, name }
     }
 }
 

@@ -9,7 +9,7 @@ use crate::krm::Identity;
 use crate::yaml::Node;
 
 /// The CRDs of the Flux and Azure objects that report their health, sorted by name.
-pub const CRDS: [&str; 8] = [
+pub const CRDS: [&str; 9] = [
     source::BUCKET_CRD,
     azure::EXTENSION_CRD,
     azure::CONFIGURATION_CRD,
@@ -17,6 +17,7 @@ pub const CRDS: [&str; 8] = [
     helm::RELEASE_CRD,
     helm::REPOSITORY_CRD,
     KUSTOMIZATION_CRD,
+    azure::MANAGED_CLUSTER_CRD,
     source::OCI_REPOSITORY_CRD,
 ];
 

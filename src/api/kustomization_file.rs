@@ -1,7 +1,7 @@
 //! Reads a `kustomization.yaml`. Its paths stay relative to its own folder.
 
 use crate::krm::{Identity, path};
-use crate::yaml::Node;
+use crate::yaml::{Node, Text};
 
 /// The fields that add objects, and at most rename them.
 const PLAIN_FIELDS: [&str; 10] = [
@@ -28,6 +28,7 @@ pub struct KustomizationFile {
     pub generators: Vec<Generator>,
     /// Whether it runs generator plugins, such as this function.
     pub has_plugins: bool,
+    pub labels: Vec<(Text, Node)>,
     pub name_prefix: String,
     pub name_suffix: String,
     pub namespace: String,
@@ -42,8 +43,8 @@ pub struct KustomizationFile {
 #[derive(Clone)]
 pub struct PatchEntry {
     pub source: FileOrText,
-    /// Empty if it has no `target`, or one for any kind.
-    pub target_kind: String,
+    /// Null if it has none.
+    pub target: Node,
 }
 
 #[derive(Clone)]
@@ -59,6 +60,8 @@ pub struct Generator {
     pub identity: Identity,
     /// Otherwise it changes an object of a base.
     pub creates_object: bool,
+    /// Whether that object keeps its other keys.
+    pub merges: bool,
     pub literals: Vec<String>,
     pub inputs: Vec<GeneratorInput>,
 }
@@ -88,12 +91,18 @@ impl KustomizationFile {
         other_inputs.extend(object["openapi"]["path"].as_str().map(str::to_owned));
         let changes_objects = generators.iter().any(|each| !each.creates_object)
             || object.entries().iter().any(|(key, _)| !PLAIN_FIELDS.contains(&key.as_str()));
+        let labels = object["labels"]
+            .items()
+            .iter()
+            .map(|entry| &entry["pairs"])
+            .chain([&object["commonLabels"]]);
         KustomizationFile {
             resources: texts(&object["resources"]).chain(texts(&object["bases"])).collect(),
             components: texts(&object["components"]).collect(),
             patches,
             generators,
             has_plugins: !object["generators"].is_null(),
+            labels: labels.flat_map(Node::entries).cloned().collect(),
             name_prefix: object["namePrefix"].text().to_owned(),
             name_suffix: object["nameSuffix"].text().to_owned(),
             namespace: object["namespace"].text().to_owned(),
@@ -137,7 +146,7 @@ fn texts(list: &Node) -> impl Iterator<Item = String> {
 }
 
 impl FileOrText {
-    fn of(entry: String) -> FileOrText {
+    pub fn of(entry: String) -> FileOrText {
         if entry.contains(['\n', '{']) { FileOrText::Text(entry) } else { FileOrText::File(entry) }
     }
 }
@@ -159,7 +168,7 @@ fn paths_in(list: &Node) -> impl Iterator<Item = String> {
 }
 
 fn merge_patch(entry: String) -> PatchEntry {
-    PatchEntry { source: FileOrText::of(entry), target_kind: String::new() }
+    PatchEntry { source: FileOrText::of(entry), target: Node::Null }
 }
 
 fn patch_entry(entry: &Node) -> PatchEntry {
@@ -167,7 +176,7 @@ fn patch_entry(entry: &Node) -> PatchEntry {
         Some(file) => FileOrText::File(file.to_owned()),
         None => FileOrText::Text(entry["patch"].text().to_owned()),
     };
-    PatchEntry { source, target_kind: entry["target"]["kind"].text().to_owned() }
+    PatchEntry { source, target: entry["target"].clone() }
 }
 
 fn generator(entry: &Node, kind: &str) -> Generator {
@@ -182,6 +191,7 @@ fn generator(entry: &Node, kind: &str) -> Generator {
     Generator {
         identity: Identity::new("v1", kind, entry["namespace"].text(), entry["name"].text()),
         creates_object: ["", "create"].contains(&entry["behavior"].text()),
+        merges: entry["behavior"].text() == "merge",
         literals: texts(&entry["literals"]).collect(),
         inputs,
     }

@@ -12,10 +12,13 @@ mod incomplete_listing;
 mod keys;
 mod kpt_live;
 mod leaks;
+mod other_package;
 mod package_conflicts;
 mod prune;
 mod run;
+mod shared_path;
 mod synced;
+mod unlisted_clone;
 mod unlisted_manifest;
 mod unused_patch;
 mod user_listings;
@@ -35,6 +38,11 @@ use crate::package::Package;
 use crate::plan::{Fleet, PlannedCluster};
 use crate::secrets::{self, SealedItem};
 
+/// The rules that need no config.
+pub fn package(package: &Package<'_>, found: &mut Vec<Diagnostic>) {
+    found.extend(other_package::check(package));
+}
+
 /// The rules that need no ciphertext.
 pub fn plan(fleet: &Fleet, package: &Package<'_>, found: &mut Vec<Diagnostic>) {
     for planned in &fleet.clusters {
@@ -44,6 +52,7 @@ pub fn plan(fleet: &Fleet, package: &Package<'_>, found: &mut Vec<Diagnostic>) {
                 .map(|error| cluster.locate(error)),
         );
     }
+    found.extend(shared_path::check(fleet));
     found.extend(unused_patch::check(fleet));
     found.extend(collisions::check(fleet, package));
 }
@@ -75,6 +84,7 @@ pub fn changes(
     found.extend(incomplete_listing::check(run));
     found.extend(filtered_run::check(run));
     found.extend(forgotten_cluster::check(run));
+    found.extend(unlisted_clone::check(run));
     found.extend(unlisted_manifest::check(run));
     found.extend(withdrawn_manifest::check(run));
 

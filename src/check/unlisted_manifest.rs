@@ -30,8 +30,7 @@ pub fn check(run: &Run<'_>) -> Vec<Diagnostic> {
     if is_declined {
         return Vec::new();
     }
-    let is_affected =
-        |cluster: &&Cluster| !cluster.is_absent() && cluster.layout.hub_syncs_package();
+    let is_affected = |cluster: &&Cluster| !cluster.is_absent() && cluster.hub_syncs_package();
     let Some(cluster) = clusters().find(is_affected) else {
         return Vec::new();
     };

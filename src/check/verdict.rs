@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::diagnostic::{Diagnostic, consolidate};
+use crate::diagnostic::{Code, Diagnostic, consolidate};
 use crate::package::Package;
 use crate::plan::Fleet;
 
@@ -37,5 +37,35 @@ impl Verdict {
         }
         consolidate(&mut diagnostics);
         Verdict { diagnostics, unused_allowances }
+    }
+
+    /// Adds to a blueprint's verdict what does not depend on the site in that of a made-up clone.
+    pub fn add_for_every_clone(&mut self, of_clone: Verdict, has_groups: bool) {
+        for mut found in of_clone.diagnostics {
+            match found.code {
+                None => continue,
+                // Each site may bring a folder of its own.
+                Some(Code::MISSING_FOLDER) => {
+                    found = Diagnostic::note(format!(
+                        "Each clone needs a folder that the blueprint lacks: {}.",
+                        found.cause
+                    ))
+                }
+                Some(Code::UNKNOWN_VARIABLE) if has_groups => {
+                    found = Diagnostic::note(format!(
+                        "The blueprint is not checked as a clone, since {}. A group may set it.",
+                        found.cause
+                    ));
+                }
+                Some(Code::UNKNOWN_VARIABLE) => {
+                    found.remedy +=
+                        "; if each site sets it, give the blueprint's ConfigMap a sample value";
+                }
+                Some(_) => {}
+            }
+            self.diagnostics.push(found);
+        }
+        self.unused_allowances = of_clone.unused_allowances;
+        consolidate(&mut self.diagnostics);
     }
 }

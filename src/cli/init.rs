@@ -9,7 +9,9 @@ use strum::VariantNames;
 use super::console::{Console, Exit};
 use crate::diagnostic::shell_word;
 use crate::layout::{DECRYPTION_SECRET, DeliveryKind, HUB, Layout};
-use crate::ops::init::{self, CONFIG, GIT_SECRET, OCI_TAG, Options, Origin, Report, Runner};
+use crate::ops::init::{
+    self, CONFIG, DEFAULT_IMAGE, GIT_SECRET, OCI_TAG, Options, Origin, Report, Runner, VARIANT,
+};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -26,12 +28,18 @@ pub struct Arguments {
     /// The age public key to seal to [default: a new key in ~/.config/bootstrap-cluster]
     #[arg(long, value_name = "KEY")]
     recipient: Option<String>,
-    /// How the steps reach the cluster [default: direct, or inline for kustomize and porch]
+    /// How the steps reach the cluster [default: direct; inline for kustomize, and folders for porch]
     #[arg(long, value_parser = variant::<DeliveryKind>())]
     delivery: Option<DeliveryKind>,
     /// What runs the function
     #[arg(long, value_parser = variant::<Runner>(), default_value = "render")]
     host: Runner,
+    /// The function's image, for the host to run in place of the binary
+    #[arg(long)]
+    image: Option<String>,
+    /// For porch: the `directory` of the Repository that gets the clones
+    #[arg(long, value_name = "PATH")]
+    directory: Option<String>,
 }
 
 fn variant<T>() -> impl TypedValueParser<Value = T>
@@ -42,22 +50,30 @@ where
 }
 
 pub fn run(arguments: Arguments, console: &mut Console<'_>) -> Result<Exit> {
-    let Arguments { dir, cluster, url, recipient, delivery, host } = arguments;
-    let options = Options { dir, cluster, url, recipient, delivery, runner: host };
+    let Arguments { dir, cluster, url, recipient, delivery, host, image, directory } = arguments;
+    let options =
+        Options { dir, cluster, url, recipient, delivery, runner: host, image, directory };
     let report = init::run(&options, &console.context())?;
     let code = console.report(&report.diagnostics);
     if code == Exit::Success {
-        let next = next_steps(&options, &report.origin, report.key_file.as_deref());
+        let key_file = report.key_file.as_deref();
+        let next = match options.runner {
+            Runner::Porch => steps_for_blueprint(&options, key_file),
+            _ => next_steps(&options, &report.origin, key_file),
+        };
         console.print_line(format!("{}\n\n{next}", describe(&options, &report)))?;
     }
     Ok(code)
 }
 
 fn describe(options: &Options, Report { origin, key_file, .. }: &Report) -> String {
+    let purpose = match options.runner {
+        Runner::Porch => "as a blueprint, whose clusters".to_owned(),
+        _ => format!("for the cluster {}, which", options.cluster),
+    };
     let mut lines = vec![format!(
-        "Created {} for the cluster {}, which will follow {} of {}.",
+        "Created {} {purpose} will follow {} of {}.",
         options.dir.join(CONFIG).display(),
-        options.cluster,
         origin.branch.as_deref().unwrap_or(OCI_TAG),
         origin.url
     )];
@@ -131,17 +147,46 @@ fn next_steps(options: &Options, origin: &Origin, key_file: Option<&str>) -> Str
     if !options.delivery().has_hub {
         lines.push(format!("  bootstrap-cluster apply {dir} --context=CONTEXT"));
     } else {
-        lines.extend(key_file.map(|key| format!("  kubectl create secret generic {DECRYPTION_SECRET} --namespace=flux-system --from-file=age.agekey={} --context=HUB", shell_word(key))));
+        lines.extend(key_file.map(hub_key_command));
         lines.push(format!(
             "  bootstrap-cluster explain {config}   # the commands for the rest that the hub needs"
         ));
         lines.extend(match (options.runner, options.delivery().has_listing) {
             (Runner::Kustomize, _) => Some(format!("  kustomize build --enable-alpha-plugins --enable-exec {dir} | kubectl apply --server-side --context=HUB -f -")),
-            (Runner::Porch, _) => Some("  # Push the image that the Kptfile names, and publish the package in Porch: see docs/porch.md".to_owned()),
             (Runner::Render | Runner::Kpt, false) => Some(format!("  kubectl apply --server-side --context=HUB -f {}", file(HUB))),
             _ => None,
         });
         lines.push(format!("  bootstrap-cluster status {dir} --context=HUB"));
     }
+    lines.join("\n")
+}
+
+fn hub_key_command(key_file: &str) -> String {
+    let key_file = shell_word(key_file);
+    format!(
+        "  kubectl create secret generic {DECRYPTION_SECRET} --namespace=flux-system --from-file=age.agekey={key_file} --context=HUB"
+    )
+}
+
+fn steps_for_blueprint(options: &Options, key_file: Option<&str>) -> String {
+    let [dir, variant] = [options.dir.clone(), options.dir.join(VARIANT)]
+        .map(|path| shell_word(&path.to_string_lossy()));
+    let mut lines = vec![
+        "That has to be the deployment repository. If it is not, change `fleet.url`.".to_owned(),
+    ];
+    if options.image.is_none() {
+        lines.push(format!(
+            "In the Kptfile, replace {DEFAULT_IMAGE} with an image that Porch can pull."
+        ));
+    }
+    lines.push("Publish the package in a blueprint repository, and then, with your own kubeconfig context:".to_owned());
+    lines.extend(key_file.map(hub_key_command));
+    lines.push(format!(
+        "  bootstrap-cluster explain {dir} --cluster {}   # a clone, and what the hub needs",
+        options.cluster
+    ));
+    lines.push(format!(
+        "  kubectl apply --context=HUB -f {variant}   # with the names of your repositories"
+    ));
     lines.join("\n")
 }

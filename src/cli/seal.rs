@@ -13,7 +13,7 @@ const MAX_LINES: usize = 40;
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Arguments {
-    /// The config's file, or a kustomize patch file for it
+    /// The folder that kustomize builds, the config's file, or a patch file for it
     config: PathBuf,
     /// Files with the Secrets that its `seal` fields name. They are not changed
     #[arg(value_name = "SECRET_FILE")]
@@ -29,9 +29,8 @@ pub fn run(Arguments { config, secrets }: Arguments, console: &mut Console<'_>) 
 
     let mut lines = abbreviate(&Vec::from_iter(report.changes.iter().map(describe)), MAX_LINES);
     lines.extend(report.diagnostics.iter().filter(|each| each.is_note()).map(ToString::to_string));
-    if report.has_written {
-        lines.push(format!("Updated {}.", options.config.display()));
-    } else {
+    lines.extend(report.written.iter().map(|file| format!("Updated {}.", file.display())));
+    if report.written.is_empty() {
         lines.push("Nothing changed.".to_owned());
     }
     console.print_lines(lines)?;
@@ -45,7 +44,9 @@ fn describe(EntryChange { field, name, action }: &EntryChange) -> String {
         EntryAction::Removed => format!("removed {name} from spec.{field}"),
         EntryAction::StaysInBase => format!("{name} stays in spec.{field} of the base"),
         EntryAction::Inherited => {
-            format!("{name} has its key from the base; give another cluster another name")
+            format!(
+                "{name} has its key from the base or an earlier patch; give another cluster another name"
+            )
         }
     }
 }

@@ -16,6 +16,8 @@ pub struct ClusterConfig<S> {
 /// Everything outside the sections.
 pub struct Cluster {
     pub name: String,
+    /// The name of its package, if that is a clone.
+    pub package: Option<String>,
     /// In the order in which they apply.
     pub groups: Vec<String>,
     pub variables: Arc<Variables>,

@@ -26,6 +26,10 @@ impl ConfigInput {
     pub fn is_plugin(&self) -> bool {
         self.object.annotation(annotation::FUNCTION).is_some()
     }
+
+    pub fn has_groups(&self) -> bool {
+        !self.object["spec"]["groups"].entries().is_empty()
+    }
 }
 
 pub struct Document {

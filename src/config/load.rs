@@ -14,14 +14,16 @@ pub struct Configs<S> {
     pub declared: Declarations,
 }
 
-/// Returns `None` if any field is invalid.
+/// Returns `None` if any field is invalid. With `preview`, a blueprint is read as the clone of that name.
 pub fn load<S: SectionTable>(
     inputs: Vec<ConfigInput>,
     package: &Package<'_>,
+    preview: Option<&str>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Configs<S>> {
     let others = other_configs::find(&inputs, package);
-    let Loaded { clusters, inputs, allowances } = read::clusters(inputs, package, diagnostics)?;
+    let Loaded { clusters, inputs, allowances, is_blueprint } =
+        read::clusters(inputs, package, preview, diagnostics)?;
     let others = other_configs::summarize(others, &clusters, package);
-    Some(Configs { clusters, declared: Declarations { inputs, allowances, others } })
+    Some(Configs { clusters, declared: Declarations { inputs, allowances, others, is_blueprint } })
 }

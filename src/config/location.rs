@@ -8,6 +8,8 @@ use super::merging::{self, Share};
 use crate::diagnostic::{Diagnostic, FieldPath, Locate, Segment};
 use crate::yaml::Node;
 
+pub const VARS_FROM: &str = "varsFrom";
+
 /// How the config names a cluster.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Entry {
@@ -58,17 +60,20 @@ impl Location {
         let mut tree =
             merging::merge(&Share::of_layers(layers.iter().map(|layer| (layer, true))), "");
         tree.remove("vars");
+        tree.remove(VARS_FROM);
         if let Some(overrides) = overrides {
             tree.set("overrides", overrides);
         }
         tree
     }
 
-    /// The variables as they are written.
-    pub fn variables(&self) -> Node {
-        let all = [&self.document.spec].into_iter().chain(self.group_trees()).chain([&self.tree]);
-        let layers = all.map(|layer| (&layer["vars"], false)).filter(|(vars, _)| !vars.is_null());
-        merging::merge(&Share::of_layers(layers), "")
+    /// Each map that may set variables, with its field in the spec. A later one wins.
+    pub fn variable_layers(&self) -> Vec<(&Node, FieldPath)> {
+        let mut layers = vec![(&self.document.spec, FieldPath::default())];
+        let fields = self.groups.iter().map(|name| FieldPath::from("groups").key(name.clone()));
+        layers.extend(self.group_trees().zip(fields));
+        layers.push((&self.tree, self.entry.field()));
+        layers
     }
 
     fn place_of(&self, field: &FieldPath) -> FieldPath {

@@ -8,7 +8,7 @@ use super::read::{self, Loaded};
 use super::section_table::SectionTable;
 use super::types::State;
 use crate::layout::Part;
-use crate::package::{Item, Package, fingerprint, is_config};
+use crate::package::{Function, Item, Package, fingerprint, is_config};
 use crate::plan::OtherConfigs;
 use crate::yaml::Node;
 
@@ -19,22 +19,22 @@ pub fn find(own: &[ConfigInput], package: &Package<'_>) -> Vec<Node> {
         package.items.iter().filter(|item| is_config(&item.identity) && package.is_own(item));
     let mut configs: Vec<Node> = items.map(Item::object).collect();
     configs.retain(|config| !own.contains(&fingerprint(config)));
-    for data in pipeline_settings(package).into_iter().filter(|data| cluster_of(data).is_some()) {
-        configs.push(Node::pairs([("kind", "ConfigMap".into()), ("data", data)]));
-    }
+    let is_other = |config: &Node| {
+        cluster_of(&config["data"]).is_some() && !own.contains(&fingerprint(config))
+    };
+    configs.extend(config_maps_of_pipeline(package).into_iter().filter(is_other));
     configs
 }
 
-/// The settings of each function in the Kptfile's pipeline.
-fn pipeline_settings(package: &Package<'_>) -> Vec<Node> {
-    let kptfile = package.kptfile().map(|(_, item)| item.object()).unwrap_or_default();
+/// The config of each function in the Kptfile's pipeline that has a ConfigMap.
+fn config_maps_of_pipeline(package: &Package<'_>) -> Vec<Node> {
     let mut all = Vec::new();
-    for function in kptfile["pipeline"]["mutators"].items() {
-        if let Some(file) = function["configPath"].as_str() {
+    for function in Function::mutators(&package.kptfile_object()) {
+        if let Some(file) = function.config_path() {
             let maps = package.in_file(file).filter(|(_, item)| item.identity.kind == "ConfigMap");
-            all.extend(maps.map(|(_, item)| item.object()["data"].clone()));
+            all.extend(maps.map(|(_, item)| item.object()));
         }
-        all.push(function["configMap"].clone());
+        all.extend(function.inline_config());
     }
     all
 }
@@ -56,7 +56,7 @@ pub fn summarize<S: SectionTable>(
         // Until that run has its mistake fixed, its cluster must not count as forgotten.
         others.clusters.extend(cluster_of(&object["data"]).map(str::to_owned));
         let input = ConfigInput { object, source: None };
-        if let Some(config) = read::clusters::<S>(vec![input], package, &mut Vec::new()) {
+        if let Some(config) = read::clusters::<S>(vec![input], package, None, &mut Vec::new()) {
             add(&mut others, config, &own_parts);
         }
     }

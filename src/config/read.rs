@@ -5,12 +5,11 @@ use std::sync::Arc;
 
 use super::cluster::ClusterConfig;
 use super::document::{ConfigInput, Document};
+use super::naming::Naming;
 use super::placeholders::Placeholders;
 use super::reader::{Reader, spec_fields};
 use super::section_table::SectionTable;
 use super::spec::{NO_CLUSTER, read_spec};
-use super::{discover, rules};
-use crate::api::names::MAX_NAME_LENGTH;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::package::Package;
 use crate::plan::{Allowances, InputNames};
@@ -19,6 +18,7 @@ pub struct Loaded<S> {
     pub clusters: Vec<ClusterConfig<S>>,
     pub inputs: InputNames,
     pub allowances: Allowances,
+    pub is_blueprint: bool,
 }
 
 /// Returns `None` if any field is invalid. Errors between valid fields do not prevent a result, so
@@ -26,16 +26,22 @@ pub struct Loaded<S> {
 pub fn clusters<S: SectionTable>(
     inputs: Vec<ConfigInput>,
     package: &Package<'_>,
+    preview: Option<&str>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Loaded<S>> {
-    let package_name = discover::package_name(package)
-        .filter(|name| name.len() <= MAX_NAME_LENGTH && rules::relative_path(name).is_ok());
-    let placeholders = Placeholders { scope: NO_CLUSTER, package: package_name.as_deref() };
+    let naming = Naming::of(package, preview);
+    let placeholders = Placeholders { scope: NO_CLUSTER, package: naming.package_name.as_deref() };
     let mut reader = Reader::new::<S>(package.host, placeholders);
     let mut clusters: Vec<ClusterConfig<S>> = Vec::new();
     for input in inputs {
         if let Some(document) = Document::open(input, &spec_fields::<S>(), &mut reader.errors) {
-            clusters.extend(read_spec(&Arc::new(document), package, &mut reader, diagnostics));
+            clusters.extend(read_spec(
+                &Arc::new(document),
+                package,
+                &naming,
+                &mut reader,
+                diagnostics,
+            ));
         }
     }
     let mut names = HashSet::new();
@@ -55,5 +61,7 @@ pub fn clusters<S: SectionTable>(
         (cluster.name.clone(), cluster.settings.allow.allowances())
     });
     let allowances = Allowances::new(by_cluster, reader.allowances);
-    is_valid.then_some(Loaded { clusters, inputs: reader.inputs, allowances })
+    let is_blueprint =
+        reader.has_placeholder && naming.clone_name().is_none() && clusters.is_empty();
+    is_valid.then_some(Loaded { clusters, inputs: reader.inputs, allowances, is_blueprint })
 }

@@ -27,6 +27,8 @@ pub struct Reader<'a> {
     /// What the specs themselves allow, even if they name no cluster.
     pub allowances: Vec<Allowance>,
     pub budget: Arc<Budget>,
+    /// Whether a cluster was left out, as only a clone will have its name or its values.
+    pub has_placeholder: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -46,6 +48,7 @@ impl<'a> Reader<'a> {
             last_id: 0,
             allowances: Vec::new(),
             budget: Arc::default(),
+            has_placeholder: false,
         }
     }
 

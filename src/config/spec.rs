@@ -4,26 +4,27 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::blueprint::Blueprint;
+use super::blueprint::{Blueprint, Candidate};
 use super::checked::{LabelKey, LabelValue};
 use super::cluster::{Cluster, ClusterConfig};
 use super::decode::{Errors, fields_of};
-use super::discover::{self, BLUEPRINT_NAME};
 use super::document::Document;
 use super::groups::{self, MATCH_LABELS, Selectors};
 use super::layer::Layer;
-use super::location::{Entry, Location};
+use super::location::{Entry, Location, VARS_FROM};
+use super::naming::Naming;
 use super::output_patches::PatchLayer;
 use super::placeholders::Scope;
 use super::reader::{Reader, overridable_fields, spec_fields};
 use super::section_table::SectionTable;
 use super::selection::{Selected, select};
 use super::types::{Allow, ClusterList, ClusterSpec, NameFrom, Options, Settings, State, Tree};
+use super::variable_sources::VariableSources;
 use super::{embedded, rules, variables};
 use crate::diagnostic::{Code, Diagnostic, FieldPath, Locate, did_you_mean, nearest};
 use crate::krm::Host;
 use crate::layout::Part;
-use crate::package::Package;
+use crate::package::{BLUEPRINT_NAME, Item, Package};
 use crate::plan::budget::{Budget, Expense};
 use crate::plan::{EmbeddedSecrets, Variables};
 use crate::yaml::Node;
@@ -36,6 +37,7 @@ pub const NO_CLUSTER: Scope<'static> = Scope { cluster: BLUEPRINT_NAME, variable
 pub fn read_spec<S: SectionTable>(
     document: &Arc<Document>,
     package: &Package<'_>,
+    naming: &Naming<'_>,
     reader: &mut Reader<'_>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<ClusterConfig<S>> {
@@ -46,7 +48,10 @@ pub fn read_spec<S: SectionTable>(
     let list = reader.decode(&fields_of::<ClusterList<Tree>>(spec), &top, NO_CLUSTER);
     let list: Option<ClusterList<Tree>> = reader.accept(list.result, location);
     let no_variables = Scope { variables: Some(&Variables::default()), ..NO_CLUSTER };
-    let options = reader.decode(&fields_of::<Options>(spec), &top, no_variables);
+    let mut options = fields_of::<Options>(spec);
+    // Each cluster reads it with its own name.
+    options.remove(VARS_FROM);
+    let options = reader.decode(&options, &top, no_variables);
     let options: Option<Options> = reader.accept(options.result, location);
 
     let mut sections = fields_of::<S>(spec);
@@ -55,7 +60,8 @@ pub fn read_spec<S: SectionTable>(
     let mut loader = Loader {
         document,
         package,
-        blueprint: Blueprint::of(package),
+        naming,
+        blueprint: Blueprint::of(package, naming),
         settings: Layer::new(fields_of::<Settings>(spec), |_| {}),
         sections: Layer::new(sections, S::add_default),
         output_patches: PatchLayer::new(spec),
@@ -136,6 +142,7 @@ fn check_groups<S: SectionTable>(document: &Document, reader: &mut Reader<'_>) {
 struct Loader<'p, S> {
     document: &'p Arc<Document>,
     package: &'p Package<'p>,
+    naming: &'p Naming<'p>,
     blueprint: Blueprint<'p>,
     settings: Layer<Settings>,
     sections: Layer<S>,
@@ -175,7 +182,14 @@ impl<S: SectionTable> Loader<'_, S> {
         );
         let listed = listed.result.unwrap_or_default().unwrap_or_default();
         let mut errors = Vec::new();
-        let discovered = selected.discovered.as_ref().map(|found| &found.labels);
+        let declaration = match name_from(selected, reader) {
+            Some(NameFrom::WorkloadCluster) => {
+                self.naming.workload_cluster().ok().map(Item::object)
+            }
+            _ => None,
+        };
+        let declared = declaration.as_ref().map(|object| &object["metadata"]["labels"]);
+        let discovered = declared.or(selected.discovered.as_ref().map(|found| &found.labels));
         let groups = groups::of_cluster(
             self.document,
             &self.selectors,
@@ -202,16 +216,20 @@ impl<S: SectionTable> Loader<'_, S> {
         let settings = self.settings.overridden(&location);
         let sections = self.sections.overridden(&location);
 
-        let name_from =
-            reader.decode(&selected.tree["nameFrom"], &FieldPath::default(), NO_CLUSTER);
-        let name_from: Option<NameFrom> = name_from.result.unwrap_or_default();
+        let name_from = name_from(&selected, reader);
         let name =
             self.name(&selected, name_from, sections.as_ref().unwrap_or(&self.sections.base));
         let is_found = name_from.is_some() || selected.discovered.is_some();
-        let skip_reason =
-            name.as_ref().ok().and_then(|name| self.blueprint.skip_reason(name, is_found));
         let checked_name = name.as_deref().unwrap_or(BLUEPRINT_NAME);
-        let variables = variables::read(checked_name, &location, reader);
+        let sources = VariableSources::read(checked_name, &location, reader);
+        let config_maps = &sources.config_maps();
+        let candidate = Candidate { name: checked_name, is_found, config_maps };
+        let skip_reason = name.as_ref().ok().and_then(|_| self.blueprint.skip_reason(&candidate));
+        // Only a clone that has its values has all its variables.
+        let variables = match skip_reason {
+            None => variables::read(checked_name, &sources, self.package, &location, reader),
+            Some(_) => None,
+        };
         let cluster_tree = location.cluster_tree();
         let trees = [
             &cluster_tree,
@@ -225,11 +243,7 @@ impl<S: SectionTable> Loader<'_, S> {
             reader.report(vec![refusal], &location);
             return None;
         }
-        // A blueprint's cluster may lack the labels that would give it its variables.
-        let scope = Scope {
-            cluster: checked_name,
-            variables: if skip_reason.is_none() { variables.as_ref() } else { None },
-        };
+        let scope = Scope { cluster: checked_name, variables: variables.as_ref() };
         let spec = reader.decode::<ClusterSpec>(&cluster_tree, &"cluster".into(), scope).result;
         let settings = self.settings.read(settings, scope, &location, reader);
         let sections = self.sections.read(sections, scope, &location, reader);
@@ -247,15 +261,23 @@ impl<S: SectionTable> Loader<'_, S> {
         let spec = reader.accept(spec, &location)?;
         let name = name.ok()?;
         if let Some(skip_reason) = skip_reason {
+            reader.has_placeholder = true;
             diagnostics.push(skip_reason);
             return None;
         }
         let settings = settings?;
+        if let Some(warning) =
+            self.blueprint.check_recipients(&name, &settings).filter(|_| is_found)
+        {
+            diagnostics.push(location.locate(warning));
+            return None;
+        }
         if !self.package.host.has_files && self.has_default_part && settings.delivery.is_none() {
             diagnostics.push(self.document.locate(missing_folders()));
         }
         let cluster = Cluster {
             name,
+            package: self.naming.clone_name().map(str::to_owned),
             groups: location.groups.clone(),
             variables: Arc::new(variables?),
             settings,
@@ -283,10 +305,8 @@ impl<S: SectionTable> Loader<'_, S> {
     ) -> Result<String, Diagnostic> {
         let default = if selected.entry == Entry::Single { self.document.name() } else { None };
         let (name, field) = match (name_from, selected.typed_name().or(default)) {
-            (Some(from), _) => (discover::name_from(from, self.package)?, "cluster.nameFrom"),
-            (None, Some(name)) => {
-                (discover::typed_name(name.trim(), self.package)?, "cluster.name")
-            }
+            (Some(from), _) => (self.naming.cluster_name(from)?, "cluster.nameFrom"),
+            (None, Some(name)) => (self.naming.expand(name.trim())?, "cluster.name"),
             (None, None) => {
                 let remedy = "give it one; in the short form, `cluster=NAME`";
                 return Err(Diagnostic::new(
@@ -300,6 +320,12 @@ impl<S: SectionTable> Loader<'_, S> {
         rules::cluster_name(&S::cluster_name(sections, name))
             .map_err(|problem| Diagnostic::from(problem).at(field))
     }
+}
+
+/// Its errors are reported with the cluster's other fields.
+fn name_from(selected: &Selected, reader: &mut Reader<'_>) -> Option<NameFrom> {
+    let decoded = reader.decode(&selected.tree["nameFrom"], &FieldPath::default(), NO_CLUSTER);
+    decoded.result.unwrap_or_default()
 }
 
 fn check_overrides<S: SectionTable>(overrides: &Node) -> impl Iterator<Item = Diagnostic> {

@@ -9,19 +9,27 @@ use super::location::Location;
 use super::placeholders::{Placeholders, Scope, reject_misspelt};
 use super::reader::Reader;
 use super::rules;
+use super::variable_sources::{VariableSources, WrittenVariables};
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
+use crate::package::Package;
 use crate::plan::budget::Expense;
 use crate::plan::graph::{self, Vertex};
-use crate::plan::{CLUSTER_VARIABLE, Variable, Variables, next_reference};
+use crate::plan::{CLUSTER_VARIABLE, Variable, Variables, is_variable_name, next_reference};
 use crate::yaml::Node;
 
 /// Variables that refer to each other could otherwise double in length at every step.
 const MAX_LENGTH: usize = 4096;
 
 /// Returns `None` if one is invalid.
-pub fn read(cluster: &str, location: &Location, reader: &mut Reader<'_>) -> Option<Variables> {
+pub fn read(
+    cluster: &str,
+    sources: &VariableSources<'_>,
+    package: &Package<'_>,
+    location: &Location,
+    reader: &mut Reader<'_>,
+) -> Option<Variables> {
     let mut variables = Variables::new(cluster, Arc::clone(&reader.budget));
-    let mut tree = location.variables();
+    let WrittenVariables { mut tree, files } = sources.collect(package, location, reader)?;
     if tree.is_null() {
         return Some(variables);
     }
@@ -55,14 +63,19 @@ pub fn read(cluster: &str, location: &Location, reader: &mut Reader<'_>) -> Opti
                 }
                 let is_typed = match variables.named_by(text) {
                     Some(other) => other.is_typed,
-                    None => is_typed(&tree.entries()[position].1, location.document.is_short_form),
+                    None => {
+                        let is_from_config_map =
+                            location.document.is_short_form || files.contains_key(name.as_str());
+                        is_typed(&tree.entries()[position].1, is_from_config_map)
+                    }
                 };
                 variables.0.insert(name.clone(), Variable { text: filled, is_typed });
             }
             Err(error) => {
                 let is_consequence = references(text).any(|other| failed.contains(other));
                 if !is_consequence {
-                    errors.push(error.at(&fields[position]));
+                    let file = files.get(name.as_str()).map_or("", String::as_str);
+                    errors.push(error.at(&fields[position]).in_file(file));
                 }
                 failed.insert(name.as_str());
             }
@@ -73,11 +86,11 @@ pub fn read(cluster: &str, location: &Location, reader: &mut Reader<'_>) -> Opti
     is_valid.then_some(variables)
 }
 
-/// The short form has only strings. As with `helm --set`, its booleans and integers get their types.
-fn is_typed(value: &Node, is_short_form: bool) -> bool {
+/// A ConfigMap has only strings. As with `helm --set`, its booleans and integers get their types.
+fn is_typed(value: &Node, is_from_config_map: bool) -> bool {
     let text = value.text();
     matches!(value, Node::Plain(_))
-        || (is_short_form && (text.parse::<bool>().is_ok() || text.parse::<i64>().is_ok()))
+        || (is_from_config_map && (text.parse::<bool>().is_ok() || text.parse::<i64>().is_ok()))
 }
 
 fn references(text: &str) -> impl Iterator<Item = &str> {
@@ -91,9 +104,7 @@ fn value(
     known: &Variables,
     placeholders: Placeholders<'_>,
 ) -> Result<String, Diagnostic> {
-    let is_name = name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
-        && name.starts_with(|c: char| !c.is_ascii_digit());
-    if !is_name {
+    if !is_variable_name(name) {
         return Err(Diagnostic::new(
             Code::INVALID_FIELD,
             "invalid variable name",

@@ -55,6 +55,9 @@ pub fn list(plan: &Plan) -> Vec<Prerequisite> {
     list.extend(steps.iter().flat_map(|step| &step.requires).filter_map(
         |required| match required {
             Capability::HubOperator(operator) => Some(Prerequisite::Operator(*operator)),
+            Capability::ManagedCluster(name) => {
+                Some(Prerequisite::ManagedCluster { namespace: namespace(), name: name.clone() })
+            }
             _ => None,
         },
     ));

@@ -21,6 +21,6 @@ mod summary;
 mod table;
 
 pub use self::inventory::take as take_inventory;
-pub use self::pending::deliver;
+pub use self::pending::{deliver, releases_of};
 pub use self::summary::Summary;
 pub use self::table::{pack, removal_notes};

@@ -68,6 +68,9 @@ impl StoredNeeds {
                 let (_, group) = operator.crd.split_once('.').unwrap_or_default();
                 self.objects.iter().any(|object| Identity::of(object).group == group)
             }
+            Prerequisite::ManagedCluster { name, .. } => {
+                self.objects.iter().any(|object| object["spec"]["owner"]["name"].text() == name)
+            }
             Prerequisite::RootFolder(folder) => self
                 .kustomizations()
                 .any(|each| each.path == folder.path && each.source.name == folder.source.name),

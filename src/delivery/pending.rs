@@ -7,6 +7,8 @@ use indexmap::IndexSet;
 use super::table::delivery_of;
 use super::{kept, output_patches};
 use crate::api::flux::{CREATE_ONLY, has_marker};
+use crate::api::helm::{HelmReleaseSpec, HelmRepositorySpec};
+use crate::api::meta::Spec;
 use crate::api::source::is_left_out_of_sources;
 use crate::diagnostic::{Code, Diagnostic, did_you_mean};
 use crate::layout::{self, Part, Role};
@@ -52,6 +54,16 @@ pub fn deliver(
         prerequisites: delivery.prerequisites(plan),
         used_patches,
     }
+}
+
+/// The objects that install a plan's charts. On a host that keeps no output, they stand in for the
+/// stored ones of a retired cluster, which have to be suspended.
+pub fn releases_of(mut plan: Plan) -> Vec<Generated> {
+    let mut objects = Generated::planned(&deliver(&mut plan, &[], &mut Vec::new()).items);
+    objects.retain(|each| {
+        HelmReleaseSpec::describes(&each.identity) || HelmRepositorySpec::describes(&each.identity)
+    });
+    objects
 }
 
 /// A folder cannot be renamed as a file can, since a Kustomization points at it.

@@ -10,17 +10,27 @@ pub struct Host {
     pub rewrites_scalars: bool,
     /// It shows the `results` of the ResourceList to the user.
     pub shows_results: bool,
+    /// It renders a clone once before the clone has its own values.
+    pub renders_early: bool,
 }
 
 impl Host {
-    /// kpt, Porch or a folder on disk.
-    pub const FILES: Host =
-        Host { has_files: true, keeps_output: true, rewrites_scalars: false, shows_results: true };
+    /// kpt or a folder on disk.
+    pub const FILES: Host = Host {
+        has_files: true,
+        keeps_output: true,
+        rewrites_scalars: false,
+        shows_results: true,
+        renders_early: false,
+    };
+
+    pub const PORCH: Host = Host { renders_early: true, ..Host::FILES };
 
     pub const KUSTOMIZE: Host = Host {
         has_files: false,
         keeps_output: false,
         rewrites_scalars: true,
         shows_results: false,
+        renders_early: false,
     };
 }

@@ -14,6 +14,8 @@ use crate::diagnostic::{Code, Diagnostic, FieldPath, ResourceRef, has_error};
 use crate::yaml::{self, ListStyle, Node};
 
 const KIND: &str = "ResourceList";
+/// Porch renders a package in memory, at this path.
+const PORCH_ROOT: &str = "/";
 const API_VERSIONS: [&str; 3] =
     ["config.kubernetes.io/v1", "config.kubernetes.io/v1beta1", "config.kubernetes.io/v1alpha1"];
 
@@ -36,6 +38,8 @@ pub struct Envelope {
     pub host: Host,
     /// Whether kpt's selectors have decided which items the function gets.
     pub is_filtered: bool,
+    /// Whether a Kptfile's pipeline runs the function, as opposed to `kpt fn eval`.
+    pub is_pipeline: bool,
     style: ListStyle,
     api_version: &'static str,
 }
@@ -47,6 +51,7 @@ impl Default for Envelope {
             function_config: Node::Null,
             host: Host::FILES,
             is_filtered: false,
+            is_pipeline: false,
             style: ListStyle::Block(0),
             api_version: API_VERSIONS[0],
         }
@@ -77,14 +82,28 @@ impl Envelope {
         let function_config = split.rest.remove("functionConfig").unwrap_or_default();
         let is_kustomize = function_config.annotation(annotation::FUNCTION).is_some()
             && items.iter().all(|item| item.path.is_empty());
-        let host = if is_kustomize { Host::KUSTOMIZE } else { Host::FILES };
+        let host = if is_kustomize {
+            Host::KUSTOMIZE
+        } else if items.iter().any(|item| item.package_path == PORCH_ROOT) {
+            Host::PORCH
+        } else {
+            Host::FILES
+        };
+        let is_pipeline = items.iter().any(|item| !item.package_path.is_empty());
         // Without selectors, `kpt fn render` sends at least the Kptfile.
         let is_render = function_config.annotation(annotation::PACKAGE_PATH).is_some();
         let is_filtered =
             (is_render && items.is_empty()) || items.iter().any(|item| item.is_selected);
         make_paths_relative_to_root(&mut items);
         Ok((
-            Envelope { function_config, host, is_filtered, style: split.style, api_version },
+            Envelope {
+                function_config,
+                host,
+                is_filtered,
+                is_pipeline,
+                style: split.style,
+                api_version,
+            },
             items,
         ))
     }
@@ -171,7 +190,7 @@ fn make_paths_relative_to_root<S>(items: &mut [Item<'_, S>]) {
     else {
         return;
     };
-    let root = root.to_owned();
+    let root = root.trim_end_matches('/').to_owned();
     for header in items.iter_mut().map(|item| &mut item.header) {
         let package = std::mem::take(&mut header.package_path);
         if let Some(subpackage) = path::below(&package, &root) {

@@ -7,6 +7,8 @@ pub const PREFIX: &str = "bootstrap.fn.kpt.dev/";
 pub const CLUSTER: &str = "bootstrap.fn.kpt.dev/cluster";
 /// The item's [`ItemId`](super::ItemId).
 pub const ID: &str = "bootstrap.fn.kpt.dev/id";
+/// On the first step of a cluster: the name of its package, if that is a clone.
+pub const PACKAGE: &str = "bootstrap.fn.kpt.dev/package";
 /// On items that rely on a generated key. It proves that the cluster had one.
 pub const KEY: &str = "bootstrap.fn.kpt.dev/key";
 /// On a generated key: a digest of its cluster's name, which a search and replace does not change.

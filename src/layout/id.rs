@@ -35,6 +35,8 @@ impl ItemId {
     pub const LISTING: ItemId = ItemId(Cow::Borrowed("listing"));
     /// The record of what has been removed from a cluster's config.
     pub const RECORD: ItemId = ItemId(Cow::Borrowed("removed"));
+    /// A blueprint's digests of its sealed files.
+    pub const SEALED_VERSIONS: ItemId = ItemId(Cow::Borrowed("sealed-versions"));
     pub const SOPS_CONFIG: ItemId = ItemId(Cow::Borrowed("sops-config"));
 
     /// The `.sops.yaml` of a shared folder, which belongs to no cluster either.

@@ -17,9 +17,9 @@ pub use self::names::{
     key_check_step, osm, root_sync_secret, secrets_step,
 };
 pub use self::paths::{
-    HUB, KEYS, LISTING, RESOURCE_COMMENT, SHARED_RULES, STEPS, SUBPACKAGE_COMMENT, cluster_of_file,
-    is_hub_file, is_key_file, is_profile_file, is_reserved_folder, may_be_hub_file_of,
-    package_of_file, traces_of, user_profiles_folder,
+    HUB, KEYS, LISTING, RESOURCE_COMMENT, SEALED_VERSIONS, SHARED_RULES, STEPS, SUBPACKAGE_COMMENT,
+    cluster_of_file, is_hub_file, is_key_file, is_profile_file, is_reserved_folder,
+    may_be_hub_file_of, package_of_file, traces_of, user_profiles_folder,
 };
 pub use self::readers::{readers_file, readers_id};
 pub use self::scheme::{Layout, Scheme};

@@ -21,6 +21,8 @@ const PROFILES: &str = "profiles";
 pub const SHARED_RULES: &str = "profiles/_shared";
 /// Has the generated Secrets that nothing applies from their file.
 pub const KEYS: &str = "keys";
+/// A blueprint's digests of its sealed files.
+pub const SEALED_VERSIONS: &str = "keys/blueprint.digests.yaml";
 
 impl Layout {
     /// A folder from the root of the fleet repository. It starts at the package, or with `/`.

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use super::cluster::Update;
 use super::hub_resources::Contents;
 use super::listing::{self, Listing};
-use super::{departed, gate, shared_rules};
+use super::{departed, sealed_versions, shared_rules};
 use crate::diagnostic::Diagnostic;
 use crate::package::{Changes, NewItem, Package};
-use crate::plan::Fleet;
+use crate::plan::{Cluster, Fleet};
 
 /// A render, before it has been checked.
 pub struct Merged<'p> {
@@ -49,7 +49,7 @@ pub fn combine<'p>(
 
     let has_hub_part =
         package.host.has_files && fleet.each_cluster().any(|cluster| cluster.part.includes_hub());
-    let needs_listing = fleet.each_cluster().any(|cluster| cluster.layout.delivery.has_listing);
+    let needs_listing = fleet.each_cluster().any(Cluster::needs_listing);
     let is_applied_whole = has_hub_part
         && !needs_listing
         && fleet.each_cluster().any(|cluster| cluster.layout.delivery.is_applied_whole);
@@ -72,7 +72,7 @@ pub fn combine<'p>(
     if is_applied_whole {
         diagnostics.extend(listing::retire(package, &mut changes));
     }
-    gate::update(package, !fleet.clusters.is_empty(), &mut changes);
+    sealed_versions::update(package, fleet, &mut changes);
     shared_rules::update(package, fleet, &updates, &mut changes);
     Merged { changes, contents, updates, hub_access, hub_resources: resources.entries, forgotten }
 }

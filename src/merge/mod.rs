@@ -4,9 +4,10 @@ mod cluster;
 mod combine;
 mod departed;
 mod difference;
-mod gate;
+pub mod gate;
 mod hub_resources;
 mod listing;
+mod sealed_versions;
 mod shared_rules;
 mod stored;
 #[cfg(test)]

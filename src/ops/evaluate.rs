@@ -5,8 +5,8 @@ use std::time::SystemTime;
 use crate::check::{Reseal, Verdict};
 use crate::config::ConfigInput;
 use crate::diagnostic::Code;
-use crate::merge::Update;
-use crate::package::{Changes, Package, Purpose};
+use crate::merge::{Update, gate};
+use crate::package::{BLUEPRINT_NAME, Changes, Package, Purpose};
 use crate::pipeline;
 use crate::plan::Fleet;
 use crate::secrets::{Keyring, Sealer};
@@ -33,8 +33,30 @@ pub fn evaluate(
     configs: Vec<ConfigInput>,
     keyring: Option<&Keyring>,
 ) -> Evaluation {
+    let mut evaluation = run(package, configs.clone(), None, keyring);
+    if evaluation.fleet.as_ref().is_some_and(|fleet| fleet.is_blueprint) {
+        let has_groups = configs.iter().any(ConfigInput::has_groups);
+        let wanted = package.invocation.preview.as_deref();
+        let clone = run(package, configs, Some(wanted.unwrap_or(BLUEPRINT_NAME)), keyring);
+        if wanted.is_some_and(|name| name != BLUEPRINT_NAME || clone.fleet.is_some()) {
+            return Evaluation { rendered: None, ..clone };
+        }
+        evaluation.verdict.add_for_every_clone(clone.verdict, has_groups);
+    }
+    if let Evaluation { fleet: Some(fleet), rendered: Some(rendered), verdict } = &mut evaluation {
+        gate::update(package, fleet, &verdict.diagnostics, &mut rendered.changes);
+    }
+    evaluation
+}
+
+fn run(
+    package: &Package<'_>,
+    configs: Vec<ConfigInput>,
+    preview: Option<&str>,
+    keyring: Option<&Keyring>,
+) -> Evaluation {
     let mut found = Vec::new();
-    let fleet = pipeline::plan(package, configs, &mut found);
+    let fleet = pipeline::plan(package, configs, preview, &mut found);
     let is_valid = fleet.as_ref().is_some_and(|fleet| !fleet.has_error(&found));
 
     let mut rendered = None;

@@ -8,20 +8,24 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::evaluate::{Evaluation, evaluate};
+use super::kustomize::Kustomize;
 use super::package_rules;
 use super::rendered::RenderedPackage;
 use crate::config::ConfigInput;
 use crate::diagnostic::{Code, Diagnostic, consolidate, has_error};
-use crate::package::{Invocation, Package, Purpose};
+use crate::krm::Host;
+use crate::package::{Invocation, Package, PackageSource, Purpose};
 use crate::plan::{Allowances, Fleet, PlannedCluster};
 use crate::secrets::Keyring;
-use crate::workspace::{self, Checkout, Folder, Progress, Workspace};
+use crate::workspace::{self, Checkout, Folder, Plugin, Progress, Workspace};
 
 pub struct Loader<'l> {
     pub workspace: &'l Workspace,
     pub invocation: &'l Invocation,
     /// Without one, the packages are only planned.
     pub keyring: Option<&'l Keyring>,
+    /// Without it, the configs that kustomize renders are left out.
+    pub kustomize: Option<Kustomize>,
     pub progress: &'l Progress<'l>,
 }
 
@@ -44,6 +48,8 @@ pub struct Loaded<T> {
     /// The packages that have no error.
     pub rendered: Vec<RenderedPackage>,
     pub diagnostics: Vec<Diagnostic>,
+    /// A note for each part of a kustomization that was not taken into account.
+    pub unfollowed: Vec<Diagnostic>,
 }
 
 impl Loader<'_> {
@@ -66,23 +72,69 @@ impl Loader<'_> {
             by_root.extend(loaded);
         }
 
-        let mut all =
-            Loaded { planned: Some(Vec::new()), rendered: Vec::new(), diagnostics: Vec::new() };
+        let mut all = Loaded {
+            planned: Some(Vec::new()),
+            rendered: Vec::new(),
+            diagnostics: Vec::new(),
+            unfollowed: Vec::new(),
+        };
         for (root, mut loaded) in by_root {
             self.workspace.rebase(&root, &mut loaded.diagnostics);
             all.append(loaded);
         }
-        if self.workspace.packages.is_empty() {
+        if let Some(kustomize) = self.kustomize {
+            let load = |plugin| self.load_plugin(plugin, kustomize, &take);
+            let plugins: Vec<_> = self.workspace.plugins.par_iter().map(load).collect();
+            for loaded in plugins {
+                all.append(loaded?);
+            }
+        }
+        if self.workspace.packages.is_empty() && self.workspace.plugins.is_empty() {
             // A config that cannot be parsed is the likeliest cause, and reading the items reports it.
             self.package_of(&self.workspace.read(&self.workspace.start)?, &mut all.diagnostics);
         }
         if all.planned.as_ref().is_some_and(Vec::is_empty) {
-            all.report_missing_config();
+            all.report_missing_config(self.workspace);
         }
         if self.invocation.purpose != Purpose::Inspect {
             all.diagnostics.extend(package_rules::check(&all.rendered, self.workspace));
         }
         Ok(all)
+    }
+
+    /// Runs the function as kustomize would.
+    fn load_plugin<T>(
+        &self,
+        plugin: &Plugin,
+        kustomize: Kustomize,
+        take: impl Fn(PlannedPackage<'_>) -> T,
+    ) -> Result<Loaded<T>> {
+        let mut diagnostics = Vec::new();
+        let configs = kustomize.configs(plugin, &mut diagnostics)?;
+        let resources = kustomize.resources(plugin, &mut diagnostics)?;
+        let source = PackageSource {
+            host: Host::KUSTOMIZE,
+            invocation: self.invocation.clone(),
+            ..PackageSource::default()
+        };
+        let package = Package::new(resources.items(), source);
+        let Evaluation { fleet, verdict, .. } = evaluate(&package, configs, self.keyring);
+        let fleet = fleet.filter(|_| !has_error(&diagnostics));
+        let unfollowed = diagnostics.extract_if(.., |each| each.is_note()).collect();
+        diagnostics.extend(verdict.diagnostics);
+        self.workspace.rebase(&plugin.folder, &mut diagnostics);
+        let planned = fleet.map(|Fleet { clusters, allowances, .. }| {
+            vec![take(PlannedPackage {
+                package: &package,
+                folder: &plugin.folder,
+                path: &self.workspace.path_to(&plugin.folder),
+                clusters,
+                allowances: &allowances,
+                checkout: self.workspace.checkout(),
+                is_rendered: true,
+            })]
+        });
+        Ok(Loaded { planned, rendered: Vec::new(), diagnostics, unfollowed })
     }
 
     fn read_with_subpackages<T>(
@@ -123,7 +175,12 @@ impl Loader<'_> {
             let of_plan = evaluate(&package, configs, None).verdict.diagnostics;
             of_files.extend(of_plan.into_iter().filter(Diagnostic::is_error));
             let planned = if has_error(&of_files) { None } else { Some(Vec::new()) };
-            return Loaded { planned, rendered: Vec::new(), diagnostics: of_files };
+            return Loaded {
+                planned,
+                rendered: Vec::new(),
+                diagnostics: of_files,
+                unfollowed: Vec::new(),
+            };
         }
 
         // The rules for files do not hold for a config that only kustomize renders.
@@ -170,7 +227,12 @@ impl Loader<'_> {
                 is_rendered,
             })]
         });
-        Loaded { planned, rendered: packages, diagnostics: [of_files, diagnostics].concat() }
+        Loaded {
+            planned,
+            rendered: packages,
+            diagnostics: [of_files, diagnostics].concat(),
+            unfollowed: Vec::new(),
+        }
     }
 }
 
@@ -182,12 +244,22 @@ impl<T> Loaded<T> {
         }
         self.rendered.extend(next.rendered);
         self.diagnostics.extend(next.diagnostics);
+        self.unfollowed.extend(next.unfollowed);
     }
 
-    fn report_missing_config(&mut self) {
+    fn report_missing_config(&mut self, workspace: &Workspace) {
         if !has_error(&self.diagnostics) {
-            let cause = "the folder has no config of `kind: ClusterBootstrap`";
-            let remedy = "create one with `bootstrap-cluster init DIR --cluster NAME`, or as the README shows";
+            let (cause, remedy) = if workspace.plugins.is_empty() {
+                (
+                    "the folder has no config of `kind: ClusterBootstrap`",
+                    "create one with `bootstrap-cluster init DIR --cluster NAME`, or as the README shows",
+                )
+            } else {
+                (
+                    "kustomize renders the folder's only config",
+                    "run `bootstrap-cluster seal DIR` and build it, or take it out of its kustomization to get files",
+                )
+            };
             self.diagnostics.push(Diagnostic::new(Code::MISSING_CONFIG, cause, remedy));
         }
         self.planned = None;

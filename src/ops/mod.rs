@@ -10,6 +10,7 @@ mod evaluate;
 pub mod explain;
 pub mod function;
 pub mod init;
+mod kustomize;
 mod live;
 mod load;
 mod package_rules;

@@ -29,6 +29,7 @@ pub fn run(options: &Options, context: &Context) -> Result<Report> {
         workspace: &workspace,
         invocation: &Invocation::render_in(&options.dir),
         keyring: Some(&context.users_keyring()),
+        kustomize: None,
         progress: &context.progress,
     };
     let Loaded { rendered: packages, diagnostics, .. } = loader.load(|_| ())?;

@@ -25,6 +25,8 @@ pub struct Package<'a> {
     /// Whether the host has held some items back.
     pub is_filtered: bool,
     pub invocation: Invocation,
+    /// The package's folder among the host's paths.
+    folder: String,
     /// What our `kustomization.yaml` lists.
     pub listed_files: HashSet<String>,
     pub(super) by_kubeconfig: OnceLock<HashMap<String, String>>,
@@ -40,6 +42,7 @@ pub struct PackageSource<'a> {
     pub disk: Box<dyn Disk + 'a>,
     pub is_filtered: bool,
     pub invocation: Invocation,
+    pub folder: String,
 }
 
 /// Files, of which nothing is known but the items.
@@ -52,6 +55,7 @@ impl Default for PackageSource<'_> {
             disk: Box::new(NoDisk),
             is_filtered: false,
             invocation: Invocation::default(),
+            folder: String::new(),
         }
     }
 }
@@ -76,6 +80,7 @@ impl<'a> Package<'a> {
             disk: source.disk,
             is_filtered: source.is_filtered,
             invocation: source.invocation,
+            folder: source.folder,
             by_kubeconfig: OnceLock::new(),
             places,
             categories,
@@ -201,6 +206,7 @@ impl<'a> Package<'a> {
     /// tell the host so.
     pub fn emit_at(&self, object: &mut Node, file: &str, index: usize) -> String {
         if self.host.has_files && matches!(self.format, Format::Entry(_)) {
+            let file = &path::join(&self.folder, file);
             let annotations = annotation::all_mut(object);
             annotations.set(annotation::LEGACY_INDEX, index.to_string());
             annotations.set(annotation::LEGACY_PATH, file);

@@ -25,10 +25,18 @@ impl Package<'_> {
                 if let Some(error) = self.unusable_input(kind, name) {
                     return Err(error);
                 }
-                let names = self
+                let names: Vec<&str> = self
                     .found(self.categories.possible_inputs.get(kind))
-                    .map(|(_, item)| &*item.identity.name);
-                let remedy = match nearest(name, names) {
+                    .map(|(_, item)| &*item.identity.name)
+                    .collect();
+                // kustomize may have added a prefix or a suffix.
+                let renamed = || {
+                    names
+                        .iter()
+                        .copied()
+                        .find(|other| other.starts_with(name) || other.ends_with(name))
+                };
+                let remedy = match nearest(name, names.iter().copied()).or_else(renamed) {
                     Some(meant) => &format!("did you mean `{meant}`?"),
                     None if self.host.has_files => {
                         "add it to the package, outside any file that .krmignore lists"

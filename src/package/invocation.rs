@@ -21,6 +21,8 @@ pub struct Invocation {
     /// The folder that the user named. `None` if the run has no command line, as under kpt.
     pub folder: Option<String>,
     pub new_keys: NewKeys,
+    /// The cluster whose clone stands in for a blueprint.
+    pub preview: Option<String>,
 }
 
 /// The clusters that the user wants a new key for.

@@ -36,6 +36,8 @@ pub struct Owner {
     pub cluster: Text,
     pub id: ItemId,
     pub relies_on_key: bool,
+    /// The clone that it was generated in.
+    pub package: Option<Box<str>>,
     pub fingerprint: u64,
     /// For a generated key, its public keys, oldest first.
     pub public_keys: Vec<String>,
@@ -57,6 +59,7 @@ impl Summary for Marks {
                 cluster: cluster.into(),
                 id: ItemId::stored(id),
                 relies_on_key: get(annotation::KEY).is_some(),
+                package: get(annotation::PACKAGE).map(Box::from),
                 fingerprint: fingerprint(object),
                 public_keys: if id == ItemId::KEY.as_str() {
                     public_keys(object)

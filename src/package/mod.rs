@@ -7,6 +7,7 @@ mod index;
 mod inputs;
 mod invocation;
 mod kinds;
+mod kptfile;
 mod marks;
 mod nested;
 mod predecessor;
@@ -18,6 +19,7 @@ pub use self::disk::{Disk, File};
 pub use self::index::{Found, Package, PackageSource};
 pub use self::invocation::{Invocation, NewKeys, Purpose};
 pub use self::kinds::declares_infrastructure;
+pub use self::kptfile::{BLUEPRINT_NAME, CONTEXT_KEYS, FUNCTION_NAME, Function, PACKAGE_CONTEXT};
 pub use self::marks::{
     CONFIG_API_VERSION, CONFIG_KIND, GroupKind, Item, STAGED_FOR, fingerprint, is_config,
     is_listing, public_keys,

@@ -21,6 +21,8 @@ pub enum State {
 
 pub struct Cluster {
     pub name: String,
+    /// The name of its package, if that is a clone.
+    pub package: Option<String>,
     /// In the order in which they apply.
     pub groups: Vec<String>,
     pub variables: Arc<Variables>,
@@ -63,6 +65,20 @@ impl Cluster {
 
     pub fn is_suspended(&self) -> bool {
         self.state == State::Suspended
+    }
+
+    /// Whether the hub syncs the package through a generated `kustomization.yaml`. A clone with inline
+    /// steps gets one only on request, since Config Sync fails on it.
+    pub fn needs_listing(&self) -> bool {
+        let delivery = self.layout.delivery;
+        delivery.has_listing
+            || (delivery.is_applied_whole && self.package.is_some() && self.hub.resources.is_some())
+    }
+
+    /// Whether that `kustomization.yaml` decides which of the user's files the hub gets.
+    pub fn hub_syncs_package(&self) -> bool {
+        self.layout.hub_syncs_package()
+            || (self.layout.delivery.is_applied_whole && self.needs_listing())
     }
 
     /// Whether the run can see the folders of the fleet repository. Without generated folders, a
@@ -136,6 +152,7 @@ impl Cluster {
         let secret_ref = SecretKeyReference { name: "edge-kubeconfig".into(), key: "value".into() };
         Cluster {
             name: "edge".into(),
+            package: None,
             groups: Vec::new(),
             variables: Arc::default(),
             output_patches: Arc::default(),

@@ -18,6 +18,8 @@ pub struct Fleet {
     pub secret_sources: BTreeSet<String>,
     pub allowances: Allowances,
     pub others: OtherConfigs,
+    /// Whether it has no cluster since only the package's clones will have one.
+    pub is_blueprint: bool,
     /// The file and index of each item that any config of the package reads.
     inputs: HashSet<(String, usize)>,
 }
@@ -35,13 +37,14 @@ pub struct Declarations {
     pub inputs: InputNames,
     pub allowances: Allowances,
     pub others: OtherConfigs,
+    pub is_blueprint: bool,
 }
 
 /// The items that configs name.
 #[derive(Default)]
 pub struct InputNames {
     pub secret_sources: BTreeSet<String>,
-    /// Those with Helm values.
+    /// Those with Helm values or variables.
     pub config_maps: BTreeSet<String>,
 }
 
@@ -105,6 +108,7 @@ impl Fleet {
             inputs: InputNames { mut secret_sources, config_maps },
             allowances,
             others,
+            is_blueprint,
         } = declared;
         for each in &clusters {
             secret_sources.extend(each.pending.secret_sources().map(str::to_owned));
@@ -119,7 +123,7 @@ impl Fleet {
             let found = own.union(of_others).flat_map(|name| package.inputs_named(kind, name));
             inputs.extend(found.map(|(_, item)| (item.path.clone(), item.index)));
         }
-        Fleet { clusters, secret_sources, allowances, others, inputs }
+        Fleet { clusters, secret_sources, allowances, others, is_blueprint, inputs }
     }
 
     pub fn each_cluster(&self) -> impl Iterator<Item = &Cluster> + Clone {

@@ -50,4 +50,6 @@ pub use self::step::{
 };
 pub use self::substitution_rule::check_patch;
 pub use self::sync::{Repository, Sync, SyncChange, Update};
-pub use self::variables::{CLUSTER_VARIABLE, Variable, Variables, next_reference};
+pub use self::variables::{
+    CLUSTER_VARIABLE, Variable, Variables, is_variable_name, next_reference,
+};

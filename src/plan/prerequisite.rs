@@ -6,7 +6,7 @@ use super::step::Operator;
 use crate::api::core::PULL_SECRET_TYPE;
 use crate::api::flux::{self, Decryption, Feature, KustomizationSpec, SourceReference, WATCH};
 use crate::api::meta::Spec;
-use crate::api::source;
+use crate::api::{azure, source};
 use crate::diagnostic::{ResourceRef, shell_word};
 
 /// The name that is suggested for the Kustomization that syncs the package.
@@ -54,6 +54,10 @@ pub enum Prerequisite {
         cluster: String,
     },
     Operator(Operator),
+    ManagedCluster {
+        namespace: String,
+        name: String,
+    },
     /// Not on the hub, but in the cluster's repository.
     RootFolder(RootFolder),
     Source(SourceReference),
@@ -117,6 +121,9 @@ impl fmt::Display for Prerequisite {
             Self::Provisioner { namespace, name, cluster } => {
                 write!(f, "Kustomization {namespace}/{name}, which provisions {cluster}")
             }
+            Self::ManagedCluster { namespace, name } => {
+                write!(f, "ManagedCluster {namespace}/{name}, which owns the Azure objects")
+            }
             Self::Flux(feature) => feature.fmt(f),
             Self::Operator(operator) => f.write_str(operator.description),
             Self::RootFolder(RootFolder { url, path, .. }) => {
@@ -159,6 +166,9 @@ impl Prerequisite {
             }
             Self::Provisioner { namespace, name, .. } => {
                 (kustomize, kustomization, namespace, name)
+            }
+            Self::ManagedCluster { namespace, name } => {
+                (azure::MANAGED_CLUSTER_API_VERSION, azure::MANAGED_CLUSTER, namespace, name)
             }
             Self::PackageSync { namespace, .. } => {
                 (kustomize, kustomization, namespace, PACKAGE_SYNC)
@@ -244,6 +254,7 @@ impl Prerequisite {
             }
             Self::KubeconfigConfigMap { .. }
             | Self::Provisioner { .. }
+            | Self::ManagedCluster { .. }
             | Self::Flux(_)
             | Self::Operator(_)
             | Self::RootFolder(_)

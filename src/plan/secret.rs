@@ -56,22 +56,25 @@ pub struct Input {
     pub secret: String,
     pub field: FieldPath,
     /// For each value that is needed, the keys that may hold it.
-    pub values: &'static [&'static [&'static str]],
+    pub values: Vec<Vec<String>>,
 }
 
 pub struct Built {
-    pub value: Plaintext,
+    /// One for each of the recipe's `keys`.
+    pub values: Vec<Plaintext>,
     /// The value of the recipe's `derived_annotation`.
     pub annotation: String,
 }
 
 type Build = dyn Fn(&[&Plaintext]) -> Result<Built, Vec<Diagnostic>> + Send + Sync;
 
-/// How to build the one value of a Secret from the values of others.
+/// How to build the values of a Secret from the values of others.
 pub struct Recipe {
-    pub key: String,
+    pub keys: Vec<String>,
     pub inputs: Vec<Input>,
-    /// Everything else that the value depends on.
+    /// Whether an input may be a password, whose digest would let anyone test guesses.
+    pub is_guessable: bool,
+    /// Everything else that the values depend on.
     pub settings: String,
     /// An annotation that is derived from the value.
     pub derived_annotation: Option<&'static str>,

@@ -47,6 +47,8 @@ pub enum Capability {
     EarlySecrets(String),
     Crd(GroupKind),
     HubOperator(Operator),
+    /// Azure Service Operator's object for the cluster, in the namespace of the steps.
+    ManagedCluster(String),
 }
 
 /// An operator that the hub has to run.

@@ -50,6 +50,11 @@ enum Dialect {
     HelmValues,
 }
 
+pub fn is_variable_name(name: &str) -> bool {
+    name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
+        && name.starts_with(|c: char| !c.is_ascii_digit())
+}
+
 /// The next `{vars.NAME}` as the text before it, the name, and the text after it.
 pub fn next_reference(text: &str) -> Option<(&str, &str, &str)> {
     next_placeholder(text, Dialect::Variables)

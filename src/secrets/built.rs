@@ -4,6 +4,7 @@
 use sha2::{Digest, Sha256};
 
 use super::inspect::decoded;
+use super::public_fields;
 use super::sealer::{self, SET_KEY, Sealer};
 use super::secret_sources::{IN_CONFIG, Original, SecretSource, SecretSources};
 use super::sops::{self, Value};
@@ -17,6 +18,9 @@ use crate::plan::{Cluster, Input, Plaintext, Recipe, Secret};
 use crate::yaml::Node;
 
 type Errors = Vec<Diagnostic>;
+
+/// It equals no digest, so such an input counts as changed whenever its ciphertext has.
+const NO_DIGEST: &str = "-";
 
 /// An input together with its secret source.
 struct ResolvedInput<'s> {
@@ -43,7 +47,7 @@ impl Previous {
     ) -> Option<Previous> {
         let identity = secret.identity();
         let mut items = sealer.package.generated_for(&cluster.name).map(|(_, item)| item);
-        let previous =
+        let mut previous =
             match items.find(|item| item.id().is_some_and(|id| id.is_of_secret(&identity))) {
                 Some(item) => Previous { sealed: item.object(), file: Some(item.location()) },
                 None => {
@@ -52,6 +56,7 @@ impl Previous {
                     Previous { sealed: sealed.clone(), file: None }
                 }
             };
+        previous.sealed = public_fields::without(previous.sealed);
         let sealed = &previous.sealed;
         let is_outdated_example = is_sealed_to_examples(sealed) && !are_examples(recipients);
         let is_intact = sealed.is_sealed()
@@ -128,7 +133,6 @@ impl Digests {
     }
 }
 
-/// Certificates and private keys cannot be guessed, so their digest reveals nothing.
 fn digest<'b>(parts: impl IntoIterator<Item = &'b [u8]>) -> String {
     let mut hash = Sha256::new();
     for part in parts {
@@ -209,12 +213,18 @@ fn build(
         all(inputs.iter().map(|input| input.values(sealer))).map_err(prefer_rotation_error)?;
     let built = (recipe.build)(&values.iter().flatten().collect::<Vec<_>>())?;
     for (input, values) in inputs.iter().zip(&values) {
-        digests.inputs.push((input.sealed_digest(), digest(values.iter().map(Plaintext::expose))));
+        let clear = if recipe.is_guessable {
+            NO_DIGEST.to_owned()
+        } else {
+            digest(values.iter().map(Plaintext::expose))
+        };
+        digests.inputs.push((input.sealed_digest(), clear));
     }
     let derived = recipe.derived_annotation.map(|key| (key, built.annotation.as_str()));
     let object = digests.annotate(secret, derived);
-    let mut values =
-        vec![Value { section: "stringData", key: recipe.key.clone(), text: built.value }];
+    let value =
+        |(key, text): (&String, Plaintext)| Value { section: "stringData", key: key.clone(), text };
+    let mut values = recipe.keys.iter().zip(built.values).map(value).collect();
     sealer.seal(object, &mut values, recipients, &secret.field, "").map_err(|error| vec![error])
 }
 
@@ -229,9 +239,9 @@ fn all<T>(results: impl Iterator<Item = Result<T, Errors>>) -> Result<Vec<T>, Er
 
 impl<'s> ResolvedInput<'s> {
     fn new(input: &'s Input, source: &'s SecretSource) -> Result<Self, Errors> {
-        let entry = |choices: &&[&str]| {
+        let entry = |choices: &Vec<String>| {
             // If both sections have a key, Kubernetes uses the later one, `stringData`.
-            let find = |choice: &&str| {
+            let find = |choice: &String| {
                 sops::entries(&source.sealed).filter(|(_, key, _)| key == choice).last()
             };
             choices.iter().find_map(find).map(|(section, key, _)| (section, key)).ok_or_else(|| {
@@ -260,11 +270,11 @@ impl<'s> ResolvedInput<'s> {
             Original::Clear(values) => values,
             Original::Sealed(sealed) => &sealer.decrypt(sealed).map_err(|reason| {
                 let alternative = if self.source.file == IN_CONFIG {
-"give `bootstrap-cluster seal CONFIG` the Secret's file in clear".to_owned()
-} else {
-format!("run `sops decrypt -i {file}` in the package's folder and render again before you commit, which seals it")
-};
-let remedy = format!("{SET_KEY}, or {alternative}");
+                    "give `bootstrap-cluster seal CONFIG` the Secret's file in clear".to_owned()
+                } else {
+                    format!("run `sops decrypt -i {file}` in the package's folder and render again before you commit, which seals it")
+                };
+                let remedy = format!("{SET_KEY}, or {alternative}");
                 error(format!("this Secret has to be built from {file}, but {reason}"), &remedy)
             })?,
         };

@@ -3,10 +3,10 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::inspect::{decoded, has_key};
+use super::inspect::decoded;
 use super::sealer::{self, RECIPIENTS_FIELD};
 use super::secret_sources::{IN_CONFIG, Original, SecretSource, SecretSources};
-use super::{keyring, sops};
+use super::{keyring, public_fields, sops};
 use crate::api::meta::{ObjectMeta, Resource};
 use crate::api::secret_values::COPIES_OF_OBJECT;
 use crate::api::sops::KeyGroups;
@@ -20,14 +20,6 @@ use crate::plan::key::is_sealed_to_examples;
 use crate::plan::{Cluster, Origin, PublicField, RequiredKeys, Secret};
 use crate::yaml::Node;
 
-/// The other ways in which a `sops` block can say what is encrypted. Only one may be set.
-const SELECTORS: [&str; 5] = [
-    "unencrypted_suffix",
-    "encrypted_suffix",
-    "unencrypted_regex",
-    "unencrypted_comment_regex",
-    "encrypted_comment_regex",
-];
 /// Labels and annotations that say how the secret source itself is stored or managed.
 const NOT_INHERITED: [&str; 9] = [
     annotation::PREFIX,
@@ -127,35 +119,8 @@ fn copy_of(
             "add it",
         ));
     }
-    let copy = copy.to_node();
-    let sealed_keys: Vec<&str> = sops::entries(&source.sealed)
-        .filter(|(.., value)| value.text().is_empty() || sops::is_ciphertext(value))
-        .map(|(_, key, _)| key)
-        .collect();
-    let mut regex = sops::VALUES_REGEX.to_owned();
-    if !public_fields.is_empty()
-        || sealed_keys.len() < keys.len()
-        || sops::SECTIONS.iter().any(|section| has_key(&copy, section))
-    {
-        // The regex matches any element of a path, so it can select just the sealed keys.
-        if let Some(key) =
-            sealed_keys.iter().find(|key| has_key(&copy, key) || sops::SECTIONS.contains(key))
-        {
-            let cause =
-                format!("sops cannot distinguish the key `{key}` from the field with that name");
-            return Err(error(cause, "remove it from the Secret"));
-        }
-        regex = format!("^({})$", sealed_keys.join("|").replace('.', "\\."));
-    }
-    let mut copy = sops::with_ciphertext_of(&source.sealed, copy);
-    let mut block = copy.remove("sops").unwrap_or_default();
-    for field in public_fields {
-        copy.entry("stringData").set(field.key.clone(), &field.value);
-    }
-    block.retain(|key, _| !SELECTORS.contains(&key));
-    block.set("encrypted_regex", regex);
-    copy.set("sops", block);
-    Ok(copy)
+    public_fields::join(&source.sealed, copy.to_node(), &public_fields)
+        .map_err(|error| error.at(secret.field.key("seal")))
 }
 
 /// An unset shell variable leaves an empty value. sops does not encrypt one, so it needs no key to see.

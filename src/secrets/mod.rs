@@ -9,6 +9,7 @@ mod key_order;
 mod keyring;
 mod locked;
 mod open;
+mod public_fields;
 mod readers_record;
 mod ring;
 mod rotation;
@@ -19,6 +20,7 @@ mod secret_sources;
 mod sops;
 pub mod sops_config;
 mod stored_key;
+pub mod version;
 
 pub use self::embed::{Embedding, SecretFile, embed};
 pub use self::key::check_new_key;

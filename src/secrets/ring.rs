@@ -37,6 +37,7 @@ pub(super) fn seal(
 
     stored_key::check_origin(stored, sealer.package)?;
     stored_key::check_intact(stored)?;
+    stored_key::check_unmixed(stored, sealer.keyring)?;
     if stored.public_keys.len() > ring.length {
         let generation = stored.public_keys.len() - ring.extra_keys;
         let cause =

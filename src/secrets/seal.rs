@@ -2,12 +2,12 @@
 
 use super::key::{self, ClusterKey};
 use super::secret_sources::SecretSources;
-use super::{built, copy, ring, sops_config, stored_key};
+use super::{built, copy, public_fields, ring, sealer, sops, sops_config, stored_key};
 use crate::api::views::KustomizationView;
 use crate::diagnostic::{Diagnostic, FieldPath};
 use crate::krm;
-use crate::layout::{self, ItemId, annotation};
-use crate::plan::{Cluster, Content, Destination, Origin, PendingItem, PlannedCluster};
+use crate::layout::{self, ItemId, Role, annotation};
+use crate::plan::{Cluster, Content, Destination, Origin, PendingItem, PlannedCluster, Secret};
 use crate::yaml::Node;
 
 /// An item that has no secret in clear. Only this module can create one.
@@ -82,6 +82,11 @@ pub fn seal(
         krm::annotation::set(&mut item.object, annotation::CLUSTER, &cluster.name);
         krm::annotation::set(&mut item.object, annotation::ID, item.id.as_str());
     }
+    let first_on_hub =
+        items.iter_mut().find(|item| matches!(item.id.role(), Role::StepKustomization { .. }));
+    if let (Some(item), Some(package)) = (first_on_hub, &cluster.package) {
+        krm::annotation::set(&mut item.object, annotation::PACKAGE, package);
+    }
     SealedCluster { items, public_keys: key.public_keys }
 }
 
@@ -107,9 +112,22 @@ fn object_of(
     match &secret.origin {
         Origin::Generate { .. } if is_stored_key(item) => key.sealed.clone(),
         Origin::Generate { ring, .. } => Some(ring::update_of(key.sealed.as_ref()?, secret, ring)),
-        Origin::Build(recipe) => built::object(secret, recipe, cluster, sources, diagnostics),
+        Origin::Build(recipe) => {
+            let built = built::object(secret, recipe, cluster, sources, diagnostics)?;
+            with_public_fields(built, secret).map_err(|error| diagnostics.push(error)).ok()
+        }
         _ => copy::object(secret, cluster, sources, diagnostics),
     }
+}
+
+fn with_public_fields(built: Node, secret: &Secret) -> Result<Node, Diagnostic> {
+    let keys: Vec<&str> = sops::entries(&built).map(|(_, key, _)| key).collect();
+    let fields = secret.public_fields(&keys, |_| false)?;
+    if fields.is_empty() {
+        return Ok(built);
+    }
+    public_fields::join(&built, sealer::without_values(built.clone()), &fields)
+        .map_err(|error| error.at(&secret.field))
 }
 
 /// The step that updates a key has only a copy of its ciphertext.

@@ -20,7 +20,7 @@ const EXAMPLE_RECIPIENT: Code = Code::error("example-recipient");
 
 pub struct Sealer<'p> {
     pub(super) package: &'p Package<'p>,
-    keyring: &'p Keyring,
+    pub(super) keyring: &'p Keyring,
     now: String,
     pub(super) locked: LockedFiles,
 }
@@ -46,7 +46,7 @@ pub fn check_possible(
 ) -> Result<(), Diagnostic> {
     if !host.keeps_output {
         let cause = "this needs new ciphertext, which would change on every kustomize build";
-        let remedy = "add it to the config with `bootstrap-cluster seal CONFIG [SECRET_FILE...]`, or write the files with `bootstrap-cluster render DIR`";
+        let remedy = "add it to the config with `bootstrap-cluster seal DIR [SECRET_FILE...]`, on the folder that you build, or write the files with `bootstrap-cluster render DIR`";
         return Err(Diagnostic::new(Code::UNSUPPORTED, cause, remedy).at(field));
     }
     if recipients.is_empty() {

@@ -7,10 +7,12 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::inspect::{check_sealed, clear_values, decoded, prepare_for_sealing};
 use super::sealer::{self, Sealer};
-use super::sops::Value;
+use super::sops::{self, Value};
+use super::version;
 use crate::api::secret_values;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
-use crate::krm::annotation;
+use crate::krm::{ObjectExt, annotation};
+use crate::layout::SEALED_VERSIONS;
 use crate::package::{Found, Item, NewItem, WriteOrder};
 use crate::plan::{Cluster, Fleet, Secret};
 use crate::yaml::Node;
@@ -218,14 +220,28 @@ impl<'p> SecretSources<'p> {
     /// Checks a sealed Secret. A key, if the run has one, shows what the lengths cannot.
     fn check(&self, sealed: &Node) -> Result<(), Diagnostic> {
         check_sealed(sealed)?;
-        if sealed["data"].entries().is_empty() {
-            return Ok(());
-        }
-        let values = self.sealer.decrypt(sealed).unwrap_or_default();
+        let values = match sops::open_each(sealed, self.sealer.keyring) {
+            Ok(values) => {
+                values.into_iter().collect::<Result<_, _>>().map_err(|reason| mixed(&reason))?
+            }
+            Err(_) if self.differs_from_blueprint(sealed) => {
+                return Err(mixed("it has the blueprint's MAC, with other values or keys"));
+            }
+            Err(_) => Vec::new(),
+        };
         match values.iter().find(|value| decoded(value).is_none()) {
             Some(value) => Err(secret_values::not_base64(&value.key)),
             None => Ok(()),
         }
+    }
+
+    fn differs_from_blueprint(&self, sealed: &Node) -> bool {
+        let package = self.sealer.package;
+        // The blueprint itself renews the record.
+        package.clusters().next().is_some()
+            && package.in_file(SEALED_VERSIONS).any(|(_, item)| {
+                version::is_mixed(sealed, item.object()["data"][sealed.name()].text())
+            })
     }
 
     fn rewrite(&mut self, (position, item): Found<'p>, sealed: &Node) {
@@ -238,4 +254,10 @@ impl<'p> SecretSources<'p> {
         };
         self.rewritten.entry(&item.path).or_default().push((position, new));
     }
+}
+
+fn mixed(reason: &str) -> Diagnostic {
+    let cause = format!("a merge seems to have mixed two versions of this Secret, since {reason}");
+    let remedy = "take the whole file from one side; before an upgrade, put the blueprint's new file into the clone, or give the clone's own Secret another name";
+    Diagnostic::new(Code::INVALID_SECRET, cause, remedy)
 }

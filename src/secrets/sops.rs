@@ -117,6 +117,11 @@ fn wrap_key(data_key: &[u8], recipient: &str) -> Result<String> {
 /// The values in clear, or the reason why they cannot be decrypted. Like Flux, it checks each value's tag but not the file's MAC,
 /// which other tools break by rewriting the file.
 pub fn decrypt(sealed: &Node, keyring: &Keyring) -> Result<Vec<Value>, String> {
+    open_each(sealed, keyring)?.into_iter().collect()
+}
+
+/// Like [`decrypt`], with the outcome for each value once the data key is known.
+pub fn open_each(sealed: &Node, keyring: &Keyring) -> Result<Vec<Result<Value, String>>, String> {
     if key_groups(sealed).len() > 1 {
         return Err(
             "its key is split over several key groups, which only sops can combine".to_owned()
@@ -139,7 +144,7 @@ pub fn decrypt(sealed: &Node, keyring: &Keyring) -> Result<Vec<Value>, String> {
         let text = text.ok_or_else(|| format!("its value `{key}` is damaged"))?;
         Ok(Value { section, key: key.to_owned(), text: Plaintext::new(text) })
     };
-    entries(sealed).map(open).collect()
+    Ok(entries(sealed).map(open).collect())
 }
 
 fn decrypt_value(cipher: &Cipher, text: &str, context: &str) -> Option<Vec<u8>> {

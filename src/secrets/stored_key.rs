@@ -1,6 +1,7 @@
 //! Refuses a stored key that must not be used, and notices one that is lost.
 
-use super::sops;
+use super::keyring::{self, Keyring};
+use super::sops::{self, Value};
 use crate::api::names::short_hash;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::krm::ObjectExt;
@@ -49,6 +50,20 @@ pub(super) fn check_intact(key: &StoredKey) -> Result<(), Diagnostic> {
     };
     let remedy = "restore the file from Git, and do not commit it as it is";
     Err(error(key, Code::LOST_KEY, cause, remedy))
+}
+
+/// Fails if a merge has mixed two versions of it. Only a private key can show that.
+pub(super) fn check_unmixed(key: &StoredKey, keyring: &Keyring) -> Result<(), Diagnostic> {
+    let is_named = |value: &Result<Value, String>| {
+        value.as_ref().is_ok_and(|value| {
+            keyring::public_keys(&value.text).iter().any(|public| key.public_keys.contains(public))
+        })
+    };
+    if sops::open_each(&key.sealed, keyring).unwrap_or_default().iter().all(is_named) {
+        return Ok(());
+    }
+    let cause = "the generated key is damaged, as when a merge mixes two versions of it";
+    Err(error(key, Code::LOST_KEY, cause, "restore the version that the cluster has from Git"))
 }
 
 /// For a cluster without a stored key: fails if the package shows that it had one, unless the user

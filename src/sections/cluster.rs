@@ -55,6 +55,7 @@ pub fn resolve(
     };
     Cluster {
         name: config.name.clone(),
+        package: config.package.clone(),
         groups: config.groups.clone(),
         variables: Arc::clone(&config.variables),
         output_patches: Arc::clone(&config.output_patches),

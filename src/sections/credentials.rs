@@ -127,11 +127,9 @@ impl SecretUsage {
                 .map(|key| pair(key, &key.replace(['.', '-'], "_")))
                 .collect(),
             None => self.default_keys.iter().map(|(new, old)| pair(new, old)).collect(),
-            Some(Keys::List(keys)) => keys.iter().map(|key| pair(key, key)).collect(),
-            Some(Keys::Map(keys)) => keys.iter().map(|(new, old)| pair(new, old)).collect(),
+            Some(keys) => keys.pairs(),
         };
         pairs.sort();
-        pairs.dedup();
         let error = |cause: &str, remedy: &str| {
             Err(Diagnostic::new(Code::INVALID_FIELD, cause, remedy).at(field.key("keys")))
         };

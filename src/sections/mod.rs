@@ -24,4 +24,4 @@ mod table;
 #[cfg(test)]
 mod testing;
 
-pub use table::{Sections, plan, removal_notes, take_inventory};
+pub use table::{Sections, plan, plan_as_present, removal_notes, take_inventory};

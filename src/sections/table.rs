@@ -10,8 +10,9 @@ use crate::config::checked::find_rule;
 use crate::config::rules::Rule;
 use crate::config::{self, ClusterConfig, SectionTable};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::layout::Part;
 use crate::package::{Difference, Package};
-use crate::plan::{Cluster, Contribution, Generated, Inventory, Plan};
+use crate::plan::{Cluster, Contribution, Generated, Inventory, Plan, State};
 use crate::yaml::Node;
 
 /// The section of a config that has none.
@@ -136,11 +137,29 @@ fn check_default_section(
 
 /// Plans every section of one cluster.
 pub fn plan(
+    config: &ClusterConfig<Sections>,
+    package: &Package<'_>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Plan {
+    let convention = config.sections.convention(&config.cluster);
+    let cluster = cluster::resolve(&config.cluster, convention, diagnostics);
+    plan_sections(cluster, config, package, diagnostics)
+}
+
+/// What a retired cluster would get if it were present. Its mistakes no longer matter.
+pub fn plan_as_present(config: &ClusterConfig<Sections>, package: &Package<'_>) -> Plan {
+    let convention = config.sections.convention(&config.cluster);
+    let retired = cluster::resolve(&config.cluster, convention, &mut Vec::new());
+    let cluster = Cluster { state: State::Present, part: Part::All, ..retired };
+    plan_sections(cluster, config, package, &mut Vec::new())
+}
+
+fn plan_sections(
+    cluster: Cluster,
     ClusterConfig { cluster: config, sections }: &ClusterConfig<Sections>,
     package: &Package<'_>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Plan {
-    let cluster = cluster::resolve(config, sections.convention(config), diagnostics);
     if let [first, second, ..] = sections.flux_managers()[..] {
         let cause = format!("`{second}` and `{first}` both install Flux");
         diagnostics

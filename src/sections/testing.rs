@@ -14,7 +14,7 @@ pub const FLEET: &str = "fleet: {url: 'https://example.com/fleet.git'}\n";
 pub fn plan_with(spec: &str, files: &[(&str, &str)]) -> (Plan, Vec<Diagnostic>) {
     let package = Package::of_files(files);
     let mut diagnostics = Vec::new();
-    let fleet = load::<Sections>(vec![config(spec)], &package, &mut diagnostics);
+    let fleet = load::<Sections>(vec![config(spec)], &package, None, &mut diagnostics);
     let config = &fleet.unwrap_or_else(|| panic!("{diagnostics:?}")).clusters[0];
     let plan = plan(config, &package, &mut diagnostics);
     let diagnostics = plan.cluster.locate_all(diagnostics);

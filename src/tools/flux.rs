@@ -4,20 +4,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 
-use super::program::Program;
+use super::program::{OFFLINE, Program};
 use crate::api::flux::NAMESPACE;
 use crate::api::source::OciReference;
 use crate::api::version::newest;
 use crate::plan::Artifact;
-
-/// With these, kustomize fetches no URL that a build has overlooked. No server has port 0.
-const OFFLINE: [(&str, &str); 5] = [
-    ("GIT_ALLOW_PROTOCOL", "none"),
-    ("HTTP_PROXY", "http://127.0.0.1:0"),
-    ("HTTPS_PROXY", "http://127.0.0.1:0"),
-    ("NO_PROXY", ""),
-    ("no_proxy", ""),
-];
 
 pub struct Flux(Program);
 

@@ -5,6 +5,7 @@ mod git;
 mod helm;
 mod key_command;
 mod kubectl;
+pub mod kustomize;
 mod program;
 mod sops;
 

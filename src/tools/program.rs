@@ -8,6 +8,15 @@ use std::thread;
 use anyhow::{Context, Result, bail};
 use regex_lite::Regex;
 
+/// With these, kustomize fetches no URL that a build has overlooked. No server has port 0.
+pub const OFFLINE: [(&str, &str); 5] = [
+    ("GIT_ALLOW_PROTOCOL", "none"),
+    ("HTTP_PROXY", "http://127.0.0.1:0"),
+    ("HTTPS_PROXY", "http://127.0.0.1:0"),
+    ("NO_PROXY", ""),
+    ("no_proxy", ""),
+];
+
 pub struct Program {
     name: &'static str,
     /// The major and the minor version. Both are 0 if they are not known.

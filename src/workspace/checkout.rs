@@ -98,7 +98,7 @@ impl Checkout {
                 .any(|trace| self.root.join(folder).join(trace).exists())
         };
         let has_moved = is_rendered_in(&declared) && !is_rendered_in(folder);
-        if !has_moved && !cluster.layout.delivery.has_cluster_folder {
+        if !has_moved && !cluster.layout.delivery.has_cluster_folder && cluster.package.is_none() {
             return None;
         }
         let [declared, folder] =
@@ -113,12 +113,16 @@ impl Checkout {
                 format!("keep the config in `{declared}` or below it, or move the whole package"),
             )
         } else {
+            // Porch keeps a clone below its Repository's `directory`.
+            let directory = cluster.package.as_ref().and_then(|name| folder.strip_suffix(name));
+            let wanted =
+                directory.map_or(folder.to_owned(), |directory| format!("{directory}{{package}}"));
             Diagnostic::new(
                 Code::UNVERIFIED_PATH,
                 format!(
                     "the package is in `{folder}` of this repository, so Flux will not find its files in `{declared}`"
                 ),
-                format!("set this field to `{folder}`, or move the package"),
+                format!("set this field to `{wanted}`, or move the package"),
             )
         };
         Some(cluster.locate(found.at("fleet.path")))

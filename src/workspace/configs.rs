@@ -6,10 +6,11 @@ use rayon::prelude::*;
 
 use super::recognise;
 use super::scan::Folder;
+use super::walk::File;
 use crate::config::ConfigInput;
 use crate::diagnostic::{Code, Diagnostic, SourceMap};
-use crate::krm::Identity;
-use crate::package::is_config;
+use crate::krm::{Identity, annotation, path};
+use crate::package::{Function, is_config};
 use crate::yaml::{self, Node, ReadError};
 
 /// Each document of a file, as a config whose errors can be located.
@@ -58,10 +59,37 @@ impl Folder {
                 is_config(&Identity::of(&config.object)) && keep(file, &config.object)
             }));
         }
+        for kptfile in self.files.iter().filter(|file| path::file_name(&file.path) == path::KPTFILE)
+        {
+            let short_forms = self.short_forms_of(kptfile).into_iter();
+            configs.extend(short_forms.filter(|config| keep(&kptfile.path, &config.object)));
+        }
         // If there are other configs, one that is a kustomize plugin is left to kustomize.
-
         if !configs.iter().all(ConfigInput::is_plugin) {
             configs.retain(|config| !config.is_plugin());
+        }
+        configs
+    }
+
+    /// The ConfigMaps that the Kptfile's pipeline gives to this function.
+    fn short_forms_of(&self, kptfile: &File) -> Vec<ConfigInput> {
+        let object = yaml::parse(&kptfile.text).unwrap_or_default();
+        let mut configs: Vec<ConfigInput> = Vec::new();
+        for function in Function::mutators(&object).chain(Function::validators(&object)) {
+            let in_file = function.config_path().and_then(|file| {
+                let file = self.file(&path::join(path::folder(&kptfile.path), file))?;
+                documents_of(&file.path, &file.text).ok()?.pop()
+            });
+            let inline = function.inline_config().map(|mut object| {
+                annotation::set(&mut object, annotation::PATH, &kptfile.path);
+                ConfigInput { object, source: None }
+            });
+            if let Some(config) = in_file.or(inline)
+                && function.has_short_form(&config.object)
+                && configs.iter().all(|known| known.object != config.object)
+            {
+                configs.push(config);
+            }
         }
         configs
     }

@@ -54,6 +54,16 @@ impl Folder {
         };
         Package::new(items, source)
     }
+
+    /// A package whose items come from elsewhere, and which reads this folder only on request.
+    pub fn around<'f>(&'f self, checkout: Option<&'f Checkout>) -> PackageSource<'f> {
+        let files = self.files.iter().map(|file| &file.path).chain(&self.unread);
+        PackageSource {
+            unread_files: files.cloned().collect(),
+            disk: Box::new(PackageDisk::new(&self.root, checkout)),
+            ..PackageSource::default()
+        }
+    }
 }
 
 enum FileError {

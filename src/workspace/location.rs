@@ -113,7 +113,7 @@ impl Locator {
 }
 
 /// Whether a cluster that the config names has been rendered into `folder`.
-fn has_clusters_of(config: &Node, folder: &Path) -> bool {
+pub(super) fn has_clusters_of(config: &Node, folder: &Path) -> bool {
     let spec = &config["spec"];
     let entries = spec["clusters"].items().iter().chain([&spec["cluster"], &config["metadata"]]);
     let names = entries.filter_map(|entry| entry.as_str().or(entry["name"].as_str()));

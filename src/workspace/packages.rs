@@ -7,8 +7,10 @@ use std::sync::Mutex;
 use anyhow::{Context, Result, ensure};
 
 use super::checkout::Checkout;
-use super::location::Locator;
+use super::kustomization;
+use super::location::{Locator, has_clusters_of};
 use super::lock::Lock;
+use super::plugins::Plugin;
 use super::scan::Folder;
 use crate::config::ConfigInput;
 use crate::diagnostic::Diagnostic;
@@ -23,6 +25,8 @@ pub struct Workspace {
     pub bytes: u64,
     /// The folder of each package. One may be above `start`.
     pub packages: BTreeSet<PathBuf>,
+    /// The configs that kustomize renders, which belong to no package.
+    pub plugins: Vec<Plugin>,
     start_folder: Mutex<Option<Folder>>,
     /// The configs of one file, which stand in for those of the package.
     chosen_configs: Option<Vec<ConfigInput>>,
@@ -39,7 +43,8 @@ impl Workspace {
             let lock = Lock::take(&locked);
             let folder = Folder::read(&start)?;
             let locator = Locator::new(Checkout::around(&start));
-            let packages = packages_of(&folder, &locator);
+            let plugins = plugins_of(&folder, &locator);
+            let packages = packages_of(&folder, &plugins, &locator);
             match packages.first().filter(|outermost| !outermost.starts_with(&locked)) {
                 Some(outermost) => locked.clone_from(outermost),
                 None => {
@@ -48,6 +53,7 @@ impl Workspace {
                         locator,
                         bytes: folder.bytes,
                         packages,
+                        plugins,
                         start_folder: Mutex::new(Some(folder)),
                         chosen_configs: None,
                         lock,
@@ -68,10 +74,25 @@ impl Workspace {
             locator,
             bytes: folder.bytes,
             packages: BTreeSet::from([folder.root.clone()]),
+            plugins: Vec::new(),
             chosen_configs: Some(configs.to_vec()),
             lock: Lock::take(&folder.root),
             start_folder: Mutex::new(Some(folder)),
         }))
+    }
+
+    /// Only what kustomize builds with this entry.
+    pub fn of_plugin(plugin: Plugin) -> Workspace {
+        Workspace {
+            start: plugin.folder.clone(),
+            locator: Locator::new(Checkout::around(&plugin.folder)),
+            bytes: 0,
+            packages: BTreeSet::new(),
+            chosen_configs: None,
+            lock: Lock::take(&plugin.folder),
+            start_folder: Mutex::new(None),
+            plugins: vec![plugin],
+        }
     }
 
     /// The files of that package, without a lock.
@@ -117,7 +138,9 @@ impl Workspace {
         }
         let start = if self.start.starts_with(&folder.root) { &folder.root } else { &self.start };
         folder.configs(|file, config| {
-            self.locator.package_of(&folder.root.join(file), config, start) == folder.root
+            let file = folder.root.join(file);
+            !is_for_kustomize(&file, &self.plugins)
+                && self.locator.package_of(&file, config, start) == folder.root
         })
     }
 
@@ -139,14 +162,33 @@ impl Workspace {
     }
 }
 
-fn packages_of(folder: &Folder, locator: &Locator) -> BTreeSet<PathBuf> {
+fn is_for_kustomize(file: &Path, plugins: &[Plugin]) -> bool {
+    plugins.iter().any(|plugin| plugin.claims(file))
+}
+
+/// A build of a config that is also rendered is only a preview.
+fn plugins_of(folder: &Folder, locator: &Locator) -> Vec<Plugin> {
+    let is_rendered = |file: &PathBuf| {
+        let configs = kustomization::objects_in(file).unwrap_or_default();
+        configs
+            .iter()
+            .any(|config| has_clusters_of(config, locator.package_of(file, config, &folder.root)))
+    };
+    let mut plugins = Plugin::all_for(folder, locator.checkout.as_ref());
+    plugins.retain(|plugin| !plugin.files.iter().any(is_rendered));
+    plugins
+}
+
+fn packages_of(folder: &Folder, plugins: &[Plugin], locator: &Locator) -> BTreeSet<PathBuf> {
     let mut packages = BTreeSet::new();
     folder.configs(|file, config| {
-        packages
-            .insert(locator.package_of(&folder.root.join(file), config, &folder.root).to_owned());
+        let file = folder.root.join(file);
+        if !is_for_kustomize(&file, plugins) {
+            packages.insert(locator.package_of(&file, config, &folder.root).to_owned());
+        }
         false
     });
-    if packages.is_empty() {
+    if packages.is_empty() && plugins.is_empty() {
         packages.extend(locator.rendered_around(&folder.root).map(Path::to_owned));
     }
     packages

@@ -194,3 +194,11 @@ fn aks_can_sync_another_repository() {
     assert_eq!(spec["kustomizations"]["a"]["path"], "./overlays/dev");
     fleet.generated("Secret", spec["gitRepository"]["localAuthRef"].as_str().unwrap());
 }
+
+#[test]
+fn the_hub_needs_the_managed_cluster_unless_an_id_names_the_owner() {
+    let fleet = Fleet::new(&format!("aks: {{{APP}}}"));
+    assert!(fleet.render().stdout.contains("- ManagedCluster flux-system/edge-01"));
+    fleet.set(&format!("aks: {{owner: {{armId: {ARM_ID}/edge}}}}"));
+    assert!(!fleet.explain("fleet").succeeds().stdout.contains("ManagedCluster "));
+}

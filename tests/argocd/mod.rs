@@ -4,6 +4,7 @@ mod application;
 mod secrets;
 
 mod with_tools {
+    mod renamed_keys;
     mod servers;
 }
 

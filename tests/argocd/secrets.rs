@@ -172,3 +172,33 @@ mod with_tools {
         assert_eq!(built("cert-manager-copy-dns", &token), json!({"api-token": PASSWORD}));
     }
 }
+
+#[test]
+fn one_sealed_token_is_both_the_user_name_and_the_password() {
+    let repository = |url: &str| {
+        let auth = json!({"seal": "pat", "keys": {"username": "token", "password": "token"}});
+        json!({"argocd": {"repositories": [{"name": "apps", "url": url, "auth": auth}]}})
+    };
+    for delivery in ["folders", "inline"] {
+        let fleet = Fleet::new(repository("https://example.com/a.git"));
+        fleet
+            .set(json!({"delivery": delivery}))
+            .put_secret("pat", json!({"token": PASSWORD}))
+            .render();
+        fleet.assert_up_to_date();
+        // Neither a new URL nor a second run needs the key.
+        fleet.set(repository("https://example.com/b.git")).render();
+        fleet.assert_up_to_date();
+        assert_eq!(fleet.snapshot().files_containing("it's #1"), [""; 0]);
+    }
+}
+
+#[test]
+fn a_renamed_key_that_the_secret_source_lacks_is_refused() {
+    let fleet = Fleet::new(
+        "argocd: {repositories: [{name: a, url: 'https://example.com/a', auth: {seal: pat, keys: {password: tokn}}}]}",
+    );
+    fleet
+        .put_secret("pat", json!({"token": PASSWORD}))
+        .assert_refused(&[("auth.seal", "no key `tokn`")]);
+}

@@ -140,13 +140,16 @@ fn a_copied_key_is_refused() {
 fn mistakes_change_nothing_and_show_no_value() {
     let fleet = with_login();
     fleet.put("unused.yaml", &secret("", "unused", json!({"password": PASSWORD})));
-    fleet.write("token.txt", "hunter2").write("json.yaml", fleet.document(CONFIG).to_string());
+    fleet
+        .write("docs/README.md", "")
+        .write("token.txt", "hunter2")
+        .write("json.yaml", fleet.document(CONFIG).to_string());
     for (files, words) in [
         (&[CONFIG, "unused.yaml"][..], "does not use the Secret unused"),
         (&[CONFIG, "token.txt"], "must have only Secrets"),
         (&[CONFIG, "git.yaml", "git.yaml"], "given twice"),
         (&["git.yaml", CONFIG], "name the config first"),
-        (&["."], "is a folder"),
+        (&["docs"], "is a folder"),
         (&["json.yaml"], "block style"),
     ] {
         let output = fleet.refusal_of(fleet.seal(files));

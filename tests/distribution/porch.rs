@@ -1,4 +1,4 @@
-//! The blueprint's life under Porch, simulated with the kpt commands that Porch is built on.
+//! The blueprint as it is shipped, cloned with plain kpt. `hosts` replays Porch itself.
 
 use crate::support::command::Cmd;
 use crate::support::keys::AgeKey;
@@ -65,26 +65,6 @@ impl Repositories {
     }
 }
 
-#[track_caller]
-fn assert_generates_nothing(repo: &Repo, package: &str) {
-    let before = repo.snapshot();
-    let output = repo.kpt_render(package).succeeds();
-    output.assert_stderr_has("Nothing is generated").assert_stderr_has("`example`");
-    assert_eq!(repo.snapshot().paths(), before.paths());
-}
-
-#[test]
-fn nothing_is_generated_while_the_name_is_the_placeholder() {
-    let by_injection = Repositories::with_binary();
-    assert_generates_nothing(&by_injection.blueprints, "blueprint");
-    // Porch renders a clone once before it injects.
-    by_injection.clone_blueprint("edge-01");
-    assert_generates_nothing(&by_injection.fleet, "edge-01");
-
-    let by_context = Repositories::with_binary().named_by_package_context();
-    assert_generates_nothing(&by_context.blueprints, "blueprint");
-}
-
 #[test]
 fn two_clones_render_with_the_image_unedited_and_never_share_a_key() {
     let podman = Podman::with_image();
@@ -116,20 +96,6 @@ fn the_package_context_names_the_cluster_and_fills_the_path() {
 }
 
 #[test]
-fn a_clone_of_a_rendered_clone_gets_a_key_of_its_own() {
-    let repositories = Repositories::with_binary().named_by_package_context();
-    let fleet = &repositories.fleet;
-    repositories.clone_blueprint("edge-01");
-    fleet.kpt_render("edge-01").succeeds();
-
-    fleet.kpt_get(fleet, "edge-01", "edge-02").arg("--for-deployment").succeeds();
-    fleet.kpt_render("edge-02").succeeds().assert_stderr_has("state: absent");
-
-    let [first, second] = ["edge-01", "edge-02"].map(|name| repositories.cluster_key(name, name));
-    assert_ne!(first, second);
-}
-
-#[test]
 fn a_path_is_never_built_from_the_placeholder() {
     let repositories = Repositories::with_binary();
     let fleet = &repositories.fleet;
@@ -140,28 +106,6 @@ fn a_path_is_never_built_from_the_placeholder() {
     fleet.kpt_render("site-a").succeeds();
 
     assert_eq!(repositories.sync_path("site-a", "edge-01"), "./site-a/bootstrap/edge-01/sync");
-}
-
-#[test]
-fn an_update_brings_the_new_blueprint_and_keeps_the_sealed_key() {
-    let repositories = Repositories::with_binary();
-    let Repositories { blueprints, fleet, .. } = &repositories;
-    repositories.clone_blueprint("edge-01");
-    repositories.inject("edge-01", "edge-01");
-    fleet.kpt_render("edge-01").succeeds();
-    let key = repositories.cluster_key("edge-01", "edge-01");
-    fleet.commit();
-    blueprints.replace(CONFIG, "  hub:\n", "  flux: {version: v2.9.0}\n  hub:\n").commit();
-
-    fleet.tool("kpt").args(["pkg", "update", "edge-01"]).succeeds();
-    fleet.kpt_render("edge-01").succeeds();
-
-    let hub_part = fleet.documents("edge-01/hub/edge-01.yaml");
-    let artifact = yaml::find(&hub_part, "OCIRepository", "edge-01-flux");
-    assert_eq!(artifact["spec"]["ref"]["tag"], "v2.9.0");
-    assert_eq!(repositories.cluster_key("edge-01", "edge-01"), key);
-    // The update marks every item for later merges, and a render leaves those marks alone.
-    fleet.render("edge-01").arg("--check").succeeds();
 }
 
 #[test]

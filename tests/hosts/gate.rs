@@ -8,7 +8,7 @@ use crate::test_under_each_host;
 
 const GATE: &str = "info:\n  # Porch waits for these.\n  readinessGates:\n  - conditionType: bootstrap.fn.kpt.dev/rendered\n";
 
-fn it_opens_with_the_injection_and_nothing_else_changes(host: Host) {
+fn only_its_condition_changes_with_the_injection(host: Host) {
     let repo = Repo::empty();
     repo.copy_for_hub("nephio", "clone", &AgeKey::generate());
     repo.replace("clone/Kptfile", &format!("image: {IMAGE}"), "exec: bootstrap-cluster");
@@ -20,17 +20,17 @@ fn it_opens_with_the_injection_and_nothing_else_changes(host: Host) {
     render();
     assert_eq!(repo.snapshot(), before);
 
-    let closed = repo.read("clone/Kptfile");
+    let of_blueprint = repo.read("clone/Kptfile");
     repo.replace("clone/workload-cluster.yaml", "clusterName: example", "clusterName: edge-01");
     render();
-    let open = repo.read("clone/Kptfile");
+    let of_cluster = repo.read("clone/Kptfile");
+    let differences = of_cluster.lines().zip(of_blueprint.lines()).filter(|(new, old)| new != old);
     assert_eq!(
-        open.split_once("    status: \"True\"\n").unwrap().0,
-        closed.split_once("    status: \"False\"\n").unwrap().0
+        Vec::from_iter(differences.map(|(new, _)| new.trim())),
+        [r#"message: "The bootstrap steps are generated""#, "reason: Rendered"]
     );
-    assert_eq!(open.lines().count(), closed.lines().count());
 }
-test_under_each_host!(it_opens_with_the_injection_and_nothing_else_changes);
+test_under_each_host!(only_its_condition_changes_with_the_injection);
 
 fn a_missing_condition_is_added_after_the_others(host: Host) {
     let fleet = Fleet::example("clusters: []");

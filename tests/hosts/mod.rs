@@ -17,7 +17,11 @@ mod slow {
 
 mod with_tools {
     mod input;
+    mod kpt;
     mod kustomize;
+    mod kustomize_commands;
+    mod life;
+    mod porch;
     mod sealed_config;
     mod sections;
 }

@@ -13,6 +13,7 @@ pub mod flux_manifests;
 pub mod keys;
 pub mod objects;
 pub mod podman;
+pub mod porch;
 pub mod random;
 pub mod repo;
 pub mod rollout;

@@ -25,7 +25,9 @@ pub fn find(kustomization: &KustomizationFile, file: &str, package: &Package<'_>
             leaks.extend(in_input(&path::join(folder, &input.file), input.key.as_deref(), package));
         }
     }
-    for patch in kustomization.patches.iter().filter(|patch| patch.target_kind == "Secret") {
+    for patch in
+        kustomization.patches.iter().filter(|patch| patch.target["kind"].text() == "Secret")
+    {
         if let FileOrText::File(input) = &patch.source {
             leaks.extend(in_patch(&path::join(folder, input), package));
         }

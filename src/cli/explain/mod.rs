@@ -17,7 +17,7 @@ pub struct Arguments {
     /// The config's file, or its package's folder
     #[arg(default_value = ".")]
     config: PathBuf,
-    /// Show only this cluster, with its groups and variables
+    /// Show only this cluster, with its groups and variables. For a blueprint, the clone of this name
     #[arg(long, value_name = "NAME")]
     cluster: Option<String>,
     /// Draw the steps as a Mermaid graph

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::free_form::FreeMap;
 use super::secret_source::Keys;
 use crate::config::checked::{
-    DataKey, KeyGeneration, LabelKey, LabelValue, Name, PartName, Recipient, SecretSourceName,
-    ShortName,
+    ConfigMapName, DataKey, KeyGeneration, LabelKey, LabelValue, Name, PartName, Recipient,
+    SecretSourceName, ShortName,
 };
 
 /// `C` is a [`ClusterSpec`], or its tree while the cluster's name is not yet known.
@@ -22,10 +22,12 @@ pub struct ClusterList<C> {
 }
 
 #[derive(Default, Deserialize, Serialize, JsonSchema)]
-#[serde(deny_unknown_fields, default)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
 pub struct Options {
     /// Variables, for `{vars.NAME}` in the config and `${NAME}` in manifests.
     pub vars: Option<FreeMap>,
+    /// Where more variables come from. A later entry wins, and so does `vars`.
+    pub vars_from: Option<Vec<VarsSource>>,
     /// By name, what some clusters share: `vars`, the fields of a cluster, anything that `overrides` takes, and `matchLabels` to select clusters.
     pub groups: Option<FreeMap>,
     /// Adds the clusters that are declared in the package.
@@ -49,6 +51,8 @@ pub struct ClusterSpec {
     pub groups: Vec<String>,
     /// Its own variables.
     pub vars: Option<FreeMap>,
+    /// Where more of its own variables come from.
+    pub vars_from: Option<Vec<VarsSource>>,
     /// On the hub: the namespace of its kubeconfig, its steps and every Secret that they read. Default: `flux-system`.
     pub namespace: Option<ShortName>,
     /// The hub Secret with its kubeconfig.
@@ -71,6 +75,13 @@ pub struct ClusterSpec {
     pub state: State,
     /// Changes to `delivery`, `hub`, `fleet`, `secrets`, `outputPatches`, `allow` or any section for this cluster. Maps merge, lists replace, and null removes.
     pub overrides: Option<FreeMap>,
+}
+
+#[derive(Clone, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct VarsSource {
+    /// A ConfigMap in the package, such as `kptfile.kpt.dev` or one that Porch injects.
+    pub config_map: ConfigMapName,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize, JsonSchema)]

@@ -11,7 +11,7 @@ mod source;
 pub use allow::Allow;
 pub use cluster::{
     ClusterKind, ClusterList, ClusterSpec, Discover, Key, KeyMode, NameFrom, Options, Platform,
-    State,
+    State, VarsSource,
 };
 pub use free_form::{Tree, VALUES_TYPE, Values};
 pub use patch::Patch;

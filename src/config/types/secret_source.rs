@@ -13,7 +13,7 @@ pub struct SecretSource {
     pub copy: Option<Name>,
     /// A Secret in the package, whose ciphertext is copied.
     pub seal: Option<SecretSourceName>,
-    /// With `copy`: the keys to copy, as a list or as a map from new key to old.
+    /// With `copy`, and for an Argo CD repository with `seal` too: the keys to take, as a list or as a map from new key to old.
     pub keys: Option<Keys>,
     /// With `copy`: `base64` if the hub Secret's values are base64 text, which can hold any bytes.
     pub encoding: Option<Encoding>,
@@ -30,4 +30,18 @@ pub enum Encoding {
 pub enum Keys {
     List(Vec<DataKey>),
     Map(IndexMap<DataKey, DataKey>),
+}
+
+impl Keys {
+    /// Each new key with the old one, sorted.
+    pub fn pairs(&self) -> Vec<(String, String)> {
+        let pair = |(new, old): (&DataKey, &DataKey)| (new.to_string(), old.to_string());
+        let mut pairs: Vec<_> = match self {
+            Keys::List(keys) => keys.iter().zip(keys).map(pair).collect(),
+            Keys::Map(keys) => keys.iter().map(pair).collect(),
+        };
+        pairs.sort();
+        pairs.dedup();
+        pairs
+    }
 }

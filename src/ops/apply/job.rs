@@ -20,8 +20,6 @@ use crate::plan::{Cluster, Payload, PlannedCluster, State};
 use crate::workspace::{Checkout, Workspace};
 use crate::yaml::Node;
 
-const NOT_RENDERED: Code = Code::error("not-rendered");
-
 pub struct Job {
     pub cluster: Cluster,
     pub owner: String,
@@ -53,6 +51,7 @@ impl Job {
             workspace: &workspace,
             invocation: &Invocation::render_in(&options.dir),
             keyring: Some(&context.users_keyring()),
+            kustomize: None,
             progress: &context.progress,
         };
         let is_chosen = |cluster: &Cluster| match &options.cluster {
@@ -169,7 +168,7 @@ fn choose(mut jobs: Vec<Job>, options: &Options) -> Result<Result<Job, Diagnosti
     if !job.is_rendered {
         let dir = shell_word(&options.dir.to_string_lossy());
         let remedy = format!("run `bootstrap-cluster render {dir}`, then commit and push");
-        return Ok(Err(Diagnostic::new(NOT_RENDERED, "the package is not rendered", remedy)));
+        return Ok(Err(Diagnostic::new(Code::NOT_RENDERED, "the package is not rendered", remedy)));
     }
     Ok(Ok(job))
 }

@@ -77,7 +77,7 @@ impl Site {
     /// The user's own objects on the hub. `None` if no hub syncs the package.
     pub fn of_hub(at: &PlannedPackage<'_>) -> Option<Site> {
         let mut clusters = at.clusters.iter().map(PlannedCluster::cluster);
-        let cluster = clusters.find(|cluster| cluster.layout.hub_syncs_package())?;
+        let cluster = clusters.find(|cluster| cluster.hub_syncs_package())?;
         let mut site = Site::empty(cluster, at);
         let source = &cluster.hub.source;
         let namespace = source.namespace.as_ref().unwrap_or(&cluster.hub.namespace);
@@ -101,13 +101,20 @@ impl Site {
 
     fn empty(cluster: &Cluster, at: &PlannedPackage<'_>) -> Site {
         let url = cluster.fleet_url.clone().unwrap_or_default();
+        let declared_package = cluster.layout.in_repository("");
+        let folder = at.checkout.map(|checkout| checkout.path_of(at.folder)).unwrap_or_default();
+        // What kustomize builds has no folder of its own, so its paths start where it says.
+        let checkout_of_build = at.checkout.filter(|_| !at.package.host.has_files);
+        let package = if checkout_of_build.is_some() { &declared_package } else { &folder };
+        let is_in_fleet_repository = cluster.is_in_fleet_repository(at.package)
+            || checkout_of_build.is_some_and(|checkout| checkout.is_clone_of(Some(&url)));
         Site {
             root: at.checkout.map_or(at.folder, |checkout| &checkout.root).to_owned(),
             is_checkout: at.checkout.is_some(),
-            package: at.checkout.map(|checkout| checkout.path_of(at.folder)).unwrap_or_default(),
-            shown_package: at.path.to_owned(),
-            declared_package: cluster.layout.in_repository(""),
-            is_in_fleet_repository: cluster.is_in_fleet_repository(at.package),
+            package: package.clone(),
+            shown_package: path::join(at.path, &path::relative(&folder, package)),
+            declared_package,
+            is_in_fleet_repository,
             syncs: Vec::new(),
             generated: HashSet::new(),
             hub_resources: None,

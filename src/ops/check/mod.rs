@@ -9,6 +9,7 @@ use anyhow::Result;
 pub(super) use self::subject::{Subject, check_all};
 use super::build::{Builder, Strictness};
 use super::context::Context;
+use super::kustomize::Kustomize;
 use super::load::{Loaded, Loader};
 use super::render;
 use crate::diagnostic::{Diagnostic, has_error};
@@ -38,12 +39,14 @@ pub fn run(options: &Options, context: &Context) -> Result<Report> {
         workspace: &workspace,
         invocation: &Invocation::render_in(&options.dir),
         keyring: Some(&context.users_keyring()),
+        kustomize: Some(Kustomize::Run),
         progress: &context.progress,
     };
-    let Loaded { planned, rendered: mut packages, mut diagnostics } = loader.load(|planned| {
-        let clusters = planned.clusters.iter().map(|each| Subject::of_cluster(each, &planned));
-        Vec::from_iter(clusters.chain(Subject::of_hub(&planned)))
-    })?;
+    let Loaded { planned, rendered: mut packages, mut diagnostics, unfollowed } =
+        loader.load(|planned| {
+            let clusters = planned.clusters.iter().map(|each| Subject::of_cluster(each, &planned));
+            Vec::from_iter(clusters.chain(Subject::of_hub(&planned)))
+        })?;
     let mut subjects: Vec<Subject> = planned.into_iter().flatten().flatten().collect();
     // The builds would repeat these errors in other words.
     if has_error(&diagnostics) {
@@ -61,7 +64,7 @@ pub fn run(options: &Options, context: &Context) -> Result<Report> {
     findings.add_to(&mut diagnostics);
     Ok(Report {
         render: render::Report { packages, diagnostics },
-        unseen: findings.unseen,
+        unseen: [unfollowed, findings.unseen].concat(),
         clusters: subjects.iter().filter(|subject| subject.is_cluster()).count(),
         builds: builder.builds(),
     })

@@ -1,6 +1,7 @@
 //! Everything that a change does to one cluster.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use super::builds::Built;
 use super::change::{Change, Changes};
@@ -8,12 +9,20 @@ use super::snapshot::ClusterState;
 use super::{installs, objects, sync_changes};
 
 /// For a cluster that runs in only one of the versions, or in neither.
-pub fn of_arrival_or_departure(old: Option<&ClusterState>, new: Option<&ClusterState>) -> Changes {
+pub fn of_arrival_or_departure(
+    old: Option<&ClusterState>,
+    new: Option<&ClusterState>,
+    new_folder: &Path,
+) -> Changes {
+    let is_gone = |file: &String| !new_folder.join(file).exists();
     let what = match (old.filter(|old| old.is_running()), new) {
         (None, Some(new)) if new.is_running() && new.public_keys.is_empty() => "new",
         (None, Some(new)) if new.is_running() => "new, with a new key",
         (None, _) => return Changes::new(),
-        (Some(_), None) => "no longer in the config; the generated files stay",
+        (Some(old), None) if old.key_file.as_ref().is_some_and(is_gone) => {
+            return vec![Change::deletes("no longer in the config, and its key is deleted")];
+        }
+        (Some(_), None) => "no longer in the config; its workloads stay",
         (Some(_), Some(_)) => "retired; the hub drops its steps, and the workloads stay",
     };
     vec![Change::notable(what)]

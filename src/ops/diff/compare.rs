@@ -29,7 +29,8 @@ pub fn between(old: &Snapshot, new: &Snapshot, progress: &Progress<'_>) -> Resul
             (Some(old), Some(new)) if old.is_running() && new.is_running() => {
                 running.push((name, [old, new]))
             }
-            _ => by_site.push((Some(name), cluster::of_arrival_or_departure(before, after))),
+            _ => by_site
+                .push((Some(name), cluster::of_arrival_or_departure(before, after, &new.folder))),
         }
     }
     let clusters = running.iter().map(|(_, states)| states.map(|state| &state.site));

@@ -23,9 +23,10 @@ pub use self::compare::SiteChange;
 pub use self::groups::Group;
 use self::snapshot::{Side, Snapshot};
 use super::context::Context;
+use super::kustomize::Kustomize;
 use super::load::Loader;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::package::Invocation;
+use crate::package::{BLUEPRINT_NAME, Invocation};
 use crate::tools::Git;
 use crate::workspace::Workspace;
 
@@ -102,15 +103,21 @@ fn read(
     let keyring = context.users_keyring();
     let loader = Loader {
         workspace: &Workspace::open(folder)?,
-        invocation: &Invocation::inspect(folder),
+        // A blueprint is compared as a clone.
+        invocation: &Invocation {
+            preview: Some(BLUEPRINT_NAME.to_owned()),
+            ..Invocation::inspect(folder)
+        },
         keyring: (side == Side::New).then_some(&keyring),
+        kustomize: Some(Kustomize::Run),
         progress: &context.progress,
     };
     let loaded = loader.load(|planned| Snapshot::of(planned, side))?;
     let errors = loaded.errors();
+    let in_folder = |snapshot| Snapshot { folder: folder.to_owned(), ..snapshot };
     // The change may add the first config, or remove the last.
     if matches!(&errors[..], [only] if only.code == Some(Code::MISSING_CONFIG)) {
-        return Ok((Some(Snapshot::default()), Vec::new()));
+        return Ok((Some(in_folder(Snapshot::default())), Vec::new()));
     }
-    Ok((loaded.planned.map(Snapshot::join), errors))
+    Ok((loaded.planned.map(Snapshot::join).map(in_folder), errors))
 }

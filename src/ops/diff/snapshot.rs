@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::hash::BuildHasher;
+use std::path::PathBuf;
 
 use foldhash::quality::FixedState;
 use indexmap::IndexMap;
@@ -29,6 +30,8 @@ pub enum Side {
 
 #[derive(Default)]
 pub struct Snapshot {
+    /// The folder that the user named.
+    pub folder: PathBuf,
     /// By [`qualified`] name, until [`shorten_names`] has run.
     pub clusters: IndexMap<String, ClusterState>,
     /// By package.
@@ -54,6 +57,8 @@ pub struct ClusterState {
     pub hidden_syncs: Vec<String>,
     /// Oldest first.
     pub public_keys: Vec<String>,
+    /// The file of its generated key, from the folder that the user named.
+    pub key_file: Option<String>,
     /// Without a hub, the digest of each step.
     pub steps: Vec<Option<String>>,
 }
@@ -68,6 +73,7 @@ impl Snapshot {
             clusters: states.collect::<Vec<_>>().into_iter().collect(),
             hubs,
             generated_files: generated_files(&at),
+            ..Snapshot::default()
         }
     }
 
@@ -104,6 +110,9 @@ impl ClusterState {
             site,
             hidden_syncs: hidden_syncs(&inventory, cluster, package),
             public_keys: cluster.public_keys(package, pending.has_generated_key),
+            key_file: package
+                .generated_key_of(&cluster.name)
+                .map(|key| path::join(at.path, &key.path)),
             inventory,
             steps,
             plan,

@@ -2,46 +2,30 @@
 
 use std::path::PathBuf;
 
+use super::blueprint;
 use super::options::{Options, Runner};
 use super::origin::Origin;
+use super::text::{CONFIG, GIT_SECRET, LOCAL_CONFIG, kptfile, reference, scalar};
 use crate::api::flux::DEFAULT_VERSION;
 use crate::krm::path::KPTFILE;
-use crate::layout::{DeliveryFacts, LISTING, Layout, annotation};
+use crate::layout::{DeliveryFacts, LISTING, Layout};
 use crate::package::{CONFIG_API_VERSION, CONFIG_KIND};
-use crate::yaml;
-
-pub const OCI_TAG: &str = "latest";
-pub const CONFIG: &str = "bootstrap.yaml";
-pub const GIT_SECRET: &str = "fleet-git";
-const LOCAL_CONFIG: &str = "  annotations:\n    config.kubernetes.io/local-config: \"true\"\n";
-
-fn scalar(text: &str) -> String {
-    yaml::to_yaml(&text.into()).trim_end().to_owned()
-}
 
 pub fn all(options: &Options, origin: &Origin, recipient: &str) -> Vec<(&'static str, String)> {
-    let mut files = vec![(CONFIG, config(options, origin, recipient))];
-    let kptfile = |rest: &str| {
-        format!(
-            "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: {}\n{LOCAL_CONFIG}{rest}    configPath: {CONFIG}\n",
-            scalar(&options.cluster)
-        )
-    };
-    files.extend(match options.runner {
-        Runner::Render => None,
-        Runner::Kpt => Some((KPTFILE, kptfile("pipeline:\n  mutators:\n  - exec: bootstrap-cluster\n"))),
-        Runner::Porch => {
-            let gate = format!("info:\n  readinessGates:\n  - conditionType: {}\n", annotation::READINESS_GATE);
-            Some((KPTFILE, kptfile(&(gate + "pipeline:\n  mutators:\n  # Name the image as you pushed it.\n  - image: localhost/bootstrap-cluster:dev\n"))))
+    let config = (CONFIG, config(options, origin, recipient));
+    match options.runner {
+        Runner::Render => vec![config],
+        Runner::Kpt => {
+            vec![config, (KPTFILE, kptfile(&options.cluster, "", options.image.as_deref()))]
         }
-        Runner::Kustomize => Some((LISTING, format!("generators:\n- {CONFIG}\n"))),
-    });
-    files
+        Runner::Kustomize => vec![config, (LISTING, format!("generators:\n- {CONFIG}\n"))],
+        Runner::Porch => blueprint::files(options, origin, recipient),
+    }
 }
 
 /// The user's folder that an inline cluster syncs.
 pub fn synced_folder(options: &Options, origin: &Origin) -> Option<PathBuf> {
-    if options.delivery().has_cluster_folder {
+    if options.delivery().has_cluster_folder || options.runner == Runner::Porch {
         return None;
     }
     let checkout = origin.checkout.as_ref()?;
@@ -50,17 +34,22 @@ pub fn synced_folder(options: &Options, origin: &Origin) -> Option<PathBuf> {
 
 fn config(options: &Options, origin: &Origin, recipient: &str) -> String {
     let [name, url, path] = [&options.cluster, &origin.url, &origin.path].map(|text| scalar(text));
-    let function = if options.runner == Runner::Kustomize {
-        "    config.kubernetes.io/function: |\n      exec:\n        path: bootstrap-cluster\n"
-    } else {
-        ""
+    let function = match (options.runner, &options.image) {
+        (Runner::Kustomize, None) => {
+            "    config.kubernetes.io/function: |\n      exec:\n        path: bootstrap-cluster\n"
+                .to_owned()
+        }
+        (Runner::Kustomize, Some(image)) => {
+            format!(
+                "    config.kubernetes.io/function: |\n      container:\n        image: {}\n",
+                scalar(image)
+            )
+        }
+        _ => String::new(),
     };
     let DeliveryFacts { kind: delivery, description: meaning, has_cluster_folder, .. } =
         options.delivery();
-    let reference = match &origin.branch {
-        Some(branch) => format!("branch: {}", scalar(branch)),
-        None => format!("tag: {OCI_TAG}"),
-    };
+    let reference = reference(origin);
     let auth = if options.seals_credentials() { "seal" } else { "copy" };
     let sync = if has_cluster_folder {
         String::new()

@@ -1,8 +1,10 @@
 //! `init DIR --cluster NAME`: writes and renders a first package. It overwrites nothing.
 
+mod blueprint;
 mod files;
 mod options;
 mod origin;
+mod text;
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -10,14 +12,16 @@ use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 
-pub use self::files::{CONFIG, GIT_SECRET, OCI_TAG};
+pub use self::blueprint::{DEFAULT_IMAGE, VARIANT};
 pub use self::options::{Options, Runner};
 pub use self::origin::Origin;
+pub use self::text::{CONFIG, GIT_SECRET, OCI_TAG};
 use super::context::Context;
 use super::{render, seal};
 use crate::config::rules;
 use crate::diagnostic::{Diagnostic, Problem, has_error};
 use crate::layout;
+use crate::package::BLUEPRINT_NAME;
 use crate::plan::key::generate_key;
 use crate::workspace::{Locator, Workspace};
 
@@ -45,6 +49,25 @@ pub fn run(options: &Options, context: &Context) -> Result<Report> {
     if options.runner == Runner::Porch && !options.delivery().has_hub {
         bail!("Porch runs on a hub; use `--delivery inline` or `folders`");
     }
+    ensure!(
+        options.image.is_none() || options.runner != Runner::Render,
+        "`render` runs no image; add `--host kpt`, `kustomize` or `porch`"
+    );
+    ensure!(
+        options.directory.is_none() || options.runner == Runner::Porch,
+        "--directory is that of a Porch Repository; add `--host porch`"
+    );
+    ensure!(
+        options
+            .image
+            .as_ref()
+            .is_none_or(|image| !image.is_empty() && !image.contains(char::is_whitespace)),
+        "--image: invalid name; write it like `registry.example.com/bootstrap-cluster:v1`"
+    );
+    ensure!(
+        options.runner != Runner::Porch || options.cluster != BLUEPRINT_NAME,
+        "--cluster: `{BLUEPRINT_NAME}` is a blueprint's placeholder; name a real cluster"
+    );
     let dir = path::absolute(&options.dir)?;
     let existing = dir.ancestors().find(|folder| folder.exists()).unwrap_or(&dir);
     let origin = Origin::find(
@@ -53,8 +76,9 @@ pub fn run(options: &Options, context: &Context) -> Result<Report> {
         &dir.strip_prefix(existing)?.to_string_lossy(),
     )?;
     if existing == dir {
+        let workspace = Workspace::open(&dir)?;
         ensure!(
-            Workspace::open(&dir)?.packages.is_empty(),
+            workspace.packages.is_empty() && workspace.plugins.is_empty(),
             "{} has a config already, or is inside a package; add the cluster to that config, or choose a new folder",
             options.dir.display()
         );

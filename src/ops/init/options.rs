@@ -14,6 +14,10 @@ pub struct Options {
     pub recipient: Option<String>,
     pub delivery: Option<DeliveryKind>,
     pub runner: Runner,
+    /// It runs in place of the binary.
+    pub image: Option<String>,
+    /// The `directory` of the Repository that Porch clones into.
+    pub directory: Option<String>,
 }
 
 /// What is to run the function. A run itself cannot tell all of them apart: see `krm::Host`.
@@ -29,7 +33,8 @@ pub enum Runner {
 impl Options {
     pub fn host(&self) -> Host {
         match self.runner {
-            Runner::Render | Runner::Kpt | Runner::Porch => Host::FILES,
+            Runner::Render | Runner::Kpt => Host::FILES,
+            Runner::Porch => Host::PORCH,
             Runner::Kustomize => Host::KUSTOMIZE,
         }
     }
@@ -37,7 +42,8 @@ impl Options {
     pub fn delivery(&self) -> DeliveryFacts {
         let default = match self.runner {
             Runner::Render | Runner::Kpt => DeliveryKind::Direct,
-            Runner::Kustomize | Runner::Porch => DeliveryKind::Inline,
+            Runner::Kustomize => DeliveryKind::Inline,
+            Runner::Porch => DeliveryKind::Folders,
         };
         self.delivery.unwrap_or(default).facts()
     }

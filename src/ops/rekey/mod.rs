@@ -4,6 +4,7 @@
 //! passes. Each is worked out in memory and then written, keys first and one whole file at a time.
 //! What is left to do follows from the files, so a run that is interrupted can simply be repeated.
 
+mod config_files;
 mod pass;
 
 use std::collections::BTreeSet;
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use indexmap::IndexSet;
 
+use self::config_files::ConfigFiles;
 use self::pass::Pass;
 use super::context::Context;
 use crate::diagnostic::{Diagnostic, did_you_mean, has_error};
@@ -38,7 +40,7 @@ pub struct Report {
 
 pub fn run(options: &Options, context: &Context) -> Result<Report> {
     let mut workspace = Workspace::open(&options.dir)?;
-    let config_files = pass::take_config_files(&mut workspace)?;
+    let mut config_files = ConfigFiles::take(&mut workspace)?;
     let keyring = context.keyring_with_command();
     let mut invocation = Invocation {
         purpose: Purpose::Rekey,
@@ -76,6 +78,9 @@ pub fn run(options: &Options, context: &Context) -> Result<Report> {
         }
         notes.extend(own_notes);
         invocation.new_keys.served.extend(pass.served_clusters());
+        if !files.is_empty() {
+            config_files.keep_new_patches();
+        }
         pass.write(&keyring, &workspace.lock, &context.progress)?;
         changed.extend(files);
     }

@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use rayon::prelude::*;
 
+use super::config_files::ConfigFiles;
 use crate::check::Reseal;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::path;
+use crate::ops::kustomize::Kustomize;
 use crate::ops::load::Loader;
 use crate::ops::rendered::{self, RenderedPackage};
 use crate::ops::seal::{SealedConfig, Sealing};
@@ -16,19 +18,6 @@ use crate::package::Invocation;
 use crate::secrets::{self, Keyring};
 use crate::tools::Sops;
 use crate::workspace::{self, Lock, Progress, Workspace};
-
-/// Returns the files of the configs that hold Secrets, and leaves in the workspace only the packages
-/// to render. A config that only kustomize renders must not get generated files next to it.
-pub fn take_config_files(workspace: &mut Workspace) -> Result<Vec<PathBuf>> {
-    let folder = workspace.read(&workspace.start)?;
-    let files = folder.files_with_embedded_secrets();
-    let files: Vec<PathBuf> = files.into_iter().map(|file| folder.root.join(file)).collect();
-    if !files.is_empty() {
-        let locator = &workspace.locator;
-        workspace.packages.retain(|package| locator.rendered_around(package) == Some(package));
-    }
-    Ok(files)
-}
 
 pub struct Pass {
     pub diagnostics: Vec<Diagnostic>,
@@ -43,16 +32,17 @@ pub struct Pass {
 impl Pass {
     pub fn plan(
         workspace: &Workspace,
-        config_files: &[PathBuf],
+        config_files: &ConfigFiles,
         invocation: &Invocation,
         keyring: &Keyring,
         progress: &Progress<'_>,
     ) -> Result<Pass> {
         let mut diagnostics = Vec::new();
         let mut packages = Vec::new();
-        if config_files.is_empty() || !workspace.packages.is_empty() {
+        if config_files.plugins.is_empty() || !workspace.packages.is_empty() {
             let loaded =
-                Loader { workspace, invocation, keyring: Some(keyring), progress }.load(|_| ())?;
+                Loader { workspace, invocation, keyring: Some(keyring), kustomize: None, progress }
+                    .load(|_| ())?;
             packages = loaded.rendered;
             diagnostics = loaded.diagnostics;
         }
@@ -65,16 +55,25 @@ impl Pass {
         }
 
         let mut configs = Vec::new();
-        for file in config_files {
+        for (file, plugin) in &config_files.plugins {
             let name = workspace.path_to(file);
-            let sealing = Sealing { file, name: &name, secret_files: &[], invocation, keyring };
+            let sealing = Sealing {
+                file,
+                name: &name,
+                plugin: plugin.as_ref(),
+                kustomize: Kustomize::Run,
+                secret_files: &[],
+                invocation,
+                keyring,
+            };
             configs.push(sealing.run(&mut diagnostics)?);
         }
         let has_edits = packages.iter().any(|package| !package.edits.is_empty());
-        let changes_base = configs.iter().any(|config| !config.is_overlay && config.text.is_some());
+        let changed = configs.iter().filter(|config| config.text.is_some());
+        let changed: BTreeSet<PathBuf> = changed.map(|config| config.file.clone()).collect();
         let (waiting_configs, mut configs): (Vec<SealedConfig>, _) = configs
             .into_iter()
-            .partition(|config| has_edits || (changes_base && config.is_overlay));
+            .partition(|config| has_edits || !config.base_files.is_disjoint(&changed));
         for config in &mut configs {
             for (file, reseal) in config.reseals.drain(..) {
                 reseals.entry(file.canonicalize()?).or_insert(reseal);

@@ -1,24 +1,27 @@
 //! Brings the Secrets of the configs in one file up to date. It writes nothing.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 
 use super::entries::{self, EntryChange};
-use super::{leaks, overlay, secret_files};
+use super::overlay::{self, Overlay};
+use super::{leaks, secret_files};
 use crate::check::Reseal;
 use crate::config::ConfigInput;
 use crate::diagnostic::{Code, Diagnostic, Severity, abbreviate, has_error};
 use crate::krm::Identity;
 use crate::layout::ItemId;
 use crate::ops::evaluate::{Evaluation, evaluate};
+use crate::ops::kustomize::{Kustomize, Resources};
 use crate::package::{
     Invocation, NewKeys, Package, PackageSource, Purpose, is_config, public_keys,
 };
 use crate::plan::{EmbeddedSecrets, Fleet};
 use crate::secrets::{self, Embedding, Keyring, Sealer, SecretFile};
-use crate::workspace::{self, Workspace, text};
+use crate::workspace::{self, Plugin, Workspace, text};
 use crate::yaml::{self, Node};
 
 pub struct Sealing<'s> {
@@ -26,6 +29,9 @@ pub struct Sealing<'s> {
     pub file: &'s Path,
     /// What messages call the file.
     pub name: &'s str,
+    /// The entry of a kustomization that leads to it.
+    pub plugin: Option<&'s Plugin>,
+    pub kustomize: Kustomize,
     /// The files with Secrets to add.
     pub secret_files: &'s [PathBuf],
     pub invocation: &'s Invocation,
@@ -38,8 +44,8 @@ pub struct SealedConfig {
     pub file: PathBuf,
     /// `None` if it does not change.
     pub text: Option<String>,
-    /// Whether it is a patch for another config.
-    pub is_overlay: bool,
+    /// For a patch, the files that it builds on.
+    pub base_files: BTreeSet<PathBuf>,
     /// Those that have a generated key in it.
     pub clusters: Vec<String>,
     /// For `rekey`: the files that its clusters sync, if no render looks after them.
@@ -103,17 +109,37 @@ impl Sealing<'_> {
         leaks: &mut Vec<Diagnostic>,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<Option<(EmbeddedSecrets, Node)>> {
-        let (base, mut whole) = overlay::resolve(self.file, &config.object)?;
+        let Overlay { base, base_files, mut whole } =
+            overlay::resolve(self.file, &config.object, self.plugin, self.kustomize, diagnostics)?;
+        sealed.base_files.extend(base_files);
+        if self.invocation.purpose != Purpose::Rekey && overlay::has_withdrawn_recipient(&base) {
+            // Each overlay would give the base's clusters another new key.
+            let cause = "the base's keys are still sealed to a withdrawn key";
+            let remedy = "run `bootstrap-cluster rekey` at the top of the repository";
+            diagnostics
+                .push(Diagnostic::new(Code::WITHDRAWN_KEY, cause, remedy).in_file(self.name));
+            return Ok(None);
+        }
+        let transformer = self.plugin.filter(|plugin| plugin.transformer.is_some());
+        let resources =
+            transformer.map(|plugin| self.kustomize.resources(plugin, diagnostics)).transpose()?;
         whole.entry("spec").remove("part");
         let folder = Workspace::folder_of_config(self.file, &whole)?;
-        let package = |invocation: &Invocation, diagnostics: &mut Vec<Diagnostic>| match &folder {
-            Some((folder, locator)) => {
-                folder.package(locator.checkout.as_ref(), invocation, &|_, _| {}, diagnostics)
-            }
-            None => Package::new(
-                Vec::new(),
-                PackageSource { invocation: invocation.clone(), ..PackageSource::default() },
-            ),
+        let package = |invocation: &Invocation, diagnostics: &mut Vec<Diagnostic>| {
+            let source = match &folder {
+                Some((folder, locator)) if resources.is_none() => {
+                    return folder.package(
+                        locator.checkout.as_ref(),
+                        invocation,
+                        &|_, _| {},
+                        diagnostics,
+                    );
+                }
+                Some((folder, locator)) => folder.around(locator.checkout.as_ref()),
+                None => PackageSource::default(),
+            };
+            let items = resources.as_ref().map_or(Vec::new(), Resources::items);
+            Package::new(items, PackageSource { invocation: invocation.clone(), ..source })
         };
 
         let own_package = package(self.invocation, diagnostics);
@@ -131,7 +157,6 @@ impl Sealing<'_> {
         let Some(embedding) = self.embed(&fleet, &own_package, secrets, diagnostics) else {
             return Ok(None);
         };
-        sealed.is_overlay |= !base.is_null();
         sealed.changes.extend(entries::changes(&whole["spec"], &embedding, &base["spec"]));
 
         let Embedding { secrets: embedded, unused } = embedding;

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use crate::krm::ObjectExt;
 use crate::plan::EmbeddedSecrets;
 use crate::secrets::Embedding;
-use crate::yaml::Node;
+use crate::yaml::{self, Node};
 
 /// What `seal` does to one entry.
 pub struct EntryChange {
@@ -41,12 +41,15 @@ pub fn store(embedded: EmbeddedSecrets, base: &Node, config: &mut Node) -> bool 
         .filter(|(key, secret)| inherited.get(&**key) != Some(&secret));
     match Node::pairs(own) {
         own if !own.entries().is_empty() => config.entry("spec").set("generated", own),
-        _ if before["generated"].is_null() => {}
+        _ if before["generated"].entries().is_empty() => {}
         _ => {
             config.entry("spec").remove("generated");
         }
     }
-    config["spec"] != before
+    // kustomize quotes in its own way.
+    let as_json =
+        |spec: &Node| serde_json::from_str::<serde_json::Value>(&yaml::to_json(spec)).ok();
+    as_json(&config["spec"]) != as_json(&before)
 }
 
 fn by_key(map: &Node) -> IndexMap<&str, &Node> {

@@ -1,148 +1,95 @@
-//! The config that a kustomize patch file applies to.
+//! What the build makes of a config's file, which may be only a patch.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 
-use crate::api::kustomization_file::{FileOrText, KustomizationFile, PatchEntry};
-use crate::diagnostic::Code;
-use crate::krm::{Identity, ObjectExt, path};
-use crate::package::{CONFIG_KIND, is_config};
-use crate::workspace::text;
+use crate::api::sops;
+use crate::diagnostic::Diagnostic;
+use crate::krm::ObjectExt;
+use crate::ops::kustomize::Kustomize;
+use crate::plan::key::is_example;
+use crate::workspace::kustomization::{self, Reach, UpToPatch};
+use crate::workspace::{Plugin, PluginEntry};
 use crate::yaml::{self, Node};
 
-const MAX_DEPTH: usize = 32;
-/// A base is read each time that it is included, and so twice as often with each level that has it twice.
-const MAX_BYTES_READ: usize = 256 << 20;
-/// What reading a file counts for, besides its objects.
-const FILE_BYTES: usize = 16 << 10;
+pub struct Overlay {
+    /// The config before the file applies to it. Null if the file is no patch.
+    pub base: Node,
+    /// The files that `base` comes from.
+    pub base_files: BTreeSet<PathBuf>,
+    pub whole: Node,
+}
 
-/// The config without the patch in `file`, and with it. If the kustomization next to `file` does not
-/// list it as a patch, they are null and `object` itself.
-pub fn resolve(file: &Path, object: &Node) -> Result<(Node, Node)> {
+/// `object` is one document of `file`.
+pub fn resolve(
+    file: &Path,
+    object: &Node,
+    plugin: Option<&Plugin>,
+    kustomize: Kustomize,
+    notes: &mut Vec<Diagnostic>,
+) -> Result<Overlay> {
     let folder = file.parent().unwrap_or(file);
-    let is_file = |patch: &PatchEntry| file_of(patch, folder).is_some_and(|other| other == file);
-    if !KustomizationFile::of(&kustomization(folder)?).patches.iter().any(is_file) {
-        return Ok((Node::Null, object.clone()));
-    }
-    let bases = Builder { without: Some(file), bytes_read: 0 }.build(folder, Vec::new(), 0)?;
-    let wholes = Builder { without: None, bytes_read: 0 }.build(folder, Vec::new(), 0)?;
-    let mut pairs: Vec<_> = bases.into_iter().zip(wholes).collect();
-    if pairs.len() > 1 {
-        pairs.retain(|(base, _)| base.name().contains(object.name()));
-        pairs.sort_by_key(|(base, whole)| base != whole);
-    }
-    pairs.pop().ok_or_else(|| {
-        anyhow!(
-            "{} is a patch, but its config is not among the local resources; copy the base here",
-            file.display()
-        )
-    })
-}
-
-fn kustomization(folder: &Path) -> Result<Node> {
-    let file =
-        path::KUSTOMIZATION_NAMES.iter().map(|name| folder.join(name)).find(|file| file.is_file());
-    Ok(file
-        .map(|file| objects_in(&file))
-        .transpose()?
-        .and_then(|mut all| all.pop())
-        .unwrap_or_default())
-}
-
-fn objects_in(file: &Path) -> Result<Vec<Node>> {
-    let text = text::read_file(file)?;
-    let documents = yaml::documents(&text)
-        .map_err(|error| anyhow!("{}: invalid YAML: {error}", file.display()))?;
-    Ok(documents.into_iter().map(|(_, object)| object).collect())
-}
-
-/// The absolute path of a patch of the kustomization in `folder`, if it is a file that exists.
-fn file_of(patch: &PatchEntry, folder: &Path) -> Option<PathBuf> {
-    match &patch.source {
-        FileOrText::File(file) => folder.join(file).canonicalize().ok(),
-        FileOrText::Text(_) => None,
-    }
-}
-
-struct Builder<'b> {
-    /// The file of a patch to leave out.
-    without: Option<&'b Path>,
-    bytes_read: usize,
-}
-
-impl Builder<'_> {
-    /// The configs that `folder` builds. A component starts with the `configs` of its parent.
-    fn build(&mut self, folder: &Path, mut configs: Vec<Node>, depth: usize) -> Result<Vec<Node>> {
-        ensure!(depth < MAX_DEPTH, "{} includes itself; remove the cycle", folder.display());
-        let object = kustomization(folder)?;
-        self.count(object.measure().0, folder)?;
-        let kustomization = KustomizationFile::of(&object);
-        for entry in kustomization.resources.iter().map(|entry| folder.join(entry)) {
-            if entry.is_dir() {
-                configs.extend(self.build(&entry, Vec::new(), depth + 1)?);
-            } else if entry.is_file() {
-                configs.extend(self.counted(objects_in(&entry)?, &entry)?);
-            }
+    let build = |kustomization: &Node, notes: &mut Vec<Diagnostic>| {
+        let mut configs = kustomize.configs_in(folder, kustomization, notes)?;
+        if configs.len() > 1 {
+            configs.retain(|config| config.name().contains(object.name()));
+            configs.sort_by_key(|config| config.name().len());
         }
-        configs.retain(|object| is_config(&Identity::of(object)));
-        for component in kustomization.components.iter().map(|entry| folder.join(entry)) {
-            if component.is_dir() {
-                configs = self.build(&component, configs, depth + 1)?;
-            }
-        }
-        for patch in &kustomization.patches {
-            self.patch(&mut configs, patch, folder)?;
-        }
-        for config in &mut configs {
-            let name =
-                [&kustomization.name_prefix, config.name(), &kustomization.name_suffix].concat();
-            config.entry("metadata").set("name", name);
-        }
-        Ok(configs)
-    }
-
-    fn patch(&mut self, configs: &mut [Node], patch: &PatchEntry, folder: &Path) -> Result<()> {
-        let objects = match (&patch.source, file_of(patch, folder)) {
-            (FileOrText::Text(text), _) => Vec::from_iter(yaml::parse(text)),
-            (_, Some(file)) if Some(&*file) != self.without => objects_in(&file)?,
-            _ => return Ok(()),
+        configs.into_iter().next().with_context(|| {
+            format!("{} is a patch, but its config is not among the local resources; copy the base here", file.display())
+        })
+    };
+    let Some(UpToPatch { without, with }) = kustomization::up_to_patch(folder, file)? else {
+        // Where a patch has the Secrets, the config itself keeps only its own.
+        let is_built_in_place = plugin.is_some_and(|plugin| {
+            plugin.entry == PluginEntry::Folder(folder.to_owned())
+                && plugin.files.iter().filter(|other| other.parent() == Some(folder)).eq([file])
+        });
+        let whole = if is_built_in_place {
+            build(&kustomization::read(folder)?, notes)?
+        } else {
+            object.clone()
         };
-        // A kind in a target is a regular expression.
-        let is_for_other_kind = patch.target_kind != CONFIG_KIND
-            && !patch.target_kind.is_empty()
-            && patch.target_kind.chars().all(char::is_alphanumeric);
-        for object in self.counted(objects, folder)? {
-            ensure!(
-                configs.is_empty() || object.items().is_empty() || is_for_other_kind,
-                "`seal` cannot follow the JSON 6902 patch in {}; write it as a strategic merge patch",
-                folder.display()
-            );
-            let identity = Identity::of(&object);
-            let is_only = configs.len() == 1 && is_config(&identity);
-            for config in
-                configs.iter_mut().filter(|config| is_only || Identity::of(config) == identity)
-            {
-                self.count(object.measure().0, folder)?;
-                config.entry("spec").merge(&object["spec"]);
-            }
+        check_kept(file, object, &whole)?;
+        return Ok(Overlay { base: Node::Null, base_files: BTreeSet::new(), whole });
+    };
+
+    let all = kustomization::read(folder)?;
+    let mut whole = build(&all, notes)?;
+    check_kept(file, object, &whole)?;
+    if with != all {
+        // To a later patch that has keys of its own, this one is a base.
+        let own = build(&with, &mut Vec::new())?;
+        if own["spec"]["generated"] != whole["spec"]["generated"] {
+            whole = own;
         }
-        Ok(())
     }
+    let base = build(&without, &mut Vec::new())?;
+    Ok(Overlay { base, base_files: Reach::of(folder, &without).files, whole })
+}
 
-    fn counted(&mut self, objects: Vec<Node>, place: &Path) -> Result<Vec<Node>> {
-        self.count(objects.iter().map(|object| object.measure().0).sum(), place)?;
-        Ok(objects)
-    }
-
-    fn count(&mut self, bytes: usize, place: &Path) -> Result<()> {
-        self.bytes_read += FILE_BYTES + bytes;
+/// A key that does not reach the build would be generated again, over the stored one.
+fn check_kept(file: &Path, object: &Node, whole: &Node) -> Result<()> {
+    for (cluster, _) in object["spec"]["generated"].entries() {
         ensure!(
-            self.bytes_read <= MAX_BYTES_READ,
-            "{}: with all that they include, the kustomizations are past the limit of 16,384 files or 256 MiB; include each base less often [{}]",
-            place.canonicalize()?.display(),
-            Code::TOO_LARGE.name
+            !whole["spec"]["generated"][cluster].is_null(),
+            "the key of {cluster} in {} does not reach the build; check that this file names the config, and that no later patch resets `spec.generated`",
+            file.display()
         );
-        Ok(())
     }
+    Ok(())
+}
+
+/// Whether one of the config's keys is sealed to a recipient that the config no longer has.
+pub fn has_withdrawn_recipient(config: &Node) -> bool {
+    let mut settings = config["spec"].clone();
+    let generated = settings.remove("generated").unwrap_or_default();
+    settings.remove("sealed");
+    // A group or a variable may name a recipient too.
+    let settings = yaml::to_json(&settings);
+    let secrets = generated.entries().iter().flat_map(|(_, secrets)| secrets.items());
+    !settings.contains("varsFrom")
+        && secrets.flat_map(sops::recipients).any(|key| !is_example(key) && !settings.contains(key))
 }

@@ -18,6 +18,7 @@ use self::direct::Expected;
 use self::hub::Hub;
 pub use self::report::{ClusterStatus, Fault, Orphan, PrerequisiteStatus, Report, Waiting};
 use super::context::Context;
+use super::kustomize::Kustomize;
 use super::live::record::ApplyRecord;
 use super::load::Loader;
 use super::selection;
@@ -45,6 +46,7 @@ pub fn run(options: &Options, context: &Context) -> Result<Outcome> {
         workspace: &Workspace::open(&options.dir)?,
         invocation: &Invocation::inspect(&options.dir),
         keyring: Some(&context.users_keyring()),
+        kustomize: Some(Kustomize::Run),
         progress: &context.progress,
     };
     let loaded = loader.load(|planned| {

@@ -42,7 +42,11 @@ impl Section for Aks {
         let mut contribution = Contribution::new(cluster);
         let owner = self.owner(cluster, &mut contribution);
         let extension = self.extension(owner.clone(), cluster);
-        let installed = contribution.add(step("aks-extension", &[], "flux", extension, cluster));
+        let mut extension = step("aks-extension", &[], "flux", extension, cluster);
+        if let Owner::Object { name, .. } = &owner {
+            extension.requires.push(Capability::ManagedCluster(name.clone()));
+        }
+        let installed = contribution.add(extension);
 
         let repository = match &self.source {
             Some(source) => Some(Repository::new(

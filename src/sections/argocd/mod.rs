@@ -4,6 +4,7 @@ mod application;
 mod aws_auth;
 mod config;
 mod inventory;
+mod renamed_keys;
 mod secrets;
 #[cfg(test)]
 mod tests;

@@ -1,9 +1,11 @@
 //! The Secrets that Prometheus, Argo CD and cert-manager read.
 
 use super::config::{ArgoRepository, CertManager, RemoteWrite, RepositoryKind};
+use super::renamed_keys;
 use crate::api::argocd::REPOSITORY_LABEL;
 use crate::api::meta::ObjectMeta;
 use crate::api::names::{shorten, slug};
+use crate::config::types::SecretSource;
 use crate::diagnostic::{Diagnostic, FieldPath};
 use crate::plan::{Contribution, Origin, RequiredKeys, Secret};
 use crate::sections::credentials::SecretUsage;
@@ -82,6 +84,16 @@ pub fn repository(
         SecretUsage { required: HTTPS_KEYS, ..SecretUsage::LOGIN }
     };
     let secret = match &entry.auth {
+        Some(SecretSource { seal: Some(source), keys: Some(keys), copy: None, encoding: None }) => {
+            let field = field.key("auth");
+            contribution.accept(renamed_keys::secret(
+                source,
+                keys,
+                usage.required,
+                metadata,
+                field,
+            ))?
+        }
         Some(auth) => contribution.accept(usage.secret(auth, metadata, field.key("auth")))?,
         None => Secret::new(metadata, Origin::Public, field),
     };

@@ -44,5 +44,5 @@ pub fn build(
         },
     )));
     // Kamaji's checksum is the MD5 of a Secret's values, and this Secret has one.
-    Ok(Built { annotation: hex::encode(Md5::digest(&text)), value: Plaintext::new(text) })
+    Ok(Built { annotation: hex::encode(Md5::digest(&text)), values: vec![Plaintext::new(text)] })
 }

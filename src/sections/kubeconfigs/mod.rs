@@ -2,6 +2,7 @@
 
 mod config;
 mod file;
+mod kamaji;
 mod pki;
 mod style;
 #[cfg(test)]
@@ -25,7 +26,7 @@ const NAME: &str = "kubeconfigs";
 pub type Kubeconfigs = Vec<KubeconfigEntry>;
 
 impl Section for Kubeconfigs {
-    fn plan(&self, Context { config, cluster, .. }: Context<'_>) -> Contribution {
+    fn plan(&self, Context { config, cluster, package, .. }: Context<'_>) -> Contribution {
         let mut contribution = Contribution::new(cluster);
         let mut secrets = Vec::new();
         let mut provides = Vec::new();
@@ -33,6 +34,7 @@ impl Section for Kubeconfigs {
             let style = Style::new(entry.style, &cluster.name);
             let mut metadata = metadata(entry, &style, &field, cluster, &mut contribution);
             let key = entry.key.as_deref().unwrap_or(style.key);
+            contribution.diagnostics.extend(kamaji::check(&metadata, &field, cluster, package));
             if let KubeConfigReference::Secret { secret_ref } = &cluster.hub.kubeconfig
                 && (&secret_ref.name, &cluster.hub.namespace)
                     == (&metadata.name, &metadata.namespace)
@@ -109,12 +111,12 @@ fn recipe(
         Input {
             secret: entry.ca_secret.as_deref().unwrap_or(&style.ca_secret).to_owned(),
             field: ca_field.clone(),
-            values: &[&["ca.crt", "tls.crt"]],
+            values: vec![vec!["ca.crt".into(), "tls.crt".into()]],
         },
         Input {
             secret: entry.cert_secret.as_deref().unwrap_or(&style.cert_secret).to_owned(),
             field: cert_field.clone(),
-            values: &[&["tls.crt"], &["tls.key"]],
+            values: vec![vec!["tls.crt".into()], vec!["tls.key".into()]],
         },
     ];
     let Endpoint { server, cluster, user } = &endpoint;
@@ -125,8 +127,9 @@ fn recipe(
     Recipe {
         // A digest of this text is stored, so changing its form would rebuild every kubeconfig.
         settings: format!("{key}\n{server}\n{cluster}\n{user}\n{checksum}"),
-        key: key.to_owned(),
+        keys: vec![key.to_owned()],
         inputs,
+        is_guessable: false,
         derived_annotation: style.checksum_annotation,
         build: Box::new(move |values| file::build(&endpoint, values, &ca_field, &cert_field)),
     }

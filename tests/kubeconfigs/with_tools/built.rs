@@ -282,3 +282,19 @@ fn a_combined_pem_file_and_a_discovered_port_reach_the_kubeconfig_without_the_ca
     .unwrap();
     assert!(authority.contains("BEGIN CERTIFICATE") && !authority.contains("PRIVATE KEY"));
 }
+
+#[test]
+fn a_tenant_with_the_konnectivity_add_on_gets_no_second_writer() {
+    let (fleet, ..) = issued("{style: konnectivity, certSecret: edge-01-client-certificate}");
+    let mut tenant = local_config(object(
+        "kamaji.clastix.io/v1alpha1",
+        "TenantControlPlane",
+        "flux-system",
+        "edge-01",
+    ));
+    fleet.put("fleet/tenant.yaml", &tenant).render();
+    tenant["spec"] = json!({"addons": {"konnectivity": {}}});
+    fleet
+        .put("fleet/tenant.yaml", &tenant)
+        .assert_refused(&[("kubeconfigs[0]", "Kamaji writes this Secret too")]);
+}

@@ -1,10 +1,14 @@
 //! The KRM function: a ResourceList from stdin to stdout.
 
+mod subfolder;
+mod validator;
+
 use std::borrow::Cow;
 use std::io::{BufWriter, Read, Write};
 
 use anyhow::{Context as _, Result};
 
+use self::subfolder::Subfolder;
 use super::context::Context;
 use super::evaluate::{Evaluation, evaluate};
 use crate::config::ConfigInput;
@@ -56,7 +60,9 @@ fn transform(
     output: impl Write,
     context: &Context,
 ) -> Result<Vec<Diagnostic>> {
+    let (subfolder, items) = Subfolder::split(items, envelope);
     let source = PackageSource {
+        folder: subfolder.path.clone(),
         host: envelope.host,
         format: envelope.format(),
         is_filtered: envelope.is_filtered,
@@ -64,21 +70,28 @@ fn transform(
         ..PackageSource::default()
     };
     let package = Package::new(items, source);
-    let config = ConfigInput { object: envelope.function_config.clone(), source: None };
+    let validated = validator::config(envelope, &package);
+    let is_validator = validated.is_some();
+    let object = validated.unwrap_or_else(|| envelope.function_config.clone());
+    let config = ConfigInput { object, source: None };
     let Evaluation { fleet, rendered, verdict } =
         evaluate(&package, vec![config], Some(&context.function_keyring()));
     let summary = fleet.map(|fleet| Summary::of(&fleet)).unwrap_or_default();
     let mut results = verdict.diagnostics;
 
-    let unchanged = Changes::none(package.items.len());
-    let changes = match &rendered {
-        Some(rendered) if !has_error(&results) => &rendered.changes,
-        _ => &unchanged,
-    };
-    let mut items = envelope.apply(&package.items, changes);
+    let mut changes = rendered.map(|rendered| rendered.changes).filter(|_| !has_error(&results));
+    if is_validator && let Some(changes) = changes.take() {
+        let errors = validator::check(&package, &changes, &results);
+        results.extend(errors);
+    }
+    let changes = changes.unwrap_or_else(|| Changes::none(package.items.len()));
+    let (input, changes) = subfolder.join(package.items, changes);
+
+    let unchanged = Changes::none(input.len());
+    let mut items = envelope.apply(&input, &changes);
     let size: usize = items.iter().map(|item| item.len()).sum();
     if let Some(error) = text::check_result_size(size as u64) {
-        items = envelope.apply(&package.items, &unchanged);
+        items = envelope.apply(&input, &unchanged);
         results = vec![error];
     }
 
@@ -86,14 +99,14 @@ fn transform(
         if size > PORCH_LIMIT {
             results.push(Diagnostic::note("The output is larger than the 6 MiB that Porch allows a function. For Porch, use one package for each cluster."));
         }
-        if package.host.shows_results {
+        if envelope.host.shows_results {
             results.extend(summary.as_results());
         } else {
             results.extend(summary.as_one_note(true));
         }
     }
     write(&envelope.write(items, &results), output)?;
-    if package.host.shows_results {
+    if envelope.host.shows_results {
         results.retain(|each| !each.is_note());
     }
     Ok(results)

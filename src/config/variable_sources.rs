@@ -1,0 +1,107 @@
+//! Collects a cluster's variables from `vars` and `varsFrom` of each layer.
+
+use std::collections::HashMap;
+
+use super::location::{Location, VARS_FROM};
+use super::merging::{self, Share};
+use super::placeholders::Scope;
+use super::reader::Reader;
+use super::types::VarsSource;
+use crate::diagnostic::FieldPath;
+use crate::package::{CONTEXT_KEYS, PACKAGE_CONTEXT, Package};
+use crate::plan::{CLUSTER_VARIABLE, Variables, is_variable_name};
+use crate::yaml::{Node, Text};
+
+/// In the order in which they apply.
+pub struct VariableSources<'l>(Vec<VariableSource<'l>>);
+
+enum VariableSource<'l> {
+    Listed(&'l Node),
+    ConfigMap { name: String, field: FieldPath },
+}
+
+/// The variables as they are written.
+#[derive(Default)]
+pub struct WrittenVariables {
+    pub tree: Node,
+    /// For each variable that has its value from a ConfigMap, the file of that.
+    pub files: HashMap<Text, String>,
+}
+
+impl<'l> VariableSources<'l> {
+    pub fn read(cluster: &str, location: &'l Location, reader: &mut Reader<'_>) -> Self {
+        let mut sources = Vec::new();
+        for (layer, field) in location.variable_layers() {
+            if let Some(list) = layer.get(VARS_FROM) {
+                let field = field.key(VARS_FROM);
+                let scope = Scope { cluster, variables: Some(&Variables::default()) };
+                let list = reader.decode::<Option<Vec<VarsSource>>>(list, &field, scope).result;
+                let list = reader.accept(list, &*location.document).flatten().unwrap_or_default();
+                for (field, source) in field.entries(&list) {
+                    let name = source.config_map.to_string();
+                    sources.push(VariableSource::ConfigMap { name, field: field.key("configMap") });
+                }
+            }
+            if !layer["vars"].is_null() {
+                sources.push(VariableSource::Listed(&layer["vars"]));
+            }
+        }
+        VariableSources(sources)
+    }
+
+    pub fn config_maps(&self) -> Vec<String> {
+        let names = self.0.iter().filter_map(|source| match source {
+            VariableSource::ConfigMap { name, .. } => Some(name.clone()),
+            VariableSource::Listed(_) => None,
+        });
+        names.collect()
+    }
+
+    /// Returns `None` if a ConfigMap is missing.
+    pub fn collect(
+        &self,
+        package: &Package<'_>,
+        location: &Location,
+        reader: &mut Reader<'_>,
+    ) -> Option<WrittenVariables> {
+        let mut layers = Vec::new();
+        let mut files = HashMap::new();
+        let mut errors = Vec::new();
+        for source in &self.0 {
+            match source {
+                VariableSource::Listed(map) => {
+                    files.retain(|name: &Text, _| map.get(name).is_none());
+                    layers.push(Node::clone(map));
+                }
+                VariableSource::ConfigMap { name, field } => {
+                    match package.find_input("ConfigMap", name) {
+                        Ok((_, item)) => {
+                            let map = variables_in(name, item.object());
+                            files.extend(
+                                map.entries().iter().map(|(key, _)| (key.clone(), item.location())),
+                            );
+                            layers.push(map);
+                        }
+                        Err(error) => errors.push(error.at(field)),
+                    }
+                }
+            }
+        }
+        if !errors.is_empty() {
+            reader.report(errors, &*location.document);
+            return None;
+        }
+        let tree = merging::merge(&Share::of_layers(layers.iter().map(|layer| (layer, false))), "");
+        Some(WrittenVariables { tree, files })
+    }
+}
+
+/// Other programs may read the ConfigMap too, so a key that cannot be a variable is no mistake.
+fn variables_in(name: &str, config_map: Node) -> Node {
+    let is_wanted = |key: &str| {
+        is_variable_name(key)
+            && key != CLUSTER_VARIABLE
+            && !(name == PACKAGE_CONTEXT && CONTEXT_KEYS.contains(&key))
+    };
+    Node::pairs(config_map["data"].entries().iter().filter(|(key, _)| is_wanted(key)).cloned())
+}
