@@ -1,7 +1,7 @@
 //! What a render can tell of substitution from the files alone, for the hosts that have no `check`.
 //!
-//! It never fails what Flux builds. So it leaves out a folder in which kustomize may change or
-//! exempt an object, and a value that would only arrive changed is a warning.
+//! It never fails what Flux delivers as it is meant. So it leaves out a folder in which kustomize may
+//! change or exempt an object.
 
 use super::cluster::Cluster;
 use super::folders::SyncedFolder;
@@ -28,7 +28,7 @@ pub(super) fn check(
     let mut check_manifest = |file: &str, text: &str, object: &Node| {
         for each in check_object(object, text, &cluster.variables) {
             if budget.spend_on_message(&each).is_ok() {
-                found.push(soften(each).in_file(file).about(&cluster.name));
+                found.push(each.in_file(file).about(&cluster.name));
             }
         }
     };
@@ -49,8 +49,7 @@ pub(super) fn check(
 /// For a patch of the config, which Flux applies before it substitutes.
 pub fn check_patch(text: &str, variables: &Variables) -> Vec<Diagnostic> {
     let patches = yaml::documents(text).unwrap_or_default();
-    let found = patches.iter().flat_map(|(_, patch)| check_object(patch, text, variables));
-    found.map(soften).collect()
+    patches.iter().flat_map(|(_, patch)| check_object(patch, text, variables)).collect()
 }
 
 /// For manifests that the run cannot see.
@@ -66,12 +65,4 @@ pub(super) fn check_values(variables: &Variables) -> Vec<Diagnostic> {
         warnings.push(warning.at(FieldPath::from("vars").key(name.clone())));
     }
     warnings
-}
-
-/// Flux builds a value that changes, and only `check` fails on it.
-fn soften(mut found: Diagnostic) -> Diagnostic {
-    if found.code == Some(Code::CHANGED_VALUE) {
-        found.code = Some(Code::UNVERIFIED_VALUE);
-    }
-    found
 }

@@ -187,7 +187,11 @@ fn no_value_changes_by_accident() {
     };
     assert_eq!(verdict(&with("echo $$ > pid")), ["lost-dollar 0.yaml"]);
     assert_eq!(verdict(&with("echo $$$$ $${HOME} $HOME x${zip}")), NONE);
-    assert_eq!(verdict(&with("${zip}")), ["changed-value 0.yaml"]);
+    // The render sees it in a plain folder, and leaves any other to `check`.
+    let fleet = with("${zip}");
+    assert_eq!(fleet.refusal().codes(), ["changed-value"]);
+    fleet.write(&format!("{APPS}/kustomization.yaml"), "{resources: [0.yaml], namespace: default}");
+    assert_eq!(verdict(&fleet), ["changed-value 0.yaml"]);
 
     let typed = json!({"sourceRef": {"name": "other"}, "postBuild": {"substitute": {"a": 3, "b": "3", "c": "1.2.3"}}});
     assert_eq!(
