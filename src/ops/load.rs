@@ -13,8 +13,7 @@ use super::package_rules;
 use super::rendered::RenderedPackage;
 use crate::config::ConfigInput;
 use crate::diagnostic::{Code, Diagnostic, consolidate, has_error};
-use crate::krm::Host;
-use crate::package::{Invocation, Package, PackageSource, Purpose};
+use crate::package::{Invocation, Package, Purpose};
 use crate::plan::{Allowances, Fleet, PlannedCluster};
 use crate::secrets::Keyring;
 use crate::workspace::{self, Checkout, Folder, Plugin, Progress, Workspace};
@@ -112,12 +111,7 @@ impl Loader<'_> {
         let mut diagnostics = Vec::new();
         let configs = kustomize.configs(plugin, &mut diagnostics)?;
         let resources = kustomize.resources(plugin, &mut diagnostics)?;
-        let source = PackageSource {
-            host: Host::KUSTOMIZE,
-            invocation: self.invocation.clone(),
-            ..PackageSource::default()
-        };
-        let package = Package::new(resources.items(), source);
+        let package = resources.package(self.invocation.clone());
         let Evaluation { fleet, verdict, .. } = evaluate(&package, configs, self.keyring);
         let fleet = fleet.filter(|_| !has_error(&diagnostics));
         let unfollowed = diagnostics.extract_if(.., |each| each.is_note()).collect();

@@ -27,7 +27,7 @@ pub use self::ignore::Ignore;
 pub use self::items::Progress;
 pub use self::location::Locator;
 pub use self::lock::Lock;
-pub use self::packages::Workspace;
+pub use self::packages::{Workspace, path_between};
 pub use self::plugins::{Plugin, PluginEntry};
 pub use self::scan::Folder;
 pub use self::write::{Writer, check_targets, replace_file};

@@ -157,9 +157,14 @@ impl Workspace {
 
     /// The path from `start` to a package or a file.
     pub fn path_to(&self, target: &Path) -> String {
-        let [from, to] = [&*self.start, target].map(|each| path::join("", &each.to_string_lossy()));
-        path::relative(&from, &to)
+        path_between(&self.start, target)
     }
+}
+
+/// The relative path from a folder to `target`, as messages and annotations show it.
+pub fn path_between(folder: &Path, target: &Path) -> String {
+    let [from, to] = [folder, target].map(|each| path::join("", &each.to_string_lossy()));
+    path::relative(&from, &to)
 }
 
 fn is_for_kustomize(file: &Path, plugins: &[Plugin]) -> bool {

@@ -9,8 +9,8 @@ use anyhow::Result;
 
 use crate::config::ConfigInput;
 use crate::diagnostic::Diagnostic;
-use crate::krm::{Identity, annotation, path};
-use crate::package::{Item, is_config};
+use crate::krm::{Host, Identity, annotation};
+use crate::package::{Invocation, Item, Package, PackageSource, is_config};
 use crate::workspace::kustomization::{self, Reach};
 use crate::workspace::{self, Plugin, PluginEntry, text};
 use crate::yaml::{self, Node};
@@ -31,12 +31,19 @@ impl Resources {
     pub fn items(&self) -> Vec<Item<'_>> {
         self.0.iter().map(|(text, object)| Item::in_file(text, object, "", 0)).collect()
     }
+
+    /// The package that the function sees in the build.
+    pub fn package(&self, invocation: Invocation) -> Package<'_> {
+        let source =
+            PackageSource { host: Host::KUSTOMIZE, invocation, ..PackageSource::default() };
+        Package::new(self.items(), source)
+    }
 }
 
 impl Kustomize {
     /// The objects of `folder` if it had this kustomization, with local config and without hashes
     /// in their names. `notes` get what could not be taken into account.
-    pub fn build(
+    fn build(
         self,
         folder: &Path,
         kustomization: &Node,
@@ -61,11 +68,7 @@ impl Kustomize {
 
     /// The files in their messages start at the plugin's folder.
     pub fn configs(self, plugin: &Plugin, notes: &mut Vec<Diagnostic>) -> Result<Vec<ConfigInput>> {
-        let shown = |entry: &Path| {
-            let [from, to] =
-                [&*plugin.folder, entry].map(|each| path::join("", &each.to_string_lossy()));
-            path::relative(&from, &to)
-        };
+        let shown = |entry: &Path| workspace::path_between(&plugin.folder, entry);
         let in_file = |objects: Vec<Node>, file: String| {
             let input = |mut object: Node| {
                 annotation::set(&mut object, annotation::PATH, &file);

@@ -6,12 +6,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::diagnostic::Code;
-use crate::krm::Host;
 use crate::ops::evaluate::evaluate;
 use crate::ops::kustomize::Kustomize;
 use crate::ops::seal::overlay::has_withdrawn_recipient;
 use crate::ops::seal::target::{self, NewPatch};
-use crate::package::{Package, PackageSource};
+use crate::package::Invocation;
 use crate::workspace::{Plugin, Workspace, kustomization};
 
 #[derive(Default)]
@@ -77,10 +76,7 @@ impl ConfigFiles {
 fn lacks_key(plugin: &Plugin) -> Result<bool> {
     let configs = Kustomize::Run.configs(plugin, &mut Vec::new())?;
     let resources = Kustomize::Run.resources(plugin, &mut Vec::new())?;
-    let package = Package::new(
-        resources.items(),
-        PackageSource { host: Host::KUSTOMIZE, ..PackageSource::default() },
-    );
+    let package = resources.package(Invocation::default());
     let found = evaluate(&package, configs, None).verdict.diagnostics;
     Ok(found.iter().any(|each| each.code == Some(Code::UNSUPPORTED)))
 }
