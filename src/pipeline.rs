@@ -7,7 +7,7 @@ use crate::delivery;
 use crate::diagnostic::{Diagnostic, par_map};
 use crate::merge::{self, Merged, Update};
 use crate::package::Package;
-use crate::plan::{Cluster, Fleet, Generated, Inventory, PlannedCluster};
+use crate::plan::{Cluster, Fleet, Generated, Inventory, PlannedCluster, check_substitution};
 use crate::secrets::{self, Sealer, SecretSources};
 use crate::sections::{self, Sections};
 
@@ -37,8 +37,10 @@ fn plan_cluster(config: &ClusterConfig<Sections>, package: &Package) -> (Planned
         stored = delivery::releases_of(sections::plan_as_present(config, package));
     }
     let pending = delivery::deliver(&mut plan, &stored, &mut found);
-    let found = plan.cluster.locate_all(found);
-    (PlannedCluster::new(plan, pending, &stored, take_inventory, package), found)
+    let planned = PlannedCluster::new(plan, pending, &stored, take_inventory, package);
+    found.extend(check_substitution(&planned, package));
+    let found = planned.cluster().locate_all(found);
+    (planned, found)
 }
 
 fn take_inventory(objects: &[Generated], cluster: &Cluster, inventory: &mut Inventory) {

@@ -1,5 +1,6 @@
 //! Every test that needs no outside data and none of Flux's controllers. See docs/testing.md.
 
+mod adoption;
 mod aks;
 mod argocd;
 mod builds;

@@ -23,9 +23,11 @@ pub struct Namespace {
 impl Namespace {
     /// One that Flux only creates, and neither changes nor prunes, since something else may own it.
     pub fn if_missing(name: &str) -> Namespace {
-        Namespace {
-            metadata: ObjectMeta::new(name, "").annotated(NEVER_PRUNE).annotated(CREATE_ONLY),
-        }
+        Namespace { metadata: Namespace::never_pruned(name).metadata.annotated(CREATE_ONLY) }
+    }
+
+    pub fn never_pruned(name: &str) -> Namespace {
+        Namespace { metadata: ObjectMeta::new(name, "").annotated(NEVER_PRUNE) }
     }
 }
 

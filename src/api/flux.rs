@@ -262,15 +262,14 @@ pub struct HealthCheck {
 }
 
 impl HealthCheck {
-    /// For an object in Flux's namespace.
-    pub fn new(api_version: &'static str, kind: &'static str, name: &str) -> Self {
+    pub fn new(api_version: &'static str, kind: &'static str, namespace: &str, name: &str) -> Self {
         let name = name.to_owned();
-        let namespace = NAMESPACE.to_owned();
+        let namespace = namespace.to_owned();
         HealthCheck { api_version: api_version.into(), kind: kind.into(), name, namespace }
     }
 
-    pub fn of<S: Spec>(name: &str) -> Self {
-        HealthCheck::new(S::API_VERSION, S::KIND, name)
+    pub fn of<S: Spec>(namespace: &str, name: &str) -> Self {
+        HealthCheck::new(S::API_VERSION, S::KIND, namespace, name)
     }
 }
 

@@ -7,6 +7,9 @@ use super::meta::{LocalObjectReference, ObjectMeta, Spec, is_false};
 use super::source;
 use crate::yaml::{Node, Text};
 
+/// An uninstall leaves an object with this annotation in place.
+pub const KEEP: (&str, &str) = ("helm.sh/resource-policy", "keep");
+
 pub const RELEASE_CRD: &str = "helmreleases.helm.toolkit.fluxcd.io";
 pub const REPOSITORY_CRD: &str = "helmrepositories.source.toolkit.fluxcd.io";
 
@@ -18,6 +21,8 @@ pub struct HelmRepositorySpec {
     pub interval: &'static str,
     pub url: String,
     pub secret_ref: Option<LocalObjectReference>,
+    pub cert_secret_ref: Option<LocalObjectReference>,
+    pub provider: Option<String>,
     #[serde(skip_serializing_if = "is_false")]
     pub suspend: bool,
 }
@@ -42,9 +47,12 @@ pub struct HelmReleaseSpec {
     pub service_account_name: Option<String>,
     pub install: Install,
     pub upgrade: Upgrade,
+    pub uninstall: Option<Uninstall>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub values_from: Vec<ValuesReference>,
     pub values: Option<Node>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub post_renderers: Vec<Node>,
     #[serde(skip_serializing_if = "is_false")]
     pub suspend: bool,
 }
@@ -83,12 +91,15 @@ pub struct ChartSpec {
     pub chart: String,
     pub version: String,
     pub source_ref: SourceReference,
+    pub verify: Option<Node>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Install {
     pub create_namespace: bool,
+    #[serde(skip_serializing_if = "is_false")]
+    pub disable_hooks: bool,
     #[serde(skip_serializing_if = "is_false")]
     pub disable_wait: bool,
     pub crds: CrdPolicy,
@@ -113,7 +124,15 @@ pub struct Upgrade {
 
 #[derive(Serialize)]
 pub enum CrdPolicy {
+    Skip,
+    Create,
     CreateReplace,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Uninstall {
+    pub disable_hooks: bool,
 }
 
 #[derive(Serialize)]

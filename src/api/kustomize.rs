@@ -68,7 +68,7 @@ impl Patch {
         // kustomize wants a kind and a name in the patch, and ignores both if there is a target.
         let metadata =
             Node::pairs([("annotations", Node::pairs([(key, value)])), ("name", "any".into())]);
-        let kind = target.kind.unwrap_or("Any");
+        let kind = target.kind.as_deref().unwrap_or("Any");
         let patch = Node::pairs([
             ("apiVersion", "v1".into()),
             ("kind", kind.into()),
@@ -81,7 +81,8 @@ impl Patch {
 #[derive(Clone, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Selector {
-    kind: Option<&'static str>,
+    group: Option<String>,
+    kind: Option<String>,
     name: Option<String>,
     label_selector: Option<String>,
 }
@@ -91,8 +92,12 @@ impl Selector {
         Selector::default().named(".*")
     }
 
-    pub fn kind(kind: &'static str) -> Selector {
-        Selector { kind: Some(kind), ..Selector::default() }
+    pub fn kind(kind: &str) -> Selector {
+        Selector { kind: Some(kind.to_owned()), ..Selector::default() }
+    }
+
+    pub fn group(group: &str) -> Selector {
+        Selector { group: Some(regex_lite::escape(group)), ..Selector::default() }
     }
 
     pub fn labels(selector: &str) -> Selector {

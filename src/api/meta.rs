@@ -131,3 +131,13 @@ impl From<&str> for LocalObjectReference {
 pub(super) fn is_false(value: &bool) -> bool {
     !value
 }
+
+/// An object with nothing but its identity.
+pub fn stub(api_version: &str, kind: &str, namespace: &str, name: &str) -> Node {
+    let metadata = Node::pairs(
+        [("name", name), ("namespace", namespace)]
+            .into_iter()
+            .filter(|(_, value)| !value.is_empty()),
+    );
+    Node::pairs([("apiVersion", api_version.into()), ("kind", kind.into()), ("metadata", metadata)])
+}

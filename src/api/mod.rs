@@ -27,5 +27,6 @@ pub mod secret_values;
 pub mod selector;
 pub mod sops;
 pub mod source;
+pub mod url;
 pub mod version;
 pub mod views;

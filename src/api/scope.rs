@@ -33,3 +33,16 @@ const NAMESPACED: [(&str, &[&str]); 11] = [
 pub fn is_builtin_namespaced(group: &str, kind: &str) -> bool {
     NAMESPACED.iter().any(|(name, kinds)| *name == group && kinds.contains(&kind))
 }
+
+/// Whether every API server has this group, without a CRD.
+pub fn is_builtin_group(group: &str) -> bool {
+    let others = [
+        "admissionregistration.k8s.io",
+        "apiextensions.k8s.io",
+        "apiregistration.k8s.io",
+        "flowcontrol.apiserver.k8s.io",
+        "node.k8s.io",
+        "scheduling.k8s.io",
+    ];
+    others.contains(&group) || NAMESPACED.iter().any(|(name, _)| *name == group)
+}

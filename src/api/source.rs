@@ -8,6 +8,12 @@ use super::meta::{LocalObjectReference, Spec, is_false};
 
 pub const API_VERSION: &str = "source.toolkit.fluxcd.io/v1";
 
+/// The key of a private CA in a source's Secret.
+pub const CA_KEY: &str = "ca.crt";
+
+/// The kinds of source that have a whole repository.
+pub const KINDS: [&str; 3] = ["GitRepository", "OCIRepository", "Bucket"];
+
 pub const BUCKET_CRD: &str = "buckets.source.toolkit.fluxcd.io";
 pub const GIT_REPOSITORY_CRD: &str = "gitrepositories.source.toolkit.fluxcd.io";
 pub const OCI_REPOSITORY_CRD: &str = "ocirepositories.source.toolkit.fluxcd.io";

@@ -6,6 +6,8 @@ use super::flux::{KubeConfigReference, SourceReference};
 use crate::krm::{ObjectExt, path};
 use crate::yaml::Node;
 
+const BRANCH_PREFIX: &str = "refs/heads/";
+
 pub struct KustomizationView<'n> {
     /// As it is written, such as `./apps`.
     pub path: &'n str,
@@ -124,10 +126,9 @@ impl<'n> SourceView<'n> {
         SourceView {
             url: spec["url"].as_str(),
             revision: revision_of(reference),
-            branch: if reference.entries().len() == 1 {
-                reference["branch"].as_str()
-            } else {
-                None
+            branch: match reference.entries() {
+                [(key, value)] if key == "branch" => value.as_str(),
+                _ => reference["name"].text().strip_prefix(BRANCH_PREFIX),
             },
             ignore: spec["ignore"].text(),
             sparse_checkout: spec["sparseCheckout"].items().iter().map(Node::text).collect(),
@@ -138,7 +139,10 @@ impl<'n> SourceView<'n> {
 
 /// The revision that a map such as `{branch: main}` names.
 pub fn revision_of(reference: &Node) -> String {
-    Vec::from_iter(reference.entries().iter().map(|(_, value)| value.text())).join(" ")
+    let parts = reference.entries().iter().map(|(_, value)| value.text());
+    let short =
+        parts.map(|part| part.trim_start_matches(BRANCH_PREFIX).trim_start_matches("refs/tags/"));
+    Vec::from_iter(short).join(" ")
 }
 
 impl<'n> HelmReleaseView<'n> {
@@ -169,6 +173,17 @@ impl<'n> HelmReleaseView<'n> {
             installed: last.map(|last| {
                 format!("{}-{}", last["chartName"].text(), last["chartVersion"].text())
             }),
+        }
+    }
+
+    /// `source` is the object that it names, which has the chart's name if it is an OCIRepository.
+    /// Without that, the source's own name is the best guess.
+    pub fn chart_name(&self, source: Option<&'n Node>) -> &'n str {
+        let url = source.and_then(|source| SourceView::of(source).url);
+        match (self.chart, url) {
+            ("", Some(url)) => path::file_name(url.trim_end_matches('/')),
+            ("", None) => self.source.name,
+            (chart, _) => chart,
         }
     }
 }

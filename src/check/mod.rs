@@ -64,6 +64,7 @@ pub fn items(
     context: &MergeContext<'_>,
     found: &mut Vec<Diagnostic>,
 ) {
+    found.extend_from_slice(&planned.plan.render_diagnostics);
     found.extend(prune::check(planned, context.package));
     found.extend(flux_upgrade::check(planned));
     found.extend(context.check(items, planned));

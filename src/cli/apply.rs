@@ -66,6 +66,10 @@ fn describe(event: Event<'_>) -> String {
                 Payload::Chart(chart) if chart.uninstall => {
                     format!("uninstall the release {}/{}", chart.namespace, chart.release)
                 }
+                Payload::Chart(chart) if chart.is_only_crds => {
+                    format!("the CRDs of the chart {} {}", chart.name, chart.version)
+                }
+                Payload::Objects(_) if objects.is_empty() => "nothing to apply".to_owned(),
                 Payload::Chart(chart) => format!("the chart {} {}", chart.name, chart.version),
                 _ => abbreviate(&objects, 3).join(", "),
             };

@@ -7,10 +7,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use strum::VariantNames;
 
 use super::console::{Console, Exit};
-use crate::diagnostic::shell_word;
+use crate::diagnostic::{list_of, shell_word};
 use crate::layout::{DECRYPTION_SECRET, DeliveryKind, HUB, Layout};
 use crate::ops::init::{
-    self, CONFIG, DEFAULT_IMAGE, GIT_SECRET, OCI_TAG, Options, Origin, Report, Runner, VARIANT,
+    self, CONFIG, DEFAULT_IMAGE, GIT_SECRET, OCI_TAG, Options, Report, Runner, VARIANT,
 };
 
 #[derive(clap::Args)]
@@ -59,21 +59,37 @@ pub fn run(arguments: Arguments, console: &mut Console<'_>) -> Result<Exit> {
         let key_file = report.key_file.as_deref();
         let next = match options.runner {
             Runner::Porch => steps_for_blueprint(&options, key_file),
-            _ => next_steps(&options, &report.origin, key_file),
+            _ => next_steps(&options, &report),
         };
         console.print_line(format!("{}\n\n{next}", describe(&options, &report)))?;
     }
     Ok(code)
 }
 
-fn describe(options: &Options, Report { origin, key_file, .. }: &Report) -> String {
+fn describe(options: &Options, Report { origin, key_file, adopted, .. }: &Report) -> String {
+    let config = options.dir.join(CONFIG);
+    if let Some(adopted) = adopted.as_ref().filter(|adopted| adopted.has_root) {
+        let mut lines = vec![format!(
+            "Created {} for the cluster {}, which gets Flux as {} defines it.",
+            config.display(),
+            options.cluster,
+            adopted.from
+        )];
+        if !adopted.chart_errors.is_empty() {
+            lines.push(
+                "Its first charts are only comments there, until you have settled this:".to_owned(),
+            );
+            lines.extend(adopted.chart_errors.iter().map(|error| format!("  {}", error.message())));
+        }
+        return lines.join("\n");
+    }
     let purpose = match options.runner {
         Runner::Porch => "as a blueprint, whose clusters".to_owned(),
         _ => format!("for the cluster {}, which", options.cluster),
     };
     let mut lines = vec![format!(
         "Created {} {purpose} will follow {} of {}.",
-        options.dir.join(CONFIG).display(),
+        config.display(),
         origin.branch.as_deref().unwrap_or(OCI_TAG),
         origin.url
     )];
@@ -97,8 +113,9 @@ fn describe(options: &Options, Report { origin, key_file, .. }: &Report) -> Stri
     lines.join("\n")
 }
 
-/// `key_file` is the private key, if `init` has made one.
-fn next_steps(options: &Options, origin: &Origin, key_file: Option<&str>) -> String {
+fn next_steps(options: &Options, Report { origin, key_file, adopted, .. }: &Report) -> String {
+    let key_file = key_file.as_deref();
+    let adopted = adopted.as_ref().filter(|adopted| adopted.has_root);
     let folder = options.dir.to_string_lossy();
     let file = |name: &str| shell_word(&format!("{}/{name}", folder.trim_end_matches('/')));
     let dir = shell_word(&folder);
@@ -134,9 +151,18 @@ fn next_steps(options: &Options, origin: &Origin, key_file: Option<&str>) -> Str
             vec![format!("  {create} --namespace=flux-system --context=HUB"), format!("  {render}")]
         }
     });
+    if let Some(adopted) = adopted {
+        lines.clear();
+        if !adopted.variables.is_empty() && !options.delivery().has_hub {
+            lines.push(format!(
+                "Export {}, or write `existing` where the config says so.",
+                list_of(&adopted.variables)
+            ));
+        }
+    }
     lines.push("Then, with your own kubeconfig context:".to_owned());
     let mut added = dir.clone();
-    if origin.checkout.is_some() && !options.delivery().has_cluster_folder {
+    if adopted.is_none() && origin.checkout.is_some() && !options.delivery().has_cluster_folder {
         added += &format!(" :/{}", Layout::standard(&options.cluster).cluster_folder());
     }
     let message = shell_word(&format!("Bootstrap {}", options.cluster));

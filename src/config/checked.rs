@@ -49,6 +49,8 @@ checked_text! {
     SecretSourceName => Rule::SecretSourceName,
     ConfigMapName => Rule::ConfigMapName,
     DataKey => Rule::Text(rules::data_key),
+    EnvironmentVariable => Rule::Text(rules::environment_variable),
+    Domain => Rule::Text(rules::domain),
     LabelKey => Rule::Text(rules::label_key),
     LabelValue => Rule::Text(rules::label_value),
     Line => Rule::FreeText,

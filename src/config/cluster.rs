@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::checked::text_of;
 use super::types::{ClusterSpec, Key, KeyMode, Settings};
 use crate::diagnostic::Locate;
-use crate::layout::{KubeconfigLocation, Layout, Part, Scheme};
+use crate::layout::{ChosenNames, KubeconfigLocation, Layout, Part, Scheme};
 use crate::plan::{EmbeddedSecrets, OutputPatches, Variables};
 
 pub struct ClusterConfig<S> {
@@ -34,10 +34,15 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    pub fn layout(&self, scheme: Scheme) -> Layout {
+    pub fn layout(&self, scheme: Scheme, mut names: ChosenNames) -> Layout {
         let package_path = self.settings.fleet.path.as_deref().unwrap_or(".");
         let delivery = self.settings.delivery.unwrap_or_default();
-        Layout::new(&self.name, package_path, scheme, delivery, text_of(&self.spec.key_secret_name))
+        let existing = match self.key() {
+            Key::Map(key) => text_of(&key.existing),
+            Key::Text(_) => None,
+        };
+        names.key_secret = text_of(&self.spec.key_secret_name).or(existing).or(names.key_secret);
+        Layout::new(&self.name, package_path, scheme, delivery, names)
     }
 
     pub fn key(&self) -> &Key {

@@ -27,6 +27,7 @@ mod short_form;
 mod spec;
 pub mod types;
 pub mod urls;
+mod variable_file;
 mod variable_sources;
 mod variables;
 

@@ -8,7 +8,7 @@ use crate::api::version::VersionRange;
 use crate::diagnostic::Problem;
 use crate::krm::path;
 use crate::layout::Part;
-use crate::plan::{is_post_quantum, parse_recipient};
+use crate::plan::{is_post_quantum, is_variable_name, parse_recipient};
 
 /// The value in its normal form, or what is wrong with it.
 pub type Checked = Result<String, Problem>;
@@ -77,6 +77,26 @@ pub fn data_key(text: &str) -> Checked {
         text,
         "invalid key for a Secret or ConfigMap",
         "use letters, digits, `-`, `.` and `_`",
+    )
+}
+
+/// Only upper case is accepted, so that a token is not taken for a name.
+pub fn environment_variable(text: &str) -> Checked {
+    require(
+        is_variable_name(text) && !text.contains(|c: char| c.is_ascii_lowercase()),
+        text,
+        "must be the name of an environment variable, and not its value",
+        "write it like `GITHUB_TOKEN`, in upper case and without `$`",
+    )
+}
+
+pub fn domain(text: &str) -> Checked {
+    let text = text.strip_suffix('.').unwrap_or(text);
+    require(
+        is_subdomain(text, MAX_NAME_LENGTH),
+        text,
+        "invalid domain",
+        "write it like `cluster.local`",
     )
 }
 

@@ -2,12 +2,11 @@
 
 use indexmap::IndexMap;
 
-use super::discover::{self, Discovered};
+use super::discover::Discovered;
 use super::location::Entry;
 use super::rules;
-use super::types::{ClusterList, Discover, Tree};
+use super::types::{ClusterList, Tree};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::package::Package;
 use crate::yaml::Node;
 
 pub struct Selected {
@@ -27,11 +26,10 @@ impl Selected {
 /// Listed clusters come first. One that is also discovered appears once.
 pub fn select(
     list: ClusterList<Tree>,
-    discover: Option<&Discover>,
-    package: &Package<'_>,
+    discovered: Option<Vec<Discovered>>,
     errors: &mut Vec<Diagnostic>,
 ) -> Vec<Selected> {
-    if list.clusters.is_none() && discover.is_none() {
+    if list.clusters.is_none() && discovered.is_none() {
         let tree = list.cluster.map_or(Node::Map(Vec::new()), |Tree(tree)| tree);
         return vec![Selected { entry: Entry::Single, tree, discovered: None }];
     }
@@ -41,8 +39,7 @@ pub fn select(
             Diagnostic::new(Code::INVALID_FIELD, cause, "move it into `clusters`").at("cluster"),
         );
     }
-    let mut discovered =
-        discover.map_or_else(IndexMap::new, |rules| by_name(rules, package, errors));
+    let mut discovered = by_name(discovered.unwrap_or_default(), errors);
     let mut selected = Vec::new();
     for (index, Tree(tree)) in list.clusters.into_iter().flatten().enumerate() {
         let mut listed = Selected { entry: Entry::Listed(index), tree, discovered: None };
@@ -58,13 +55,9 @@ pub fn select(
     selected
 }
 
-fn by_name(
-    rules: &Discover,
-    package: &Package<'_>,
-    errors: &mut Vec<Diagnostic>,
-) -> IndexMap<String, Discovered> {
+fn by_name(all: Vec<Discovered>, errors: &mut Vec<Diagnostic>) -> IndexMap<String, Discovered> {
     let mut by_name: IndexMap<String, Discovered> = IndexMap::new();
-    for found in discover::discover(rules, package) {
+    for found in all {
         let cause = match by_name.get(&found.name) {
             // Nephio declares one cluster as both a WorkloadCluster and a Cluster.
             Some(known) if known.kubeconfig == found.kubeconfig => continue,
@@ -82,7 +75,7 @@ fn by_name(
         let error = Diagnostic::new(
             Code::DUPLICATE_NAME,
             cause,
-            "rename it, or narrow `kinds` or `matchLabels`",
+            "rename it, or narrow `paths`, `kinds` or `matchLabels`",
         );
         errors.push(error.at("discover").in_file(&found.file));
     }

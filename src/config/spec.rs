@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::blueprint::{Blueprint, Candidate};
-use super::checked::{LabelKey, LabelValue};
+use super::checked::{LabelKey, LabelValue, RelativePath};
 use super::cluster::{Cluster, ClusterConfig};
 use super::decode::{Errors, fields_of};
 use super::document::Document;
@@ -20,10 +20,10 @@ use super::section_table::SectionTable;
 use super::selection::{Selected, select};
 use super::types::{Allow, ClusterList, ClusterSpec, NameFrom, Options, Settings, State, Tree};
 use super::variable_sources::VariableSources;
-use super::{embedded, rules, variables};
+use super::{discover, embedded, rules, variables};
 use crate::diagnostic::{Code, Diagnostic, FieldPath, Locate, did_you_mean, nearest};
 use crate::krm::Host;
-use crate::layout::Part;
+use crate::layout::{Layout, Part};
 use crate::package::{BLUEPRINT_NAME, Item, Package};
 use crate::plan::budget::{Budget, Expense};
 use crate::plan::{EmbeddedSecrets, Variables};
@@ -90,8 +90,10 @@ pub fn read_spec<S: SectionTable>(
         .filter(|list| options.is_some() || spec["discover"].is_null() || list.clusters.is_some());
     let discover = options.as_ref().and_then(|options| options.discover.as_ref());
     let mut conflicts = Vec::new();
-    let mut selected =
-        list.map_or(Vec::new(), |list| select(list, discover, package, &mut conflicts));
+    let layout = package_layout(spec, NO_CLUSTER, reader);
+    let discovered =
+        discover.map(|rules| discover::discover(rules, &layout, package, &mut conflicts));
+    let mut selected = list.map_or(Vec::new(), |list| select(list, discovered, &mut conflicts));
     diagnostics.extend(conflicts.into_iter().map(|error| document.locate(error)));
     if selected.len() > MAX_CLUSTERS {
         let cause = "a config may name at most 10,000 clusters";
@@ -227,7 +229,12 @@ impl<S: SectionTable> Loader<'_, S> {
         let skip_reason = name.as_ref().ok().and_then(|_| self.blueprint.skip_reason(&candidate));
         // Only a clone that has its values has all its variables.
         let variables = match skip_reason {
-            None => variables::read(checked_name, &sources, self.package, &location, reader),
+            None => {
+                let scope = Scope { cluster: checked_name, variables: None };
+                let layout =
+                    package_layout(settings.as_ref().unwrap_or(&self.settings.base), scope, reader);
+                variables::read(checked_name, &sources, &layout, self.package, &location, reader)
+            }
             Some(_) => None,
         };
         let cluster_tree = location.cluster_tree();
@@ -320,6 +327,16 @@ impl<S: SectionTable> Loader<'_, S> {
         rules::cluster_name(&S::cluster_name(sections, name))
             .map_err(|problem| Diagnostic::from(problem).at(field))
     }
+}
+
+/// For the paths that are needed before the settings are decoded, which reports their errors.
+fn package_layout(settings: &Node, scope: Scope<'_>, reader: &mut Reader<'_>) -> Layout {
+    let decoded = reader.decode::<Option<RelativePath>>(
+        &settings["fleet"]["path"],
+        &FieldPath::default(),
+        scope,
+    );
+    Layout::of_package(decoded.result.unwrap_or_default().as_deref().unwrap_or_default())
 }
 
 /// Its errors are reported with the cluster's other fields.

@@ -2,12 +2,15 @@
 
 use std::collections::HashMap;
 
+use super::checked::text_of;
 use super::location::{Location, VARS_FROM};
 use super::merging::{self, Share};
 use super::placeholders::Scope;
 use super::reader::Reader;
 use super::types::VarsSource;
-use crate::diagnostic::FieldPath;
+use super::variable_file;
+use crate::diagnostic::{Code, Diagnostic, FieldPath};
+use crate::layout::Layout;
 use crate::package::{CONTEXT_KEYS, PACKAGE_CONTEXT, Package};
 use crate::plan::{CLUSTER_VARIABLE, Variables, is_variable_name};
 use crate::yaml::{Node, Text};
@@ -17,15 +20,36 @@ pub struct VariableSources<'l>(Vec<VariableSource<'l>>);
 
 enum VariableSource<'l> {
     Listed(&'l Node),
-    ConfigMap { name: String, field: FieldPath },
+    ConfigMap {
+        name: String,
+        field: FieldPath,
+    },
+    /// Its path is as the config has it.
+    File {
+        path: String,
+        field: FieldPath,
+    },
 }
 
 /// The variables as they are written.
 #[derive(Default)]
 pub struct WrittenVariables {
     pub tree: Node,
-    /// For each variable that has its value from a ConfigMap, the file of that.
-    pub files: HashMap<Text, String>,
+    /// For each variable that has its value from outside the config, where that is.
+    pub files: HashMap<Text, Place>,
+}
+
+/// Each has a file's path.
+pub enum Place {
+    ConfigMap(String),
+    File(String),
+}
+
+impl Place {
+    pub fn file(&self) -> &str {
+        let (Place::ConfigMap(file) | Place::File(file)) = self;
+        file
+    }
 }
 
 impl<'l> VariableSources<'l> {
@@ -38,8 +62,23 @@ impl<'l> VariableSources<'l> {
                 let list = reader.decode::<Option<Vec<VarsSource>>>(list, &field, scope).result;
                 let list = reader.accept(list, &*location.document).flatten().unwrap_or_default();
                 for (field, source) in field.entries(&list) {
-                    let name = source.config_map.to_string();
-                    sources.push(VariableSource::ConfigMap { name, field: field.key("configMap") });
+                    match (text_of(&source.config_map), text_of(&source.file)) {
+                        (Some(name), None) => sources.push(VariableSource::ConfigMap {
+                            name,
+                            field: field.key("configMap"),
+                        }),
+                        (None, Some(path)) => {
+                            sources.push(VariableSource::File { path, field: field.key("file") })
+                        }
+                        _ => {
+                            let error = Diagnostic::new(
+                                Code::INVALID_FIELD,
+                                "an entry has either `file` or `configMap`",
+                                "write one of them",
+                            );
+                            reader.report(vec![error.at(field)], &*location.document);
+                        }
+                    }
                 }
             }
             if !layer["vars"].is_null() {
@@ -52,14 +91,15 @@ impl<'l> VariableSources<'l> {
     pub fn config_maps(&self) -> Vec<String> {
         let names = self.0.iter().filter_map(|source| match source {
             VariableSource::ConfigMap { name, .. } => Some(name.clone()),
-            VariableSource::Listed(_) => None,
+            VariableSource::Listed(_) | VariableSource::File { .. } => None,
         });
         names.collect()
     }
 
-    /// Returns `None` if a ConfigMap is missing.
+    /// Returns `None` if a ConfigMap or a file is missing.
     pub fn collect(
         &self,
+        layout: &Layout,
         package: &Package<'_>,
         location: &Location,
         reader: &mut Reader<'_>,
@@ -78,7 +118,23 @@ impl<'l> VariableSources<'l> {
                         Ok((_, item)) => {
                             let map = variables_in(name, item.object());
                             files.extend(
-                                map.entries().iter().map(|(key, _)| (key.clone(), item.location())),
+                                map.entries().iter().map(|(key, _)| {
+                                    (key.clone(), Place::ConfigMap(item.location()))
+                                }),
+                            );
+                            layers.push(map);
+                        }
+                        Err(error) => errors.push(error.at(field)),
+                    }
+                }
+                VariableSource::File { path, field } => {
+                    let file = layout.in_package(path);
+                    match variable_file::read(&file, package) {
+                        Ok(map) => {
+                            files.extend(
+                                map.entries()
+                                    .iter()
+                                    .map(|(key, _)| (key.clone(), Place::File(file.clone()))),
                             );
                             layers.push(map);
                         }

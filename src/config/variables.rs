@@ -9,8 +9,9 @@ use super::location::Location;
 use super::placeholders::{Placeholders, Scope, reject_misspelt};
 use super::reader::Reader;
 use super::rules;
-use super::variable_sources::{VariableSources, WrittenVariables};
+use super::variable_sources::{Place, VariableSources, WrittenVariables};
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
+use crate::layout::Layout;
 use crate::package::Package;
 use crate::plan::budget::Expense;
 use crate::plan::graph::{self, Vertex};
@@ -24,12 +25,14 @@ const MAX_LENGTH: usize = 4096;
 pub fn read(
     cluster: &str,
     sources: &VariableSources<'_>,
+    layout: &Layout,
     package: &Package<'_>,
     location: &Location,
     reader: &mut Reader<'_>,
 ) -> Option<Variables> {
     let mut variables = Variables::new(cluster, Arc::clone(&reader.budget));
-    let WrittenVariables { mut tree, files } = sources.collect(package, location, reader)?;
+    let WrittenVariables { mut tree, files } =
+        sources.collect(layout, package, location, reader)?;
     if tree.is_null() {
         return Some(variables);
     }
@@ -64,8 +67,8 @@ pub fn read(
                 let is_typed = match variables.named_by(text) {
                     Some(other) => other.is_typed,
                     None => {
-                        let is_from_config_map =
-                            location.document.is_short_form || files.contains_key(name.as_str());
+                        let is_from_config_map = location.document.is_short_form
+                            || matches!(files.get(name.as_str()), Some(Place::ConfigMap(_)));
                         is_typed(&tree.entries()[position].1, is_from_config_map)
                     }
                 };
@@ -74,7 +77,7 @@ pub fn read(
             Err(error) => {
                 let is_consequence = references(text).any(|other| failed.contains(other));
                 if !is_consequence {
-                    let file = files.get(name.as_str()).map_or("", String::as_str);
+                    let file = files.get(name.as_str()).map_or("", Place::file);
                     errors.push(error.at(&fields[position]).in_file(file));
                 }
                 failed.insert(name.as_str());

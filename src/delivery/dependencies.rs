@@ -22,9 +22,7 @@ pub struct Dependencies<'p> {
 impl<'p> Dependencies<'p> {
     /// For each step of the plan.
     pub fn of_each(plan: &'p Plan) -> Vec<Dependencies<'p>> {
-        // Flux and its operator are the only artifacts.
-        let is_installer = |step: &&Step| matches!(step.payload, Payload::Artifact(_));
-        let installers: Vec<&Step> = plan.steps.iter().filter(is_installer).collect();
+        let installers: Vec<&Step> = plan.steps.iter().filter(|step| step.applies_flux()).collect();
         plan.steps.iter().map(|step| Dependencies::of(step, plan, &installers)).collect()
     }
 

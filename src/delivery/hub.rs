@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use super::copy;
 use super::dependencies::Dependencies;
 use crate::api::flux::{
-    DeletionPolicy, HealthCheckExpression, KustomizationSpec, PostBuild, SourceReference,
+    DeletionPolicy, HealthCheck, HealthCheckExpression, KustomizationSpec, PostBuild,
+    SourceReference,
 };
 use crate::api::helm::HelmReleaseSpec;
 use crate::api::meta::{Object, Spec};
@@ -145,7 +146,7 @@ fn kustomization(
     };
     // A HelmRelease acts on the cluster by itself, and only its Kustomization can suspend it. So
     // that Kustomization is not suspended, and does not wait for those that are.
-    if plan.cluster.is_suspended() && matches!(step.payload, Payload::Chart(_)) {
+    if plan.cluster.is_suspended() && step.chart().is_some_and(|chart| !chart.is_installed_once) {
         return spec;
     }
     spec.suspend = plan.cluster.is_suspended();
@@ -156,7 +157,13 @@ fn kustomization(
         .extend(dependencies.names.iter().map(|name| layout.step_kustomization(name).into()));
     match &step.readiness {
         Readiness::Applied => {}
-        Readiness::AllHealthy => spec.wait = true,
+        // `wait` ignores the objects that a create-only apply skips.
+        Readiness::AllHealthy => match step.chart().filter(|chart| chart.is_installed_once) {
+            Some(chart) => spec
+                .health_checks
+                .push(HealthCheck::of::<HelmReleaseSpec>(&hub.namespace, &chart.hub_name(layout))),
+            None => spec.wait = true,
+        },
         Readiness::Healthy(checks) => spec.health_checks.clone_from(checks),
     }
     spec.health_check_exprs.clone_from(&step.health_expressions);

@@ -106,9 +106,13 @@ fn kubeconfig(Cluster { name: cluster, hub, .. }: &Cluster) -> Prerequisite {
     let namespace = hub.namespace.clone();
     let name = hub.kubeconfig.name().to_owned();
     match &hub.kubeconfig {
-        KubeConfigReference::Secret { secret_ref } => {
-            Prerequisite::KubeconfigSecret { namespace, name, key: secret_ref.key.clone(), cluster }
-        }
+        KubeConfigReference::Secret { secret_ref } => Prerequisite::KubeconfigSecret {
+            namespace,
+            name,
+            key: secret_ref.key.clone(),
+            cluster,
+            is_provisioned: hub.is_kubeconfig_provisioned,
+        },
         KubeConfigReference::ConfigMap { .. } => {
             Prerequisite::KubeconfigConfigMap { namespace, name, cluster }
         }

@@ -1,5 +1,6 @@
 //! Which chart each of the hub's releases has.
 
+use crate::api::flux::{CREATE_ONLY, has_marker};
 use crate::api::helm::HelmReleaseSpec;
 use crate::api::meta::Spec;
 use crate::api::views::HelmReleaseView;
@@ -15,7 +16,7 @@ pub fn take(objects: &[Generated], inventory: &mut Inventory) {
         inventory.holders.push(Holder {
             id,
             members: vec![HelmReleaseView::of(&release.object).chart.to_owned()],
-            is_protected: false,
+            is_protected: has_marker(&release.object, CREATE_ONLY),
             effect: "Flux would uninstall the release before it installs the other chart",
             remedy: "give the new chart another `releaseName`",
             field: release.field.clone(),

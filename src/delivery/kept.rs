@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::api::flux::KustomizationSpec;
+use crate::api::flux::{CREATE_ONLY, KustomizationSpec};
 use crate::api::helm::{HelmReleaseSpec, HelmRepositorySpec};
 use crate::api::meta::{Resource, Spec};
-use crate::krm::Identity;
+use crate::krm::{Identity, annotation};
 use crate::layout::Role;
 use crate::plan::{Content, Destination, Generated, Payload, PendingItem, Plan, Step, Target};
 use crate::yaml::Node;
@@ -20,8 +20,7 @@ pub fn releases(stored: &[Generated], plan: &Plan) -> Option<Step> {
         plan.steps.iter().any(|step| match &step.payload {
             Payload::Chart(chart) => {
                 release.namespace == cluster.hub.namespace
-                    && release.name
-                        == cluster.layout.release_object(&chart.namespace, &chart.release)
+                    && release.name == chart.hub_name(&cluster.layout)
             }
             _ => false,
         })
@@ -38,7 +37,9 @@ pub fn releases(stored: &[Generated], plan: &Plan) -> Option<Step> {
                     == (&release.identity.namespace, &release.identity.name)
         };
         for each in stored.iter().find(is_its_repository).into_iter().chain([release]) {
-            objects.push(Arc::new(suspended(&each.object)));
+            let mut object = suspended(&each.object);
+            annotation::all_mut(&mut object).remove(CREATE_ONLY.0);
+            objects.push(Arc::new(object));
         }
     }
     if objects.is_empty() {

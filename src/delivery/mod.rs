@@ -7,6 +7,7 @@ mod dependencies;
 mod direct;
 mod folders;
 mod hub;
+mod hub_limits;
 mod hub_prerequisites;
 mod inline;
 mod inventory;

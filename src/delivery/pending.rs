@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use indexmap::IndexSet;
 
 use super::table::delivery_of;
-use super::{kept, output_patches};
+use super::{chart, hub_limits, kept, output_patches};
 use crate::api::flux::{CREATE_ONLY, has_marker};
 use crate::api::helm::{HelmReleaseSpec, HelmRepositorySpec};
 use crate::api::meta::Spec;
@@ -23,6 +23,8 @@ pub fn deliver(
 ) -> Pending {
     let delivery = delivery_of(&plan.cluster);
     if plan.cluster.layout.delivery.has_hub {
+        diagnostics.extend(plan.steps.iter().flat_map(hub_limits::check));
+        diagnostics.extend(chart::handover_note(plan, stored));
         plan.steps.extend(kept::releases(stored, plan));
     }
     delivery.adapt(plan, diagnostics);

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::{chart, copy, hub};
 use crate::api::kustomize::EmptyKustomization;
 use crate::api::meta::Resource;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::layout::ItemId;
-use crate::plan::{Cluster, Content, Destination, Payload, PendingItem, Secret, Step};
+use crate::plan::{Cluster, Content, Destination, Origin, Payload, PendingItem, Secret, Step};
 
 pub fn items(
     step: &Step,
@@ -64,6 +64,14 @@ fn secret_item(
     step: &Step,
     cluster: &Cluster,
 ) -> Result<PendingItem, Diagnostic> {
+    if matches!(secret.origin, Origin::Existing) {
+        let error = Diagnostic::new(
+            Code::UNSUPPORTED,
+            "a step has to deliver this Secret",
+            "use `copy` or `seal`",
+        );
+        return Err(error.at(secret.field.key("existing")));
+    }
     let identity = secret.identity();
     Ok(PendingItem {
         id: ItemId::step(&step.name, &identity),

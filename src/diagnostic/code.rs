@@ -64,6 +64,7 @@ impl Code {
     pub const MISSING_RECIPIENT: Code = Code::error("missing-recipient");
     pub const NEEDS_PRIVATE_KEY: Code = Code::error("needs-private-key");
     pub const NOT_RENDERED: Code = Code::error("not-rendered");
+    pub const OTHER_FLUX: Code = Code::error("other-flux");
     pub const PRUNE: Code = Code::error("prune");
     pub const SECRET_IN_CONFIG: Code = Code::error("secret-in-config");
     pub const SHARED_KEY: Code = Code::error("shared-key");

@@ -34,3 +34,11 @@ pub fn all_mut(object: &mut Node) -> &mut Node {
 pub fn set(object: &mut Node, key: &'static str, value: impl Into<Node>) {
     all_mut(object).set(key, value);
 }
+
+/// Removes what the host has added to an item.
+pub fn remove_internal(object: &mut Node) {
+    all_mut(object).retain(|key, _| !is_internal(key));
+    object
+        .entry("metadata")
+        .retain(|key, value| key != "annotations" || !value.entries().is_empty());
+}

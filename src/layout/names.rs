@@ -18,6 +18,13 @@ pub const RELEASE_LABEL: &str = "bootstrap.fn.kpt.dev/digest";
 /// On a release: the number of the last revision that `apply` made. Later ones inherit it.
 pub const REVISION_LABEL: &str = "bootstrap.fn.kpt.dev/revision";
 
+/// The namespace on a cluster in which a hub keeps Helm's record of the charts that it installs once.
+/// The cluster's own HelmRelease then has another record, and the two do not upgrade over each other.
+pub const HANDOVER_NAMESPACE: &str = "bootstrap-cluster";
+
+/// The step that delivers the variables ahead of a root that Flux Operator makes.
+pub const VARIABLES_STEP: &str = "variables";
+
 /// The Secret with the hub's own key, unless the config names another.
 pub const DECRYPTION_SECRET: &str = "sops-age";
 
@@ -200,6 +207,10 @@ impl Layout {
 
 /// On the cluster, in Flux's namespace.
 impl Layout {
+    pub fn flux_namespace(&self) -> &str {
+        self.names.flux_namespace.as_deref().unwrap_or(flux::NAMESPACE)
+    }
+
     /// The root source and Kustomization.
     pub fn root(&self) -> &str {
         match &self.scheme {
@@ -234,7 +245,7 @@ impl Layout {
     }
 
     pub fn key_secret(&self) -> &str {
-        self.key_secret.as_deref().unwrap_or(self.choose("fleet-age", osm::KEY_SECRET))
+        self.names.key_secret.as_deref().unwrap_or(self.choose("fleet-age", osm::KEY_SECRET))
     }
 
     /// What `source` fields call the sources that the layout itself creates.
@@ -243,15 +254,22 @@ impl Layout {
     }
 
     /// The ConfigMap with the cluster's variables.
-    pub fn variables(&self) -> &'static str {
-        "fleet-vars"
+    pub fn variables(&self) -> &str {
+        self.names.variables.as_deref().unwrap_or("fleet-vars")
+    }
+
+    /// The Secret with the variables that `apply` reads from the environment.
+    pub fn secret_variables(&self) -> String {
+        shorten(format!("{}-env", self.variables()))
     }
 
     /// The source that a `source` field means.
     pub fn source(&self, entry: &str) -> String {
         let is_osm = self.choose(false, true);
         match entry {
-            _ if entry == self.root_source() && !is_osm => self.root().to_owned(),
+            _ if entry == self.root_source() && !is_osm => {
+                self.names.root_source.as_deref().unwrap_or(self.root()).to_owned()
+            }
             FLEET_SOURCE => osm::FLEET_SOURCE.to_owned(),
             osm::CATALOGS_SOURCE if is_osm => entry.to_owned(),
             _ => shorten(format!("{FLEET_SOURCE}-{entry}")),

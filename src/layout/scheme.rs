@@ -10,7 +10,17 @@ pub struct Layout {
     pub(super) package_path: String,
     pub(super) scheme: Scheme,
     pub delivery: DeliveryFacts,
-    pub(super) key_secret: Option<String>,
+    pub(super) names: ChosenNames,
+}
+
+/// The names on the cluster that the config, or the repository's own definition, chooses.
+#[derive(Clone, Debug, Default)]
+pub struct ChosenNames {
+    pub flux_namespace: Option<String>,
+    /// The root's source, if it is not named like the root.
+    pub root_source: Option<String>,
+    pub key_secret: Option<String>,
+    pub variables: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -43,20 +53,31 @@ impl Layout {
         package_path: &str,
         scheme: Scheme,
         delivery: DeliveryKind,
-        key_secret: Option<String>,
+        names: ChosenNames,
     ) -> Layout {
         Layout {
             cluster: cluster.to_owned(),
             package_path: package_path.to_owned(),
             scheme,
             delivery: delivery.facts(),
-            key_secret,
+            names,
         }
     }
 
     /// The standard layout of a package at the repository's root.
     pub fn standard(cluster: &str) -> Layout {
-        Layout::new(cluster, "", Scheme::default(), DeliveryKind::default(), None)
+        Layout { cluster: cluster.to_owned(), ..Layout::of_package("") }
+    }
+
+    /// For the paths of a package, before it has a cluster.
+    pub fn of_package(package_path: &str) -> Layout {
+        Layout::new(
+            "",
+            package_path,
+            Scheme::default(),
+            DeliveryKind::default(),
+            ChosenNames::default(),
+        )
     }
 
     pub(super) fn choose<T>(&self, standard: T, osm: T) -> T {

@@ -1,5 +1,6 @@
 //! What a command has from its process, besides its options.
 
+use std::env;
 use std::path::PathBuf;
 
 use crate::secrets::Keyring;
@@ -27,6 +28,10 @@ impl Context {
     pub(super) fn keyring_with_command(&self) -> Keyring {
         let keyring = self.users_keyring();
         if self.has_environment { keyring.or_ask(tools::ask_key_command) } else { keyring }
+    }
+
+    pub(super) fn variable(&self, name: &str) -> Option<String> {
+        if self.has_environment { env::var(name).ok() } else { None }
     }
 
     pub(super) fn key_folder(&self) -> Option<PathBuf> {

@@ -34,6 +34,9 @@ pub trait Disk: Sync {
     /// The files below a folder that Git could commit, as far as that can be known.
     fn unignored_files_below(&self, folder: &str) -> Vec<String>;
 
+    /// The same for the whole checkout.
+    fn files_of_repository(&self) -> Vec<String>;
+
     /// Whether the package is known to be this folder of the repository at `url`.
     fn is_at(&self, url: Option<&str>, folder: &str) -> bool;
 }
@@ -63,6 +66,10 @@ impl Disk for NoDisk {
     }
 
     fn unignored_files_below(&self, _folder: &str) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn files_of_repository(&self) -> Vec<String> {
         Vec::new()
     }
 

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use super::disk::{Disk, NoDisk};
 use super::invocation::Invocation;
 use super::marks::Item;
+use super::read_cache::ReadCache;
 use super::tables::{Categories, Places};
 use crate::api::kustomization_file::KustomizationFile;
 use crate::krm::{Format, Host, annotation, path};
@@ -30,6 +31,7 @@ pub struct Package<'a> {
     /// What our `kustomization.yaml` lists.
     pub listed_files: HashSet<String>,
     pub(super) by_kubeconfig: OnceLock<HashMap<String, String>>,
+    pub(super) read_cache: ReadCache,
     places: Places,
     pub(super) categories: Categories,
 }
@@ -82,6 +84,7 @@ impl<'a> Package<'a> {
             invocation: source.invocation,
             folder: source.folder,
             by_kubeconfig: OnceLock::new(),
+            read_cache: ReadCache::default(),
             places,
             categories,
         }

@@ -1,8 +1,12 @@
 //! The items of one run, with the indexes that keep a run linear in the size of the fleet.
 
+mod applied_at;
 mod build;
 mod changes;
 mod disk;
+mod followed;
+mod follower;
+mod found_flux;
 mod index;
 mod inputs;
 mod invocation;
@@ -11,11 +15,16 @@ mod kptfile;
 mod marks;
 mod nested;
 mod predecessor;
+mod read_cache;
+mod repository;
 mod tables;
 
 pub use self::build::Build;
 pub use self::changes::{Changes, Difference, NewItem, Stored, WriteOrder};
 pub use self::disk::{Disk, File};
+pub use self::followed::{Followed, FollowedObject};
+pub use self::follower::{Files, Follower, parse_objects};
+pub use self::found_flux::{FluxForm, FoundFlux, FoundRoot};
 pub use self::index::{Found, Package, PackageSource};
 pub use self::invocation::{Invocation, NewKeys, Purpose};
 pub use self::kinds::declares_infrastructure;

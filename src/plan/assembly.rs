@@ -1,24 +1,26 @@
 //! Joins the contributions of a cluster's sections into one ordered plan.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use indexmap::IndexSet;
+use indexmap::IndexMap;
 
 use super::cluster::Cluster;
-use super::contribution::Contribution;
+use super::contribution::{Contribution, NamespaceLabels};
 use super::flux_install::FluxInstall;
 use super::folders::{self, SyncedFolder};
 use super::inventory::Inventory;
 use super::item::{Destination, PendingItem};
 use super::order::order;
 use super::prerequisite::RootFolder;
-use super::step::{Artifact, Capability, Payload, Step};
-use super::substitution_rule;
+use super::step::{Artifact, Capability, Payload, Step, Target};
 use crate::api::core::Namespace;
 use crate::api::meta::Resource;
 use crate::diagnostic::Diagnostic;
+use crate::krm::Identity;
 use crate::layout::ItemId;
 use crate::package::{Item, Package};
+use crate::yaml::Node;
 
 pub struct Plan {
     pub cluster: Cluster,
@@ -37,6 +39,13 @@ pub struct Plan {
     pub pull_secrets: Vec<String>,
     /// The part of the inventory that no generated object shows.
     pub declared: Inventory,
+    /// These four are those of [`Contribution`].
+    pub render_diagnostics: Vec<Diagnostic>,
+    pub implied_objects: Vec<Node>,
+    pub existing_secrets: Vec<Identity>,
+    pub input_files: BTreeSet<String>,
+    /// Whether variables are filled in in a folder of another repository.
+    pub substitutes_elsewhere: bool,
 }
 
 impl Plan {
@@ -56,7 +65,7 @@ impl Plan {
             fill_namespace_step(&mut all.steps[position], &all.namespaces);
             yield_namespace_step_name(&mut all.steps, position, &cluster, package);
         }
-        check_substitution(&all, &cluster, package, diagnostics);
+        replace_defaults(&mut all.steps);
         folders::check(&mut all.synced_folders, &cluster, package, diagnostics);
         Plan {
             steps: order(all.steps, cluster.variables.budget(), diagnostics),
@@ -68,11 +77,25 @@ impl Plan {
             root_folder: all.root_folder,
             pull_secrets: all.pull_secrets,
             declared: all.declared,
+            render_diagnostics: all.render_diagnostics,
+            implied_objects: all.implied_objects,
+            existing_secrets: all.existing_secrets,
+            input_files: all.input_files,
+            substitutes_elsewhere: all.substitutes_elsewhere,
         }
     }
 
     pub fn provides(&self, capability: &Capability) -> bool {
         self.steps.iter().any(|step| step.provides.contains(capability))
+    }
+
+    /// The keys of a Secret on the cluster. `None` unless a step delivers it with known keys.
+    pub fn keys_of(&self, secret: &Identity, package: &Package<'_>) -> Option<Vec<String>> {
+        let steps = self.steps.iter().filter(|step| step.target == Target::Cluster);
+        steps
+            .flat_map(Step::secrets)
+            .find(|each| each.identity() == *secret)?
+            .keys(&self.cluster, package)
     }
 
     /// Whether the cluster gets a root Kustomization.
@@ -91,7 +114,12 @@ fn append(all: &mut Contribution, mut next: Contribution) {
             all.namespace_step = Some(all.steps.len() + position);
         }
     }
-    all.namespaces.extend(next.namespaces);
+    for (name, labels) in next.namespaces {
+        all.namespaces.entry(name).or_default().extend(labels);
+    }
+    all.implied_objects.extend(next.implied_objects);
+    all.existing_secrets.extend(next.existing_secrets);
+    all.input_files.extend(next.input_files);
     all.steps.extend(next.steps);
     all.items.extend(next.items);
     all.synced_folders.extend(next.synced_folders);
@@ -103,12 +131,16 @@ fn append(all: &mut Contribution, mut next: Contribution) {
     all.declared.uninstalled.extend(next.declared.uninstalled);
     all.substitutes_elsewhere |= next.substitutes_elsewhere;
     all.diagnostics.extend(next.diagnostics);
+    all.render_diagnostics.extend(next.render_diagnostics);
 }
 
-fn fill_namespace_step(step: &mut Step, namespaces: &IndexSet<String>) {
+fn fill_namespace_step(step: &mut Step, namespaces: &IndexMap<String, NamespaceLabels>) {
     let mut objects: Vec<Arc<dyn Resource>> = Vec::new();
-    for name in namespaces {
-        objects.push(Arc::new(Namespace::if_missing(name)));
+    for (name, NamespaceLabels { labels, are_kept }) in namespaces {
+        let mut namespace =
+            if *are_kept { Namespace::never_pruned(name) } else { Namespace::if_missing(name) };
+        namespace.metadata.labels.clone_from(labels);
+        objects.push(Arc::new(namespace));
         step.provides.push(Capability::EmptyNamespace(name.clone()));
     }
     step.payload = Payload::Objects(objects);
@@ -142,21 +174,17 @@ fn yield_namespace_step_name(
     }
 }
 
-fn check_substitution(
-    all: &Contribution,
-    cluster: &Cluster,
-    package: &Package<'_>,
-    diagnostics: &mut Vec<Diagnostic>,
-) {
-    let mut has_unseen = all.substitutes_elsewhere;
-    for folder in all.synced_folders.iter().filter(|folder| folder.is_substituted) {
-        has_unseen |= folder.entry.is_some() && !package.sees_folder(&folder.path);
-        if package.has_user_files_below(&folder.path) {
-            diagnostics.extend(substitution_rule::check(folder, cluster, package));
-        }
-    }
-    if has_unseen {
-        diagnostics.extend(substitution_rule::check_values(&cluster.variables));
+/// Drops the default step, if another has taken its place.
+fn replace_defaults(steps: &mut Vec<Step>) {
+    let Some(position) = steps.iter().position(|step| step.is_default_for.is_some()) else {
+        return;
+    };
+    let default = steps.remove(position);
+    let is_replacement =
+        |step: &&mut Step| default.is_default_for.iter().any(|each| step.provides.contains(each));
+    match steps.iter_mut().find(is_replacement) {
+        Some(step) => step.provides.extend(default.provides),
+        None => steps.insert(position, default),
     }
 }
 
@@ -174,6 +202,11 @@ impl Plan {
             root_folder: None,
             pull_secrets: Vec::new(),
             declared: Inventory::default(),
+            render_diagnostics: Vec::new(),
+            implied_objects: Vec::new(),
+            existing_secrets: Vec::new(),
+            input_files: BTreeSet::new(),
+            substitutes_elsewhere: false,
         }
     }
 }

@@ -46,6 +46,8 @@ pub struct Hub {
     /// For the cluster's objects on the hub.
     pub labels: StringMap,
     pub kubeconfig: KubeConfigReference,
+    /// Whether the controller that provisions the cluster writes its kubeconfig.
+    pub is_kubeconfig_provisioned: bool,
     /// The Kustomizations that provision the cluster.
     pub provisioners: Vec<Dependency>,
     /// The fleet repository.
@@ -164,6 +166,7 @@ impl Cluster {
                 namespace: "flux-system".into(),
                 labels: StringMap::new(),
                 kubeconfig: KubeConfigReference::Secret { secret_ref },
+                is_kubeconfig_provisioned: false,
                 provisioners: Vec::new(),
                 source: SourceReference::local::<GitRepositorySpec>("flux-system"),
                 service_account: None,

@@ -1,6 +1,8 @@
 //! What one section wants for a cluster. It cannot see what the others want.
 
-use indexmap::{IndexMap, IndexSet};
+use std::collections::BTreeSet;
+
+use indexmap::IndexMap;
 
 use super::cluster::Cluster;
 use super::flux_install::FluxInstall;
@@ -8,11 +10,14 @@ use super::folders::SyncedFolder;
 use super::inventory::Inventory;
 use super::item::PendingItem;
 use super::prerequisite::RootFolder;
-use super::secret::Secret;
+use super::secret::{Origin, Secret};
 use super::step::{Artifact, Capability, Payload, Step};
 use crate::api::core::is_builtin_namespace;
+use crate::api::meta::StringMap;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
+use crate::krm::Identity;
 use crate::layout;
+use crate::yaml::Node;
 
 pub struct Contribution {
     pub steps: Vec<Step>,
@@ -25,13 +30,35 @@ pub struct Contribution {
     pub root_folder: Option<RootFolder>,
     pub pull_secrets: Vec<String>,
     pub declared: Inventory,
+    /// The objects that something other than a step makes on the cluster, as the config asks for.
+    pub implied_objects: Vec<Node>,
+    /// The Secrets that the config leaves to others.
+    pub existing_secrets: Vec<Identity>,
+    /// The user's files that it has been planned from, besides the config.
+    pub input_files: BTreeSet<String>,
     /// Whether variables are filled in in a folder of another repository.
     pub substitutes_elsewhere: bool,
     pub diagnostics: Vec<Diagnostic>,
+    /// The mistakes that only a render reports. The plan stays usable, so that `diff` can show their fix.
+    pub render_diagnostics: Vec<Diagnostic>,
     /// The position of the step that creates `namespaces`. It has no objects yet.
     pub(super) namespace_step: Option<usize>,
-    pub(super) namespaces: IndexSet<String>,
+    pub(super) namespaces: IndexMap<String, NamespaceLabels>,
     namespace_step_name: &'static str,
+}
+
+#[derive(Default)]
+pub struct NamespaceLabels {
+    pub labels: StringMap,
+    /// Whether they are kept applied. Otherwise only a new namespace gets them.
+    pub are_kept: bool,
+}
+
+impl NamespaceLabels {
+    pub(super) fn extend(&mut self, other: NamespaceLabels) {
+        self.labels.extend(other.labels);
+        self.are_kept |= other.are_kept;
+    }
 }
 
 impl Contribution {
@@ -45,11 +72,15 @@ impl Contribution {
             root_folder: None,
             pull_secrets: Vec::new(),
             declared: Inventory::default(),
+            implied_objects: Vec::new(),
+            existing_secrets: Vec::new(),
+            input_files: BTreeSet::new(),
             substitutes_elsewhere: false,
             diagnostics: Vec::new(),
+            render_diagnostics: Vec::new(),
             namespace_step_name: cluster.layout.namespace_step(),
             namespace_step: None,
-            namespaces: IndexSet::new(),
+            namespaces: IndexMap::new(),
         }
     }
 
@@ -78,8 +109,24 @@ impl Contribution {
                 Step::new(self.namespace_step_name, "cluster", &[], Payload::Objects(Vec::new()));
             self.steps.push(Step { prune: false, ..step });
         }
-        self.namespaces.insert(namespace.to_owned());
+        self.namespaces.entry(namespace.to_owned()).or_default();
         self.namespace_step_name.to_owned()
+    }
+
+    /// Plans a namespace with labels.
+    pub fn label_namespace(&mut self, namespace: &str, labels: NamespaceLabels) {
+        self.create_namespace(namespace);
+        self.namespaces[namespace].extend(labels);
+    }
+
+    fn leave_to_others(&mut self, secret: &Secret) {
+        if let Some(key) = secret.added_key() {
+            let cause = format!(
+                "this Secret needs the key `{key}` from the config, and an existing one is not changed"
+            );
+            self.error(secret.field.key("existing"), &cause, "put that key in the Secret itself and remove it here, or use `seal`, `copy` or `env`");
+        }
+        self.existing_secrets.push(secret.identity());
     }
 
     /// Adds the steps that deliver `secrets`, and returns their names.
@@ -98,6 +145,10 @@ impl Contribution {
     ) -> Vec<String> {
         let mut groups: IndexMap<String, Vec<Secret>> = IndexMap::new();
         for secret in secrets {
+            if matches!(secret.origin, Origin::Existing) {
+                self.leave_to_others(&secret);
+                continue;
+            }
             let name = layout::secrets_step(prefix, secret.copied_from());
             groups.entry(name).or_default().push(secret);
         }

@@ -22,6 +22,7 @@ pub struct Fleet {
     pub is_blueprint: bool,
     /// The file and index of each item that any config of the package reads.
     inputs: HashSet<(String, usize)>,
+    input_files: HashSet<String>,
 }
 
 pub struct PlannedCluster {
@@ -123,15 +124,20 @@ impl Fleet {
             let found = own.union(of_others).flat_map(|name| package.inputs_named(kind, name));
             inputs.extend(found.map(|(_, item)| (item.path.clone(), item.index)));
         }
-        Fleet { clusters, secret_sources, allowances, others, is_blueprint, inputs }
+        let input_files =
+            clusters.iter().flat_map(|each| &each.plan.input_files).cloned().collect();
+        Fleet { clusters, secret_sources, allowances, others, is_blueprint, inputs, input_files }
     }
 
     pub fn each_cluster(&self) -> impl Iterator<Item = &Cluster> + Clone {
         self.clusters.iter().map(PlannedCluster::cluster)
     }
 
-    /// Whether a config reads the item, as a secret source or for its values.
+    /// Whether a config reads the item: as a secret source, for its values, or as a definition.
     pub fn is_input(&self, item: &Item<'_>) -> bool {
+        if self.input_files.contains(&item.path) {
+            return true;
+        }
         let is_possible = item.is_secret() || item.identity.is("", "ConfigMap");
         is_possible && self.inputs.contains(&(item.path.clone(), item.index))
     }

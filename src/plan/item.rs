@@ -18,7 +18,7 @@ pub enum Destination {
     /// The hub's own sync of the package.
     HubPart,
     Step(Target),
-    /// A step that has the item inside its Kustomization, and not in a file.
+    /// A step that has the item in no file of its own: inside its Kustomization, or only in the plan.
     Carried(Target),
     /// The cluster's root Kustomization.
     ClusterPart,

@@ -4,8 +4,10 @@ mod allowance;
 pub mod applied;
 mod assembly;
 pub mod budget;
+mod chart;
 mod cluster;
 mod contribution;
+mod copied_object;
 mod embedded;
 mod fleet;
 mod flux_install;
@@ -29,11 +31,13 @@ mod variables;
 
 pub use self::allowance::{Allowance, Allowances};
 pub use self::assembly::Plan;
+pub use self::chart::{Chart, ReleaseOptions};
 pub use self::cluster::{Cluster, Hub, State};
-pub use self::contribution::Contribution;
+pub use self::contribution::{Contribution, NamespaceLabels};
+pub use self::copied_object::CopiedObject;
 pub use self::embedded::EmbeddedSecrets;
 pub use self::fleet::{Declarations, Fleet, InputNames, OtherConfigs, PlannedCluster};
-pub use self::flux_install::FluxInstall;
+pub use self::flux_install::{FluxInstall, FluxInstaller};
 pub use self::folders::{Decryptor, SyncedFolder};
 pub use self::history::{History, Record};
 pub use self::inventory::{FluxRelease, Generated, Holder, Inventory};
@@ -45,10 +49,8 @@ pub use self::secret::{
     Built, Input, KeyEntries, Origin, Plaintext, PublicField, Recipe, RequiredKeys, Secret,
     is_post_quantum, parse_recipient,
 };
-pub use self::step::{
-    Artifact, Capability, Chart, Folder, Operator, Payload, Readiness, Step, Target,
-};
-pub use self::substitution_rule::check_patch;
+pub use self::step::{Artifact, Capability, Folder, Operator, Payload, Readiness, Step, Target};
+pub use self::substitution_rule::{check_patch, check_substitution};
 pub use self::sync::{Repository, Sync, SyncChange, Update};
 pub use self::variables::{
     CLUSTER_VARIABLE, Variable, Variables, is_variable_name, next_reference,

@@ -160,6 +160,8 @@ fn apply_before(steps: &mut [Step], flux_step: Option<&String>, diagnostics: &mu
             steps[position].precedes_provisioners |= later == FLUX_STEP;
             let name = steps[position].name.clone();
             let later = match flux_step {
+                // The installer comes before Flux anyway.
+                Some(step) if later == FLUX_STEP && *step == name => continue,
                 Some(step) if later == FLUX_STEP => step,
                 _ => &later,
             };

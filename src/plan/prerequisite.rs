@@ -21,6 +21,8 @@ pub enum Prerequisite {
         name: String,
         key: String,
         cluster: String,
+        /// Whether the controller that provisions the cluster writes it.
+        is_provisioned: bool,
     },
     KubeconfigConfigMap {
         namespace: String,
@@ -81,7 +83,13 @@ pub struct RootFolder {
 impl fmt::Display for Prerequisite {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::KubeconfigSecret { namespace, name, key, cluster } => {
+            Self::KubeconfigSecret { namespace, name, cluster, is_provisioned: true, .. } => {
+                write!(
+                    f,
+                    "Secret {namespace}/{name}, which is written when {cluster} is provisioned"
+                )
+            }
+            Self::KubeconfigSecret { namespace, name, key, cluster, .. } => {
                 write!(
                     f,
                     "Secret {namespace}/{name}, with the kubeconfig of {cluster} in the key `{key}`"
@@ -199,7 +207,7 @@ impl Prerequisite {
             )
         };
         Some(match self {
-            Self::KubeconfigSecret { namespace, name, key, cluster } => {
+            Self::KubeconfigSecret { namespace, name, key, cluster, is_provisioned: false } => {
                 let file = kubeconfig_file(cluster);
                 create_secret(namespace, name, &format!("--from-file={key}={file}"))
             }
@@ -252,7 +260,8 @@ impl Prerequisite {
                 }
                 command
             }
-            Self::KubeconfigConfigMap { .. }
+            Self::KubeconfigSecret { .. }
+            | Self::KubeconfigConfigMap { .. }
             | Self::Provisioner { .. }
             | Self::ManagedCluster { .. }
             | Self::Flux(_)

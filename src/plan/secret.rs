@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
+use super::cluster::Cluster;
 use super::key::{Guard, Ring};
-pub use super::key::{KeyEntries, Plaintext};
-use crate::api::core;
 use crate::api::meta::{ObjectMeta, StringMap};
+use crate::api::{core, sops};
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::krm::Identity;
+use crate::package::Package;
 use crate::yaml::Text;
+
+pub use super::key::{KeyEntries, Plaintext};
 
 /// Sets of keys, one of which a Secret must have in full. With no set, any keys will do.
 #[derive(Clone, Copy, Default)]
@@ -98,6 +101,10 @@ pub enum Origin {
         /// For an age key: the public key that it must have.
         public_key: Option<String>,
     },
+    /// `apply` reads each key from an environment variable, given as pairs of key and variable.
+    Env(Vec<(String, String)>),
+    /// Something else puts it on the cluster.
+    Existing,
     /// The cluster's age keys.
     Generate {
         entries: KeyEntries,
@@ -106,6 +113,18 @@ pub enum Origin {
     Build(Recipe),
     /// It has only public fields.
     Public,
+}
+
+impl Origin {
+    /// The error for `env` on a cluster that has a hub.
+    pub fn env_needs_apply() -> Diagnostic {
+        let remedy = "put the Secret on the hub and write `copy: NAME`, or use `seal`, or `delivery: direct`";
+        Diagnostic::new(
+            Code::UNSUPPORTED,
+            "only `apply` reads the environment, and a hub runs these steps",
+            remedy,
+        )
+    }
 }
 
 /// A value that is not secret, such as a URL, next to those that are.
@@ -175,7 +194,7 @@ impl Secret {
     }
 
     pub fn is_sealed(&self) -> bool {
-        !matches!(self.origin, Origin::Copy { .. } | Origin::Public)
+        matches!(self.origin, Origin::Seal { .. } | Origin::Generate { .. } | Origin::Build(_))
     }
 
     /// The name of the hub Secret that it is a copy of.
@@ -195,6 +214,29 @@ impl Secret {
             }
             _ => Vec::new(),
         }
+    }
+
+    /// Its keys. `None` if the run cannot know them.
+    pub fn keys(&self, cluster: &Cluster, package: &Package<'_>) -> Option<Vec<String>> {
+        let mut keys: Vec<String> = match &self.origin {
+            Origin::Copy { keys, .. } | Origin::Env(keys) => {
+                keys.iter().map(|(key, _)| key.clone()).collect()
+            }
+            Origin::Seal { from, .. } => {
+                let source = cluster.find_secret_source(from, package)?;
+                sops::entries(&source).map(|(_, key, _)| key.to_owned()).collect()
+            }
+            Origin::Build(recipe) => recipe.keys.clone(),
+            Origin::Public => Vec::new(),
+            Origin::Generate { .. } | Origin::Existing => return None,
+        };
+        keys.extend(self.public_fields.iter().map(|field| field.key.to_string()));
+        Some(keys)
+    }
+
+    /// A key that has to be added to the secret source's own.
+    pub fn added_key(&self) -> Option<&str> {
+        self.public_fields.iter().find(|field| !field.is_default).map(|field| &*field.key)
     }
 
     pub fn without_values(&self) -> core::Secret {

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use super::chart::Chart;
 use super::secret::Secret;
-use super::values::{self, Decrypt, OpenValues, ValuesSource};
 use crate::api::flux::{self, HealthCheck, HealthCheckExpression, SourceReference};
 use crate::api::flux_build::{BuildSettings, Substitution};
 use crate::api::kustomize::{Image, Patch};
@@ -45,6 +45,8 @@ pub enum Capability {
     /// The Secrets in this namespace that something may need in order to start. Several steps can
     /// provide it, and all of them come first.
     EarlySecrets(String),
+    /// A release of the chart with this name is installed.
+    Chart(String),
     Crd(GroupKind),
     HubOperator(Operator),
     /// Azure Service Operator's object for the cluster, in the namespace of the steps.
@@ -82,33 +84,6 @@ impl Payload {
 
     pub fn secrets(secrets: impl IntoIterator<Item = Secret>) -> Payload {
         Payload::Secrets(secrets.into_iter().map(Arc::new).collect())
-    }
-}
-
-/// A Helm release.
-#[derive(Clone, Default)]
-pub struct Chart {
-    pub repository: String,
-    pub name: String,
-    pub version: String,
-    pub release: String,
-    pub namespace: String,
-    /// Merged in order. It is empty unless the chart has values in a Secret.
-    pub values_from: Vec<ValuesSource>,
-    /// Merged over `values_from`.
-    pub values: Option<Node>,
-    /// The hub Secret with the repository's credentials.
-    pub auth_secret: Option<String>,
-    /// Whether Helm waits for the release's objects.
-    pub wait: bool,
-    /// Whether the release is to be removed from the cluster.
-    pub uninstall: bool,
-}
-
-impl Chart {
-    /// All its values in clear, for a cluster that has no hub. The error quotes none of them.
-    pub fn open_values(&self, decrypt: Decrypt<'_>) -> Result<OpenValues, String> {
-        values::open(&self.values_from, self.values.as_ref(), decrypt)
     }
 }
 
@@ -167,6 +142,8 @@ pub struct Step {
     pub requires: Vec<Capability>,
     /// Like `requires`, unless the step that provides one comes after this step.
     pub prefers: Vec<Capability>,
+    /// If another step provides this, that step takes its place.
+    pub is_default_for: Option<Capability>,
     /// The names of steps that have to be ready first. In a [`Plan`](super::Plan) it includes
     /// those that follow from `requires` and from other steps' `before`.
     pub after: Vec<String>,
@@ -216,6 +193,7 @@ impl Step {
             is_user_ordered: false,
             named_after: Vec::new(),
             prefers: Vec::new(),
+            is_default_for: None,
             readiness: Readiness::Applied,
             health_expressions: Vec::new(),
             prune: true,
@@ -236,6 +214,21 @@ impl Step {
     pub fn on_hub(name: &str, secret: Secret) -> Step {
         let step = Step::new(name, secret.field.clone(), &[], Payload::secrets([secret]));
         Step { target: Target::Hub, requires: Vec::new(), ..step }
+    }
+
+    /// Whether it applies the manifests of Flux, or of its operator.
+    pub fn applies_flux(&self) -> bool {
+        let is_flux =
+            |each: &Capability| matches!(each, Capability::Flux | Capability::FluxInstaller);
+        matches!(self.payload, Payload::Artifact(_) | Payload::Folder(_))
+            && self.provides.iter().any(is_flux)
+    }
+
+    pub fn chart(&self) -> Option<&Chart> {
+        match &self.payload {
+            Payload::Chart(chart) => Some(chart),
+            _ => None,
+        }
     }
 
     pub fn waits_for_cluster(&self) -> bool {

@@ -158,6 +158,35 @@ pub fn check_object(object: &Node, text: &str, variables: &Variables) -> IndexSe
     check.found
 }
 
+/// Fills in the values of `node`, as Flux would.
+pub fn fill(node: &mut Node, variables: &Variables) -> Result<(), Diagnostic> {
+    match node {
+        Node::Str(template) if template.contains('$') => *node = filled_value(template, variables)?,
+        Node::List(items) => items.iter_mut().try_for_each(|item| fill(item, variables))?,
+        Node::Map(entries) => {
+            entries.iter_mut().try_for_each(|(_, value)| fill(value, variables))?
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn filled_value(template: &str, variables: &Variables) -> Result<Node, Diagnostic> {
+    let mut check = Check { variables, text: "", found: IndexSet::new() };
+    let Some(filled) = check.fill(template) else {
+        let cause = "a `${...}` here is more than a variable with a plain default, and only Flux can fill that in";
+        let unknown = Diagnostic::new(Code::UNSUPPORTED, cause, "set that value in the config");
+        return Err(check.found.pop().unwrap_or(unknown));
+    };
+    if template.contains('\n') || !needs_no_quotes(template) {
+        return Ok(filled.text.into());
+    }
+    read_value(&filled.text).ok_or_else(|| {
+        let cause = "Flux reads a variable's value as YAML, and one of these is not valid there";
+        Diagnostic::new(Code::CHANGED_VALUE, cause, QUOTE_IT)
+    })
+}
+
 /// What is known about the type that a node must have.
 #[derive(Clone, Copy, PartialEq)]
 enum Place {

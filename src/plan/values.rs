@@ -6,6 +6,7 @@ use std::fmt;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::api::sops::SECTIONS;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::ObjectExt;
 use crate::yaml::{self, Node};
 
@@ -77,6 +78,12 @@ pub enum ValuesSource {
         /// Whether the user puts it there, and no step.
         is_provided: bool,
     },
+    /// An environment variable of `apply`.
+    Env {
+        variable: String,
+        /// Without one, the variable has a file of values.
+        target_path: Option<TargetPath>,
+    },
     /// One key of a secret source, for a cluster that has no hub.
     Sealed {
         secret: Node,
@@ -92,6 +99,9 @@ impl ValuesSource {
         match self {
             ValuesSource::Clear(values) => values.clone(),
             ValuesSource::HubSecret { name, key, .. } => format!("{name}/{key}").into(),
+            ValuesSource::Env { variable, target_path } => {
+                Node::of(&(variable, target_path.as_ref().map(ToString::to_string)))
+            }
             ValuesSource::Sealed { secret, key, target_path } => {
                 let mut parts = vec![Node::from(key)];
                 parts.extend(target_path.as_ref().map(|path| path.to_string().into()));
@@ -104,8 +114,12 @@ impl ValuesSource {
     }
 }
 
-/// Decrypts a Secret, and returns it with all its values under `data`.
-pub type Decrypt<'d> = &'d dyn Fn(&Node) -> Result<Node, String>;
+/// How `apply` gets at secret values.
+pub trait SecretReader {
+    /// Decrypts a Secret, and returns it with all its values under `data`.
+    fn open(&self, secret: &Node) -> Result<Node, Diagnostic>;
+    fn variable(&self, name: &str) -> Result<String, Diagnostic>;
+}
 
 pub struct OpenValues {
     /// All of a chart's values, in clear.
@@ -114,30 +128,44 @@ pub struct OpenValues {
     pub secret: Node,
 }
 
+impl OpenValues {
+    /// Whether a release's `live` values have each of the secret ones that are in effect.
+    pub fn has_secrets_in(&self, live: &Node) -> bool {
+        let [mut wanted, mut present] = [Vec::new(), Vec::new()];
+        collect_scalars(&self.values, &mut wanted);
+        collect_scalars(live, &mut present);
+        let mut secrets =
+            self.secret["stringData"].entries().iter().map(|(_, value)| value.text().to_owned());
+        secrets.all(|secret| present.contains(&secret) || !wanted.contains(&secret))
+    }
+}
+
 /// Merges in the order of helm-controller: each source, and then the chart's `own` values.
 pub(super) fn open(
     sources: &[ValuesSource],
     own: Option<&Node>,
-    decrypt: Decrypt<'_>,
-) -> Result<OpenValues, String> {
+    reader: &dyn SecretReader,
+) -> Result<OpenValues, Diagnostic> {
     let mut values = Node::Map(Vec::new());
     let mut hidden = Vec::new();
     for source in sources {
-        match source {
-            ValuesSource::Clear(clear) => values.merge(clear),
-            ValuesSource::HubSecret { name, .. } => {
-                return Err(format!("the Secret {name} is on a hub, and there is none"));
+        let opened = match source {
+            ValuesSource::Clear(clear) => {
+                values.merge(clear);
+                continue;
+            }
+            ValuesSource::HubSecret { .. } => unreachable!("only a cluster with a hub has these"),
+            ValuesSource::Env { variable, target_path } => {
+                let place = format!("the variable {variable}");
+                values_in(Some(reader.variable(variable)?), target_path.as_ref(), &place)?
             }
             ValuesSource::Sealed { secret, key, target_path } => {
-                let opened =
-                    open_key(secret, key, target_path.as_ref(), decrypt).map_err(|why| {
-                        let name = secret.name();
-                        format!("cannot read Helm values from `{key}` of the Secret {name}: {why}")
-                    })?;
-                collect_scalars(&opened, &mut hidden);
-                values.merge(&opened);
+                let place = format!("`{key}` of the Secret {}", secret.name());
+                values_in(clear_text(&reader.open(secret)?, key), target_path.as_ref(), &place)?
             }
-        }
+        };
+        collect_scalars(&opened, &mut hidden);
+        values.merge(&opened);
     }
     if let Some(own) = own {
         values.merge(own);
@@ -146,15 +174,22 @@ pub(super) fn open(
     Ok(OpenValues { values, secret })
 }
 
-fn open_key(
-    secret: &Node,
-    key: &str,
+fn values_in(
+    text: Option<String>,
     target_path: Option<&TargetPath>,
-    decrypt: Decrypt<'_>,
-) -> Result<Node, String> {
-    let text = clear_text(&decrypt(secret)?, key).ok_or("it is missing, or is not UTF-8 text")?;
+    place: &str,
+) -> Result<Node, Diagnostic> {
+    let invalid = |why: &str| {
+        let remedy = "put a file of values in it, or say with `targetPath` where its value goes";
+        Diagnostic::new(
+            Code::INVALID_SECRET,
+            format!("cannot read Helm values from {place}: {why}"),
+            remedy,
+        )
+    };
+    let text = text.ok_or_else(|| invalid("it is missing, or is not UTF-8 text"))?;
     let Some(path) = target_path else {
-        return parse_file(&text).ok_or_else(|| "it is not a YAML map".to_owned());
+        return parse_file(&text).ok_or_else(|| invalid("it is not a YAML map"));
     };
     let mut values = Node::Null;
     path.set(&mut values, text.into());
@@ -189,6 +224,18 @@ fn collect_scalars(node: &Node, found: &mut Vec<String>) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    struct InClear;
+
+    impl SecretReader for InClear {
+        fn open(&self, secret: &Node) -> Result<Node, Diagnostic> {
+            Ok(secret.clone())
+        }
+
+        fn variable(&self, name: &str) -> Result<String, Diagnostic> {
+            Ok(name.to_owned())
+        }
+    }
     use crate::yaml::parse;
 
     #[test]
@@ -226,7 +273,7 @@ mod tests {
             sealed("pin", TargetPath::parse("c.pin")),
         ];
         let own = parse("{b: own}").unwrap();
-        let opened = open(&sources, Some(&own), &|secret| Ok(secret.clone())).unwrap();
+        let opened = open(&sources, Some(&own), &InClear).unwrap();
         assert_eq!(opened.values, parse("{a: secret, z: first, b: own, c: {pin: '007'}}").unwrap());
         assert_eq!(opened.secret["stringData"]["3"].text(), "007");
     }

@@ -25,7 +25,7 @@ pub mod version;
 pub use self::embed::{Embedding, SecretFile, embed};
 pub use self::key::check_new_key;
 pub use self::keyring::Keyring;
-pub use self::open::{decrypt, open, private_keys_in, public_keys_in, redact};
+pub use self::open::{as_stored, decrypt, private_keys_in, public_keys_in, redact};
 pub use self::rotation::finish_rotation;
 pub use self::script::Script;
 pub use self::seal::{SealedCluster, SealedItem, seal};

@@ -8,25 +8,22 @@ use super::inspect::decoded;
 use super::keyring::{self, Keyring};
 use super::sops;
 use crate::diagnostic::HIDDEN;
-use crate::krm::ObjectExt;
 use crate::plan::Plaintext;
 use crate::yaml::Node;
 
 /// A shorter value would match ordinary words.
 const MIN_HIDDEN_LENGTH: usize = 4;
 
-/// The Secret as an API server stores it, or why it cannot be decrypted. With only `data`, applying
-/// it again changes nothing.
-pub fn open(secret: &Node, keyring: &Keyring) -> Result<Node, String> {
-    let values = if secret.is_sealed() { sops::decrypt(secret, keyring)? } else { clear(secret) };
-    let mut opened = secret.clone();
-    opened.retain(|key, _| key != "sops" && !sops::SECTIONS.contains(&key));
-    for value in values {
+/// A Secret in clear as an API server stores it. With only `data`, applying it again changes nothing.
+pub fn as_stored(secret: &Node) -> Result<Node, String> {
+    let mut stored = secret.clone();
+    stored.retain(|key, _| !sops::SECTIONS.contains(&key));
+    for value in clear(secret) {
         let bytes =
             decoded(&value).ok_or_else(|| format!("`data.{}` is not valid base64", value.key))?;
-        opened.entry("data").set(value.key, BASE64_STANDARD.encode(bytes.expose()));
+        stored.entry("data").set(value.key, BASE64_STANDARD.encode(bytes.expose()));
     }
-    Ok(opened)
+    Ok(stored)
 }
 
 /// The Secret as it was before it was sealed, which is what Flux substitutes in.

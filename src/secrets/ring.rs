@@ -5,12 +5,11 @@ use super::script::Script;
 use super::sealer::{self, RECIPIENTS_FIELD, Sealer};
 use super::sops::{self, Value};
 use super::stored_key::{self, FIELD};
-use crate::api::flux::{NAMESPACE, NEVER_PRUNE};
+use crate::api::flux::NEVER_PRUNE;
 use crate::api::meta::{ObjectMeta, Resource};
 use crate::api::names::short_hash;
 use crate::diagnostic::{Code, Diagnostic, shell_word};
-use crate::krm;
-use crate::krm::ObjectExt;
+use crate::krm::{self, ObjectExt};
 use crate::layout::{Layout, annotation};
 use crate::plan::key::{Ring, StoredKey};
 use crate::plan::{KeyEntries, Origin, Plaintext, Secret};
@@ -67,7 +66,8 @@ pub(super) fn seal_unused(
 ) -> Result<Node, Diagnostic> {
     let Some(stored) = &ring.stored else {
         let layout = Layout::standard(cluster);
-        let metadata = ObjectMeta::new(layout.key_secret(), NAMESPACE).annotated(NEVER_PRUNE);
+        let metadata =
+            ObjectMeta::new(layout.key_secret(), layout.flux_namespace()).annotated(NEVER_PRUNE);
         let secret = Secret::new(metadata, Origin::Public, FIELD).without_values().to_node();
         return seal(ring, secret, KeyEntries::FLUX, cluster, recipients, sealer);
     };

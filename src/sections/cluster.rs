@@ -10,7 +10,7 @@ use crate::api::flux::{Decryption, Dependency, KubeConfigReference, SecretKeyRef
 use crate::config::checked::text_of;
 use crate::config::{self, types};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::layout::{KubeconfigLocation, Scheme};
+use crate::layout::KubeconfigLocation;
 use crate::plan::{Cluster, Hub, State};
 
 pub fn resolve(
@@ -21,12 +21,9 @@ pub fn resolve(
     diagnostics.extend(conflicts(config));
     let spec = &config.spec;
     let settings = &config.settings;
-    let Convention { scheme, namespace, provisioner } = convention.unwrap_or(Convention {
-        scheme: Scheme::default(),
-        namespace: None,
-        provisioner: None,
-    });
-    let layout = config.layout(scheme);
+    let Convention { scheme, namespace, provisioner, names, fleet_url } =
+        convention.unwrap_or_default();
+    let layout = config.layout(scheme, names);
     let default =
         config.discovered_kubeconfig.clone().unwrap_or_else(|| layout.default_kubeconfig());
     let listed = spec.depends_on.iter().map(|entry| Dependency {
@@ -34,8 +31,11 @@ pub fn resolve(
         namespace: text_of(&entry.namespace),
     });
     let recipients: IndexSet<&str> = settings.hub.recipients.iter().map(|key| &**key).collect();
+    let kubeconfig = kubeconfig(spec, &default);
     let hub = Hub {
-        kubeconfig: kubeconfig(spec, &default),
+        is_kubeconfig_provisioned: config.discovered_kubeconfig.is_some()
+            && kubeconfig.name() == default.secret,
+        kubeconfig,
         namespace: namespace.or(text_of(&spec.namespace)).unwrap_or(default.namespace),
         labels: spec
             .labels
@@ -66,10 +66,10 @@ pub fn resolve(
         },
         part: config.part.clone(),
         layout,
-        fleet_url: text_of(&settings.fleet.url),
+        fleet_url: fleet_url.or(text_of(&settings.fleet.url)),
         hub,
         provided_key: match config.key() {
-            types::Key::Map(key) => Some(key.recipient.to_string()),
+            types::Key::Map(key) => text_of(&key.recipient),
             types::Key::Text(_) => None,
         },
         embedded: Arc::clone(&config.embedded),

@@ -1,9 +1,11 @@
-//! What `copy` and `seal` mean for each use of a secret.
+//! What each kind of secret source means for each use of a secret.
+
+use indexmap::IndexMap;
 
 use crate::api::core::PULL_SECRET_TYPE;
 use crate::api::flux::RECREATE;
 use crate::api::meta::ObjectMeta;
-use crate::config::types::{Keys, SecretEntry, SecretSource, Settings};
+use crate::config::types::{SecretEntry, SecretSource, Settings};
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::layout;
 use crate::plan::{Contribution, Origin, RequiredKeys, Secret};
@@ -67,52 +69,56 @@ impl SecretUsage {
         field: impl Into<FieldPath>,
     ) -> Result<Secret, Diagnostic> {
         let field = field.into();
-        let origin = match (&source.copy, &source.seal, &source.keys) {
-            (Some(from), None, keys) => Origin::Copy {
+        check_fields(source, &field)?;
+        let origin = if let Some(from) = &source.copy {
+            let is_encoded = source.encoding.is_some();
+            Origin::Copy {
                 from: from.to_string(),
-                keys: self.copied_keys(keys.as_ref(), source.encoding.is_some(), &field)?,
-                is_encoded: source.encoding.is_some(),
-            },
-            (None, Some(_), None) if source.encoding.is_some() => {
-                let error = Diagnostic::new(
-                    Code::INVALID_FIELD,
-                    "`encoding` applies only to `copy`",
-                    "remove it",
-                );
-                return Err(error.at(field.key("encoding")));
+                keys: self.copied_keys(source, &field)?,
+                is_encoded,
             }
-            (None, Some(from), None) => Origin::Seal {
+        } else if let Some(from) = &source.seal {
+            Origin::Seal {
                 from: from.to_string(),
                 required: self.required,
                 keeps_type: false,
                 public_key: None,
-            },
-            (None, Some(_), Some(_)) => {
-                let error = Diagnostic::new(
-                    Code::INVALID_FIELD,
-                    "a sealed Secret is delivered whole, and its keys cannot be renamed",
-                    "remove `keys`, and name the keys in the Secret itself",
-                );
-                return Err(error.at(field.key("keys")));
             }
-            _ => {
-                let error = Diagnostic::new(
-                    Code::INVALID_FIELD,
-                    "a secret source has either `copy` or `seal`",
-                    "write `{copy: NAME}` for a Secret on the hub, or `{seal: NAME}` for one in the package",
+        } else if let Some(variables) = &source.env {
+            if !self
+                .required
+                .are_in(&Vec::from_iter(source.named_keys().iter().map(String::as_str)))
+            {
+                let cause = format!("the Secret needs {}", self.required);
+                let remedy = "name each under `env`, or under `values` if it is not secret";
+                return Err(
+                    Diagnostic::new(Code::INVALID_FIELD, cause, remedy).at(field.key("env"))
                 );
-                return Err(error.at(field));
             }
+            Origin::Env(
+                variables.iter().map(|(key, name)| (key.to_string(), name.to_string())).collect(),
+            )
+        } else if source.name_or("") == metadata.name {
+            Origin::Existing
+        } else {
+            let cause =
+                format!("the cluster looks for this Secret under the name {}", metadata.name);
+            return Err(Diagnostic::new(Code::INVALID_FIELD, cause, "write that name here")
+                .at(field.key("existing")));
         };
-        Ok(Secret::new(metadata, origin, field))
+        let mut secret = Secret::new(metadata, origin, field);
+        for (key, value) in source.values.iter().flatten() {
+            secret = secret.with_public(key.to_string(), value, false);
+        }
+        Ok(secret)
     }
 
     fn copied_keys(
         self,
-        keys: Option<&Keys>,
-        is_encoded: bool,
+        source: &SecretSource,
         field: &FieldPath,
     ) -> Result<Vec<(String, String)>, Diagnostic> {
+        let is_encoded = source.encoding.is_some();
         if self.default_keys.is_empty() && !is_encoded {
             let cause = format!(
                 "this needs {}, but `copy` supports only single-line values",
@@ -121,7 +127,7 @@ impl SecretUsage {
             return Err(Diagnostic::new(Code::INVALID_FIELD, cause, USE_SEAL).at(field.key("copy")));
         }
         let pair = |new: &str, old: &str| (new.to_owned(), old.to_owned());
-        let mut pairs: Vec<(String, String)> = match keys {
+        let mut pairs: Vec<(String, String)> = match &source.keys {
             None if self.default_keys.is_empty() => self.required.0[0]
                 .iter()
                 .map(|key| pair(key, &key.replace(['.', '-'], "_")))
@@ -129,11 +135,15 @@ impl SecretUsage {
             None => self.default_keys.iter().map(|(new, old)| pair(new, old)).collect(),
             Some(keys) => keys.pairs(),
         };
+        if source.keys.is_none() {
+            let public = source.named_keys();
+            pairs.retain(|(new, _)| !public.contains(new));
+        }
         pairs.sort();
         let error = |cause: &str, remedy: &str| {
             Err(Diagnostic::new(Code::INVALID_FIELD, cause, remedy).at(field.key("keys")))
         };
-        let new_keys: Vec<&str> = pairs.iter().map(|(new, _)| new.as_str()).collect();
+        let mut new_keys: Vec<&str> = pairs.iter().map(|(new, _)| new.as_str()).collect();
         if let Some(key) = new_keys.iter().find(|key| !is_encoded && MULTI_LINE_KEYS.contains(key))
         {
             return error(
@@ -154,6 +164,7 @@ impl SecretUsage {
         if pairs.is_empty() {
             return error("must not be empty", "name the keys to copy, or remove `keys`");
         }
+        new_keys.extend(source.values.iter().flatten().map(|(key, _)| &**key));
         if !self.required.are_in(&new_keys) {
             return error(
                 &format!("the copy needs {}", self.required),
@@ -162,6 +173,69 @@ impl SecretUsage {
         }
         Ok(pairs)
     }
+}
+
+/// Reports the fields that do not go together.
+fn check_fields(source: &SecretSource, field: &FieldPath) -> Result<(), Diagnostic> {
+    let SecretSource { copy, seal, env, existing, values, keys, encoding } = source;
+    let invalid = |key: &'static str, cause: &str, remedy: &str| {
+        Err(Diagnostic::new(Code::INVALID_FIELD, cause, remedy).at(field.key(key)))
+    };
+    let kinds = [copy.is_some(), seal.is_some(), env.is_some(), existing.is_some()];
+    if kinds.into_iter().filter(|is_given| *is_given).count() != 1 {
+        let cause = "a secret source has one of `copy`, `seal`, `env` and `existing`";
+        let remedy = "write `{copy: NAME}` for a Secret on the hub, `{seal: NAME}` for one in the package, `{env: {KEY: VARIABLE}}` for `apply`, or `{existing: NAME}` for one on the cluster";
+        return Err(Diagnostic::new(Code::INVALID_FIELD, cause, remedy).at(field));
+    }
+    if seal.is_some() && keys.is_some() {
+        let cause = "a sealed Secret is delivered whole, and its keys cannot be renamed";
+        return invalid("keys", cause, "remove `keys`, and name the keys in the Secret itself");
+    }
+    for (key, is_given) in [("keys", keys.is_some()), ("encoding", encoding.is_some())] {
+        if is_given && copy.is_none() {
+            return invalid(key, &format!("`{key}` applies only to `copy`"), "remove it");
+        }
+    }
+    if env.as_ref().is_some_and(IndexMap::is_empty) {
+        return invalid("env", "must not be empty", "write it like `{password: GITHUB_TOKEN}`");
+    }
+    for (key, _) in values.iter().flatten() {
+        if is_secret_key(key) {
+            let cause = format!("`{key}` is secret, and would be in Git in clear");
+            let error = Diagnostic::new(
+                Code::SECRET_IN_CONFIG,
+                cause,
+                "take it from `env`, `seal` or `copy`",
+            );
+            return Err(error.at(field.key("values")));
+        }
+        if env.as_ref().is_some_and(|env| env.contains_key(key)) {
+            return invalid(
+                "values",
+                &format!("`env` has the key `{key}` too"),
+                "keep one of them",
+            );
+        }
+    }
+    Ok(())
+}
+
+fn is_secret_key(key: &str) -> bool {
+    let key = key.to_ascii_lowercase();
+    let endings = [
+        "password",
+        "token",
+        "secret",
+        "privatekey",
+        ".key",
+        "agekey",
+        "dockerconfigjson",
+        "dockercfg",
+        "apikey",
+        "accesskey",
+    ];
+    ["identity", "ssh"].contains(&key.as_str())
+        || endings.iter().any(|ending| key.replace(['_', '-'], "").ends_with(ending))
 }
 
 /// The valid Secrets of `spec.secrets`.

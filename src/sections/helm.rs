@@ -4,6 +4,7 @@ use super::helm_values::{self, ValuesFields};
 use super::section::Context;
 use crate::api::version::VersionRange;
 use crate::krm::path;
+use crate::layout::HANDOVER_NAMESPACE;
 use crate::plan::{Capability, Chart, Contribution, Payload, Readiness, Step};
 
 /// Gives `chart` its values, and plans the steps that deliver the secret ones. The map that has the
@@ -16,7 +17,7 @@ pub fn step(
     contribution: &mut Contribution,
 ) -> Step {
     let field = fields.field;
-    if VersionRange::parse(&chart.version).is_none() {
+    if chart.digest.is_none() && VersionRange::parse(&chart.version).is_none() {
         contribution.error(
             field.key("version"),
             "invalid chart version",
@@ -35,8 +36,9 @@ pub fn step(
     let mut readiness = Readiness::Applied;
     let mut requires = vec![Capability::Kubeconfig];
     let mut prefers = Vec::new();
+    let mut provides = Vec::new();
     if !chart.uninstall {
-        let values = helm_values::plan(fields, context, contribution);
+        let values = helm_values::plan(&chart, fields, context, contribution);
         chart.values_from = values.sources;
         chart.values = values.own;
         after.extend(values.after);
@@ -47,8 +49,14 @@ pub fn step(
         if context.cluster.layout.delivery.has_hub {
             contribution.create_namespace(&chart.namespace);
             requires.push(Capability::EmptyNamespace(chart.namespace.clone()));
+            if chart.is_installed_once {
+                contribution.create_namespace(HANDOVER_NAMESPACE);
+            }
+        }
+        if !chart.is_only_crds {
+            provides.push(Capability::Chart(chart.name.clone()));
         }
     }
     let step = Step::new(fields.step, field, &after, Payload::Chart(Box::new(chart)));
-    Step { readiness, requires, prefers, timeout: "10m".into(), ..step }
+    Step { readiness, provides, requires, prefers, timeout: "10m".into(), ..step }
 }

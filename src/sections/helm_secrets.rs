@@ -7,7 +7,7 @@
 use indexmap::IndexMap;
 
 use super::section::Context;
-use crate::api::flux::{HealthCheckExpression, WATCH};
+use crate::api::flux::{CREATE_ONLY, HealthCheckExpression, NEVER_PRUNE, WATCH};
 use crate::api::meta::ObjectMeta;
 use crate::api::sops::{SECTIONS, is_ciphertext};
 use crate::diagnostic::{Code, Diagnostic, FieldPath, did_you_mean};
@@ -27,6 +27,8 @@ const USE_FILE: &str = "put a file of values in the Secret and remove `targetPat
 pub enum Store {
     Package,
     Hub,
+    /// That of `apply`. The name is a variable.
+    Environment,
 }
 
 /// One key of a Secret.
@@ -58,9 +60,12 @@ impl SecretReference {
             let error = Diagnostic::new(Code::UNSUPPORTED, "there is no hub to copy from", remedy);
             return Err(error.at(field));
         }
+        if store == Store::Environment && cluster.layout.delivery.has_hub {
+            return Err(Origin::env_needs_apply().at(field.key("env")));
+        }
         let stored = match store {
             Store::Package => cluster.find_secret_source(&name, package),
-            Store::Hub => None,
+            Store::Hub | Store::Environment => None,
         };
         if let Some(secret) = &stored {
             cluster.variables.budget().spend(Expense::ValuesFrom, secret.measure().0)?;
@@ -142,7 +147,10 @@ impl SecretReference {
         Secret::new(metadata, origin, &self.field)
     }
 
-    fn into_sealed_source(self, target_path: Option<TargetPath>) -> ValuesSource {
+    fn into_source_for_apply(self, target_path: Option<TargetPath>) -> ValuesSource {
+        if self.store == Store::Environment {
+            return ValuesSource::Env { variable: self.name, target_path };
+        }
         ValuesSource::Sealed { secret: self.stored.unwrap_or_default(), key: self.key, target_path }
     }
 }
@@ -157,6 +165,8 @@ struct SealedSource {
 /// Collects the Secrets of one chart.
 pub struct Delivery<'d> {
     step: &'d str,
+    /// Whether its Secrets are only created, since a change would make the hub upgrade the release.
+    is_installed_once: bool,
     cluster: &'d Cluster,
     /// By the secret source's name.
     sealed: IndexMap<String, SealedSource>,
@@ -165,14 +175,14 @@ pub struct Delivery<'d> {
 }
 
 impl<'d> Delivery<'d> {
-    pub fn new(step: &'d str, cluster: &'d Cluster) -> Self {
-        Delivery { step, cluster, sealed: IndexMap::new(), placing: Vec::new() }
+    pub fn new(step: &'d str, is_installed_once: bool, cluster: &'d Cluster) -> Self {
+        Delivery { step, is_installed_once, cluster, sealed: IndexMap::new(), placing: Vec::new() }
     }
 
     pub fn add_file(&mut self, reference: SecretReference) -> ValuesSource {
         let name = self.deliver(&reference);
         if !self.cluster.layout.delivery.has_hub {
-            return reference.into_sealed_source(None);
+            return reference.into_source_for_apply(None);
         }
         let is_provided = reference.store == Store::Hub;
         ValuesSource::HubSecret { name, key: reference.key, is_provided }
@@ -187,7 +197,7 @@ impl<'d> Delivery<'d> {
             if self.cluster.layout.delivery.has_hub {
                 by_secret.entry(name).or_default().push((path, reference));
             } else {
-                sources.push(reference.into_sealed_source(Some(path)));
+                sources.push(reference.into_source_for_apply(Some(path)));
             }
         }
         for (from, values) in by_secret {
@@ -218,12 +228,18 @@ impl<'d> Delivery<'d> {
 
     /// The label has Flux act on a change at once.
     fn hub_metadata(&self, step: &str) -> ObjectMeta {
-        self.cluster.hub.metadata(&self.cluster.layout.hub_object(step)).labelled(WATCH)
+        let metadata =
+            self.cluster.hub.metadata(&self.cluster.layout.hub_object(step)).labelled(WATCH);
+        if self.is_installed_once {
+            metadata.annotated(CREATE_ONLY).annotated(NEVER_PRUNE)
+        } else {
+            metadata
+        }
     }
 
     /// Returns the Secret's name on the hub.
     fn deliver(&mut self, reference: &SecretReference) -> String {
-        if reference.store == Store::Hub {
+        if reference.store != Store::Package {
             return reference.name.clone();
         }
         let metadata = self.hub_metadata(&self.sealed_step_name(&reference.name));

@@ -4,18 +4,23 @@
 //! helm-controller always merges a release's own values last, so those give way to a `targetPath`
 //! here, and the ConfigMaps that come before a Secret are kept apart from them.
 
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::helm_passwords::{self, USE_VALUES_FROM};
 use super::helm_secrets::{self, SecretReference, Store};
 use super::section::Context;
-use crate::config::checked::{ConfigMapName, DataKey, Line, Name, SecretSourceName};
+use crate::config::checked::{
+    ConfigMapName, DataKey, EnvironmentVariable, Line, Name, RepositoryPath, SecretSourceName,
+    text_of,
+};
 use crate::config::types::Values;
 use crate::diagnostic::{Code, Diagnostic, FieldPath, did_you_mean};
-use crate::plan::Contribution;
-use crate::plan::budget::Expense;
+use crate::krm::ObjectExt;
+use crate::plan::budget::{Budget, Expense};
 use crate::plan::values::{DEFAULT_KEY, TargetPath, ValuesSource};
+use crate::plan::{Chart, Cluster, Contribution};
 use crate::yaml::{self, Node};
 
 pub const VALUES_FROM: &str = "valuesFrom";
@@ -31,10 +36,21 @@ pub struct ValuesFrom {
     pub seal: Option<SecretSourceName>,
     /// In place of `name`: a Secret on the hub.
     pub copy: Option<Name>,
+    /// In place of `name`: a file of values, in this package, or from the root of the repository if it starts with `/`.
+    pub file: Option<RepositoryPath>,
+    /// In place of `name`, for `apply`: an environment variable, by itself or as `{KEY: VARIABLE}`.
+    pub env: Option<EnvValues>,
     /// Its key. Default: its only key, if it is in the package, or else `values.yaml`.
     pub key: Option<DataKey>,
     /// For a Secret whose key has one value and no file: where it goes, such as `auth.password`.
     pub target_path: Option<Line>,
+}
+
+#[derive(Clone, Deserialize, Serialize, JsonSchema)]
+#[schemars(untagged)]
+pub enum EnvValues {
+    Text(EnvironmentVariable),
+    Map(IndexMap<DataKey, EnvironmentVariable>),
 }
 
 /// The fields of one chart that give it values.
@@ -47,6 +63,32 @@ pub struct ValuesFields<'f> {
     pub values: Option<&'f Values>,
 }
 
+impl ValuesFields<'_> {
+    /// Removes from `lower` what these fields are sure to replace.
+    pub fn remove_replaced(&self, lower: &mut Node) {
+        let paths = self
+            .values_from
+            .iter()
+            .filter_map(|entry| TargetPath::parse(entry.target_path.as_deref()?));
+        for path in paths {
+            path.clear(lower);
+        }
+        if let Some(Values(values)) = self.values {
+            remove_replaced(lower, values);
+        }
+    }
+}
+
+fn remove_replaced(lower: &mut Node, upper: &Node) {
+    for (key, value) in upper.entries() {
+        if value.is_map() && lower[key].is_map() {
+            remove_replaced(lower.entry(key.clone()), value);
+        } else {
+            lower.remove(key);
+        }
+    }
+}
+
 pub struct ChartValues {
     pub sources: Vec<ValuesSource>,
     /// What is merged over `sources`.
@@ -55,20 +97,26 @@ pub struct ChartValues {
     pub after: Vec<String>,
 }
 
+/// They are merged over those that `chart` has already.
 pub fn plan(
+    chart: &Chart,
     fields: &ValuesFields<'_>,
     context: Context<'_>,
     contribution: &mut Contribution,
 ) -> ChartValues {
-    let mut secrets = helm_secrets::Delivery::new(fields.step, context.cluster);
+    let mut secrets =
+        helm_secrets::Delivery::new(fields.step, chart.is_installed_once, context.cluster);
     let mut sources = Vec::new();
     let mut placed: Vec<(TargetPath, SecretReference)> = Vec::new();
-    let mut clear = Node::Map(Vec::new());
+    let mut clear = chart.values.clone().unwrap_or(Node::Map(Vec::new()));
     for (field, entry) in fields.field.key(VALUES_FROM).entries(fields.values_from) {
         match contribution.accept(read(entry, &field, context)) {
-            Some(Entry::ConfigMap { values, file }) => {
+            Some(Entry::Clear { values, file }) => {
                 helm_passwords::check_file(&values, &field, &file, context.cluster, contribution);
                 clear.merge(&values);
+                if entry.file.is_some() {
+                    contribution.input_files.insert(file);
+                }
             }
             Some(Entry::File(reference)) => {
                 if !clear.entries().is_empty() {
@@ -98,7 +146,7 @@ pub fn plan(
 }
 
 enum Entry {
-    ConfigMap { values: Node, file: String },
+    Clear { values: Node, file: String },
     File(SecretReference),
     Value(TargetPath, SecretReference),
 }
@@ -107,20 +155,35 @@ fn read(entry: &ValuesFrom, field: &FieldPath, context: Context<'_>) -> Result<E
     context.cluster.variables.budget().check()?;
     let invalid = |cause: &str, remedy: &str| Diagnostic::new(Code::INVALID_FIELD, cause, remedy);
     let key = entry.key.as_deref();
-    let (store, name) = match (&entry.name, &entry.seal, &entry.copy) {
-        (Some(_), None, None) if entry.target_path.is_some() => {
-            let error = invalid("only a Secret has a `targetPath`", "put the value in `values`");
-            return Err(error.at(field.key("targetPath")));
-        }
-        (Some(name), None, None) => {
+    let ValuesFrom { name, file, seal, copy, env, .. } = entry;
+    let kinds = [name.is_some(), file.is_some(), seal.is_some(), copy.is_some(), env.is_some()];
+    if kinds.into_iter().filter(|is_given| *is_given).count() != 1 {
+        let remedy = "write `{file: PATH}`, `{name: NAME}` for a ConfigMap in the package, `{seal: NAME}` for a Secret there, `{copy: NAME}` for one on the hub, or `{env: VARIABLE}` for `apply`";
+        return Err(invalid(
+            "an entry has one of `file`, `name`, `seal`, `copy` and `env`",
+            remedy,
+        )
+        .at(field));
+    }
+    if (name.is_some() || file.is_some()) && entry.target_path.is_some() {
+        let error = invalid("only a Secret has a `targetPath`", "put the value in `values`");
+        return Err(error.at(field.key("targetPath")));
+    }
+    let (store, name) = match (name, file, seal, env) {
+        (Some(name), ..) => {
             return read_config_map(name, key, context).map_err(|error| error.at(field));
         }
-        (None, Some(name), None) => (Store::Package, name.to_string()),
-        (None, None, Some(name)) => (Store::Hub, name.to_string()),
-        _ => {
-            let remedy = "write `{name: NAME}` for a ConfigMap in the package, `{seal: NAME}` for a Secret there, or `{copy: NAME}` for one on the hub";
-            return Err(invalid("an entry has one of `name`, `seal` and `copy`", remedy).at(field));
+        (_, Some(_), ..) if key.is_some() => {
+            return Err(invalid("a file has no keys", "remove it").at(field.key("key")));
         }
+        (_, Some(file), ..) => {
+            return read_file(file, context).map_err(|error| error.at(field.key("file")));
+        }
+        (_, _, Some(name), _) => (Store::Package, name.to_string()),
+        (.., Some(env)) => {
+            (Store::Environment, variable_of(env, key).map_err(|error| error.at(field.key("env")))?)
+        }
+        _ => (Store::Hub, text_of(copy).unwrap_or_default()),
     };
     let reference = SecretReference::new(store, name, key, field, context)?;
     let Some(text) = &entry.target_path else {
@@ -155,22 +218,71 @@ fn read_config_map(
         let remedy = did_you_mean(key, keys.iter().copied());
         return error(Code::MISSING_INPUT, format!("the ConfigMap has no key `{key}`"), &remedy);
     }
-    let budget = cluster.variables.budget();
-    let mut values = match object["data"][key].as_str().map(yaml::parse) {
-        Some(Ok(Node::Null)) => Node::Map(Vec::new()),
-        Some(Ok(values @ Node::Map(_))) => values,
-        Some(Err(cause)) => {
-            budget.spend(Expense::ValuesFrom, cause.bytes_expanded)?;
-            let cause = format!("invalid YAML in `{key}`: {cause}");
-            return error(Code::INVALID_YAML, cause, "fix the values");
+    let Some(text) = object["data"][key].as_str() else {
+        let cause = format!("`{key}` must be a string with a YAML map");
+        return error(Code::INVALID_INPUT, cause, "put a values file under it, after `|`");
+    };
+    clear_entry(text, &format!("`{key}`"), &item.path, cluster)
+}
+
+fn read_file(
+    path: &str,
+    Context { cluster, package, .. }: Context<'_>,
+) -> Result<Entry, Diagnostic> {
+    let file = cluster.layout.in_package(path);
+    clear_entry(&package.read_file(&file)?, "this file", &file, cluster)
+}
+
+fn clear_entry(text: &str, what: &str, file: &str, cluster: &Cluster) -> Result<Entry, Diagnostic> {
+    let mut values =
+        parse(text, what, cluster.variables.budget()).map_err(|error| error.in_file(file))?;
+    cluster.variables.reserve(&values, "")?;
+    cluster.variables.fill_values(&mut values)?;
+    Ok(Entry::Clear { values, file: file.to_owned() })
+}
+
+/// A file of values that is not secret. `what` names it for a message.
+pub fn parse(text: &str, what: &str, budget: &Budget) -> Result<Node, Diagnostic> {
+    let values = match yaml::parse(text) {
+        Ok(Node::Null) => Node::Map(Vec::new()),
+        Ok(values) if values.is_sealed() => {
+            let remedy = "put the values in a Secret, and name that with `seal`";
+            return Err(Diagnostic::new(
+                Code::INVALID_INPUT,
+                format!("{what} is encrypted"),
+                remedy,
+            ));
         }
-        _ => {
-            let cause = format!("`{key}` must be a string with a YAML map");
-            return error(Code::INVALID_INPUT, cause, "put a values file under it, after `|`");
+        Ok(values @ Node::Map(_)) => values,
+        Ok(_) => {
+            let cause = format!("{what} must have a YAML map");
+            return Err(Diagnostic::new(Code::INVALID_INPUT, cause, "write `key: value` pairs"));
+        }
+        Err(cause) => {
+            budget.spend(Expense::ValuesFrom, cause.bytes_expanded)?;
+            return Err(Diagnostic::new(
+                Code::INVALID_YAML,
+                format!("invalid YAML in {what}: {cause}"),
+                "fix the values",
+            ));
         }
     };
     budget.spend(Expense::ValuesFrom, values.measure().0)?;
-    cluster.variables.reserve(&values, "")?;
-    cluster.variables.fill_values(&mut values)?;
-    Ok(Entry::ConfigMap { values, file: item.path.clone() })
+    Ok(values)
+}
+
+fn variable_of(env: &EnvValues, key: Option<&str>) -> Result<String, Diagnostic> {
+    let variables = match env {
+        EnvValues::Text(variable) => return Ok(variable.to_string()),
+        EnvValues::Map(variables) => variables,
+    };
+    match Vec::from_iter(variables.iter().filter(|(own, _)| key.is_none_or(|key| ***own == *key)))[..]
+    {
+        [(_, variable)] => Ok(variable.to_string()),
+        _ => Err(Diagnostic::new(
+            Code::INVALID_FIELD,
+            "an entry reads one variable",
+            "write `env: VARIABLE`",
+        )),
+    }
 }

@@ -7,13 +7,14 @@ use super::section::Context;
 use crate::api::flux::{Feature, SourceReference};
 use crate::api::meta::Spec;
 use crate::api::names::is_word;
+use crate::api::sops;
 use crate::api::source::{GitReference, GitRepositorySpec, OciReference, OciRepositorySpec};
+use crate::api::views::revision_of;
 use crate::config::checked::text_of;
-use crate::config::types::{
-    Keys, Provider, SourceFields, SourceKind, SourceRef, Verify, VerifyMode,
-};
+use crate::config::types::{Provider, SourceFields, SourceKind, SourceRef, Verify, VerifyMode};
 use crate::diagnostic::FieldPath;
 use crate::plan::Contribution;
+use crate::yaml::Node;
 
 pub(super) const GITHUB_APP_KEY: &str = "githubAppPrivateKey";
 
@@ -46,7 +47,7 @@ impl<'a> Repository<'a> {
     /// The fleet repository, for a section that requires it.
     pub fn fleet(context: Context<'a>, contribution: &mut Contribution) -> Option<Self> {
         let fleet = &context.config.settings.fleet;
-        let Some(url) = &fleet.url else {
+        let Some(url) = &context.cluster.fleet_url else {
             let remedy = "give the URL that the cluster clones the fleet repository from";
             contribution.error("fleet.url", "a value is required", remedy);
             return None;
@@ -73,6 +74,15 @@ impl<'a> Repository<'a> {
         } else {
             (self.provider == Some(Provider::Aws)).then_some(Feature::AWS_GIT_LOGIN)
         }
+    }
+
+    /// The branch, tag, range or commit that it follows.
+    pub fn revision(&self) -> String {
+        revision_of(&if self.is_oci() {
+            Node::of(&self.oci_reference())
+        } else {
+            Node::of(&self.git_reference())
+        })
     }
 
     pub fn git_reference(&self) -> GitReference {
@@ -254,15 +264,8 @@ impl<'a> Repository<'a> {
 fn is_github_app(fields: SourceFields<'_>, Context { cluster, package, .. }: Context<'_>) -> bool {
     let Some(auth) = fields.auth else { return false };
     let sealed = auth.seal.as_ref().and_then(|name| cluster.find_secret_source(name, package));
-    match (&auth.keys, sealed) {
-        (Some(Keys::List(keys)), _) => keys.iter().any(|key| **key == *GITHUB_APP_KEY),
-        (Some(Keys::Map(keys)), _) => keys.keys().any(|key| **key == *GITHUB_APP_KEY),
-        (None, secret) => secret.is_some_and(|secret| {
-            ["data", "stringData"]
-                .iter()
-                .any(|section| secret[section].get(GITHUB_APP_KEY).is_some())
-        }),
-    }
+    let has_key = |secret: Node| sops::entries(&secret).any(|(_, key, _)| key == GITHUB_APP_KEY);
+    auth.named_keys().iter().any(|key| key == GITHUB_APP_KEY) || sealed.is_some_and(has_key)
 }
 
 /// A source that exists on the hub.

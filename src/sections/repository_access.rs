@@ -9,13 +9,12 @@ use crate::api::core::PULL_SECRET_TYPE;
 use crate::api::flux::WATCH;
 use crate::api::meta::{Object, ObjectMeta, Resource};
 use crate::api::source::{
-    Access, GitRepositorySpec, OciRepositorySpec, OidcIdentity, Verification, ignore_rules,
+    Access, CA_KEY, GitRepositorySpec, OciRepositorySpec, OidcIdentity, Verification, ignore_rules,
 };
 use crate::config::types::{Provider, SecretSource, Verify};
 use crate::layout::Layout;
 use crate::plan::{Contribution, Origin, RequiredKeys, Secret};
 
-const CA_KEY: &str = "ca.crt";
 const SSH_KEYS: RequiredKeys = RequiredKeys(&[&["identity", "known_hosts"]]);
 const GITHUB_APP_KEYS: [&[&str]; 2] = [
     &["githubAppID", "githubAppInstallationID", GITHUB_APP_KEY],
@@ -47,18 +46,24 @@ impl Repository<'_> {
         layout: &Layout,
         contribution: &mut Contribution,
     ) -> Connection {
-        // A Secret's type cannot change, so the two kinds of credentials have different names.
-        let secret = if self.is_oci() {
-            layout.source_secret(name, "registry")
-        } else {
-            layout.auth_secret(name)
-        };
+        let secret = self.login_secret(name, layout);
         let mut connection = self.connection_without_login(name, namespace, layout, contribution);
         connection.access.secret_ref = self.has_login().then(|| secret.as_str().into());
         connection
             .secrets
             .splice(..0, self.login(self.fields.auth, &secret, namespace, contribution));
         connection
+    }
+
+    /// The name of the Secret with the credentials of the source `name`.
+    pub fn login_secret(&self, name: &str, layout: &Layout) -> String {
+        // A Secret's type cannot change, so the two kinds of credentials have different names.
+        let default = if self.is_oci() {
+            layout.source_secret(name, "registry")
+        } else {
+            layout.auth_secret(name)
+        };
+        self.fields.auth.map_or(default.clone(), |auth| auth.name_or(&default))
     }
 
     pub fn connection_without_login(

@@ -4,7 +4,7 @@ use crate::api::flux::Dependency;
 use crate::config;
 use crate::config::rules::Rule;
 use crate::diagnostic::Diagnostic;
-use crate::layout::Scheme;
+use crate::layout::{ChosenNames, Scheme};
 use crate::package::{Difference, Package};
 use crate::plan::{Cluster, Contribution, Generated, Inventory, Plan};
 use crate::yaml::Node;
@@ -26,11 +26,15 @@ pub struct Removal<'a> {
 }
 
 /// A section's way to lay out a cluster, which then applies to all sections.
+#[derive(Default)]
 pub struct Convention {
     pub scheme: Scheme,
     /// The hub namespace of the steps, if the section sets one.
     pub namespace: Option<String>,
     pub provisioner: Option<Dependency>,
+    pub names: ChosenNames,
+    /// In place of `fleet.url`.
+    pub fleet_url: Option<String>,
 }
 
 /// Implemented by the type of the section's field in the config.
@@ -71,7 +75,7 @@ pub trait Section {
         name
     }
 
-    fn convention(&self, _config: &config::Cluster) -> Option<Convention> {
+    fn convention(&self, _config: &config::Cluster, _package: &Package<'_>) -> Option<Convention> {
         None
     }
 }

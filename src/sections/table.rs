@@ -55,8 +55,8 @@ macro_rules! sections {
                 self.$field.as_ref().filter(|section| section.is_enabled())
             })*
 
-            fn convention(&self, config: &config::Cluster) -> Option<Convention> {
-                None$(.or_else(|| self.$field()?.convention(config)))*
+            fn convention(&self, config: &config::Cluster, package: &Package<'_>) -> Option<Convention> {
+                None$(.or_else(|| self.$field()?.convention(config, package)))*
             }
 
             fn flux_managers(&self) -> Vec<&'static str> {
@@ -141,14 +141,14 @@ pub fn plan(
     package: &Package<'_>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Plan {
-    let convention = config.sections.convention(&config.cluster);
+    let convention = config.sections.convention(&config.cluster, package);
     let cluster = cluster::resolve(&config.cluster, convention, diagnostics);
     plan_sections(cluster, config, package, diagnostics)
 }
 
 /// What a retired cluster would get if it were present. Its mistakes no longer matter.
 pub fn plan_as_present(config: &ClusterConfig<Sections>, package: &Package<'_>) -> Plan {
-    let convention = config.sections.convention(&config.cluster);
+    let convention = config.sections.convention(&config.cluster, package);
     let retired = cluster::resolve(&config.cluster, convention, &mut Vec::new());
     let cluster = Cluster { state: State::Present, part: Part::All, ..retired };
     plan_sections(cluster, config, package, &mut Vec::new())

@@ -1,10 +1,11 @@
 //! helm.
 
 use std::env;
+use std::io::Write;
 use std::process::Command;
 
 use anyhow::{Result, anyhow};
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 
 use super::kubectl::Server;
 use super::program::Program;
@@ -29,6 +30,8 @@ pub struct Helm {
     program: Program,
     /// Helm 3 prefers a file in its working folder to the chart of that name in the repository.
     empty_folder: TempDir,
+    /// For the CA of each chart that has one.
+    ca_folder: TempDir,
 }
 
 impl Helm {
@@ -36,7 +39,7 @@ impl Helm {
         // From 3.13 a release can have labels.
         let program = Program::find("helm", &["version", "--short"], [3, 13])?;
         let program = program.with_arguments(server.flags("--kube-context"));
-        Ok(Helm { program, empty_folder: TempDir::new()? })
+        Ok(Helm { program, empty_folder: TempDir::new()?, ca_folder: TempDir::new()? })
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
@@ -67,26 +70,40 @@ impl Helm {
 
     /// The CRDs in the `crds` folders of the chart, and of the subcharts that `values` turn on.
     pub fn crds(&self, chart: &Chart, values: &Node) -> Result<Vec<Node>> {
-        let version = format!("--version={}", chart.version);
-        let location = self.location(chart);
-        let mut show = self.command(&["show", "crds", &version]);
+        let location = self.location(chart)?;
+        let mut show = self.command(&["show", "crds"]);
         show.args(&location);
         let mut crds = objects_in(&self.program.pipe(show, "")?)?;
         if !crds.is_empty() {
-            let template = [
-                "template",
-                "--include-crds",
-                "--is-upgrade",
-                "--dry-run=server",
-                "--values=-",
-                &version,
-            ];
+            let template =
+                ["template", "--include-crds", "--is-upgrade", "--dry-run=server", "--values=-"];
             let mut template = self.release_command(&template, chart, None);
             template.args(&location);
             let used = objects_in(&self.program.pipe(template, &yaml::to_yaml(values))?)?;
             crds.retain(|crd| used.contains(crd));
         }
         Ok(crds)
+    }
+
+    /// Every CRD that an install would apply, those among the templates too. It asks no cluster.
+    pub fn rendered_crds(&self, chart: &Chart, values: &Node) -> Result<Vec<Node>> {
+        let mut template = self.release_command(
+            &["template", "--include-crds", "--no-hooks", "--values=-"],
+            chart,
+            None,
+        );
+        template.args(self.location(chart)?);
+        let mut objects = objects_in(&self.program.pipe(template, &yaml::to_yaml(values))?)?;
+        objects.retain(|object| object.kind() == "CustomResourceDefinition");
+        Ok(objects)
+    }
+
+    /// Those that the release was given.
+    pub fn values(&self, chart: &Chart) -> Result<Node> {
+        let printed = self
+            .program
+            .pipe(self.release_command(&["get", "values", "--output=json"], chart, None), "")?;
+        yaml::parse(&printed).map_err(|_| anyhow!("cannot read helm's output"))
     }
 
     /// Installs or upgrades. The values may be secret, so they go on stdin.
@@ -107,8 +124,13 @@ impl Helm {
         if self.program.version >= [4, 0] {
             command.args(["--server-side=true", "--force-conflicts"]);
         }
-        command.arg(format!("--version={}", chart.version)).arg(format!("--labels={labels}"));
-        command.args(self.location(chart));
+        if chart.options.skips_crds {
+            command.arg("--skip-crds");
+        }
+        if chart.options.skips_hooks {
+            command.arg("--no-hooks");
+        }
+        command.arg(format!("--labels={labels}")).args(self.location(chart)?);
         self.program.pipe(command, &yaml::to_yaml(values)).map(drop)
     }
 
@@ -126,8 +148,27 @@ impl Helm {
         Ok(history.into_items())
     }
 
+    /// The last arguments of a command, which say where the chart is.
+    fn location(&self, chart: &Chart) -> Result<Vec<String>> {
+        let mut arguments = Vec::new();
+        if let Some(ca) = &chart.ca_bundle {
+            let (mut file, path) = NamedTempFile::new_in(&self.ca_folder)?.keep()?;
+            file.write_all(ca.as_bytes())?;
+            arguments.push(format!("--ca-file={}", path.display()));
+        }
+        match &chart.digest {
+            Some(digest) => arguments
+                .extend(["--".to_owned(), format!("{}/{}@{digest}", chart.repository, chart.name)]),
+            None => {
+                arguments.push(format!("--version={}", chart.version));
+                arguments.extend(self.address(chart));
+            }
+        }
+        Ok(arguments)
+    }
+
     /// helm has the login of a repository only under the name that it was added with.
-    fn location(&self, Chart { repository, name, .. }: &Chart) -> Vec<String> {
+    fn address(&self, Chart { repository, name, .. }: &Chart) -> Vec<String> {
         let url = repository.trim_end_matches('/');
         if url.starts_with("oci://") {
             return vec!["--".to_owned(), format!("{url}/{name}")];

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 
 use super::program::Program;
+use crate::api::meta::stub;
 use crate::krm::ObjectExt;
 use crate::yaml::{self, Node};
 
@@ -31,16 +32,6 @@ impl Server {
 pub struct Kubectl {
     program: Program,
     server: Server,
-}
-
-/// Enough of an object to ask for it.
-pub fn stub(api_version: &str, kind: &str, namespace: &str, name: &str) -> Node {
-    let metadata = Node::pairs(
-        [("name", name), ("namespace", namespace)]
-            .into_iter()
-            .filter(|(_, value)| !value.is_empty()),
-    );
-    Node::pairs([("apiVersion", api_version.into()), ("kind", kind.into()), ("metadata", metadata)])
 }
 
 fn stream(objects: impl Iterator<Item = Node>) -> String {

@@ -13,5 +13,5 @@ pub use self::flux::{BuildOptions, Flux};
 pub use self::git::Git;
 pub use self::helm::Helm;
 pub use self::key_command::ask_key_command;
-pub use self::kubectl::{Kubectl, Server, stub};
+pub use self::kubectl::{Kubectl, Server};
 pub use self::sops::Sops;

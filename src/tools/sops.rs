@@ -1,12 +1,14 @@
-//! sops, which alone can keep a file's KMS entries and comments when its keys change.
+//! sops, which alone can open a KMS entry, and keep it and a file's comments when its keys change.
 
 use std::env;
 use std::path::Path;
+use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
 use super::program::Program;
 use crate::check::Reseal;
+use crate::yaml::{self, Node};
 
 pub struct Sops(Program);
 
@@ -36,6 +38,26 @@ impl Sops {
         if let Some(folder) = file.parent() {
             command.current_dir(folder);
         }
+        self.run(command, private_keys, "")
+    }
+
+    /// The object in clear. As for Flux, each value's tag is checked, and not the MAC, which a build breaks.
+    pub fn decrypt(&self, sealed: &Node, private_keys: &[&[u8]]) -> Result<Node> {
+        let command = self.0.command(&[
+            "decrypt",
+            "--ignore-mac",
+            "--input-type",
+            "yaml",
+            "--output-type",
+            "yaml",
+            "/dev/stdin",
+        ]);
+        let printed = self.run(command, private_keys, &yaml::to_yaml(sealed))?;
+        // The parser's error could quote a value.
+        yaml::parse(&printed).map_err(|_| anyhow!("cannot read the output of sops"))
+    }
+
+    fn run(&self, mut command: Command, private_keys: &[&[u8]], input: &str) -> Result<String> {
         // A relative path was meant from the folder that the user is in.
         if let Some(key_file) = env::var_os("SOPS_AGE_KEY_FILE").filter(|file| !file.is_empty()) {
             command.env("SOPS_AGE_KEY_FILE", std::path::absolute(key_file)?);
@@ -48,6 +70,6 @@ impl Sops {
         if !private_keys.is_empty() {
             command.env("SOPS_AGE_KEY", keys);
         }
-        self.0.pipe(command, "")
+        self.0.pipe(command, input)
     }
 }

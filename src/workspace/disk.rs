@@ -106,6 +106,14 @@ impl Disk for PackageDisk<'_> {
         files
     }
 
+    fn files_of_repository(&self) -> Vec<String> {
+        let files = self.unignored_files_below(&path::relative(&self.package, ""));
+        files
+            .iter()
+            .map(|file| path::relative(&self.package, &path::join(&self.package, file)))
+            .collect()
+    }
+
     fn is_at(&self, url: Option<&str>, folder: &str) -> bool {
         self.package == folder && self.checkout.is_some_and(|checkout| checkout.is_clone_of(url))
     }

@@ -139,7 +139,7 @@ fn fields_that_contradict_each_other_are_refused() {
     assert_refused(&with_fleet("branch: a\n    tag: b"), "spec.fleet.tag", "keep one");
     assert_refused(&with_spec("clusters: [{name: b}]"), "spec.cluster", "`clusters`");
     let both = edited(AUTH, "{copy: a, seal: b}");
-    assert_refused(&both, "spec.fleet.auth", "either `copy` or `seal`");
+    assert_refused(&both, "spec.fleet.auth", "one of `copy`, `seal`");
     let ssh = edited(URL, "git@git.example.com:acme/fleet.git");
     assert_refused(&ssh, "spec.fleet.auth.copy", "`seal: NAME`");
 }

@@ -27,7 +27,7 @@ fn it_refuses_what_the_function_refuses() {
         edited("recipients", "recipent"),
         edited(AUTH, "hunter2"),
         edited(AUTH, "{password: hunter2}"),
-        edited("key: none", "key: {copy: no-recipient}"),
+        edited("key: none", "key: {copy: key, recipient: [a]}"),
         with_cluster("state: gone"),
         with_cluster("keyGeneration: -1"),
         with_spec("flx: {}"),

@@ -15,6 +15,7 @@ mod builds;
 mod charts;
 mod delivery;
 mod entries;
+mod handover;
 mod keys;
 mod lab;
 mod refusals;

@@ -5,6 +5,7 @@
 
 pub mod cases;
 pub mod command;
+pub mod definitions;
 pub mod driver;
 pub mod files;
 pub mod findings;

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use crate::api::flux::{NAMESPACE, is_shared};
+use crate::api::flux::is_shared;
 use crate::api::meta::Resource;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::Identity;
 use crate::package::Package;
 use crate::plan::{
-    Allowances, Content, Destination, FluxInstall, Hub, Payload, PlannedCluster, Target, Variables,
+    Allowances, Content, Destination, FluxInstall, Hub, PlannedCluster, Step, Target, Variables,
 };
 
 #[derive(Default)]
@@ -21,6 +21,8 @@ pub struct Expectations {
     pub(super) generated: Vec<Identity>,
     /// The namespace and the name of each release that a hub keeps upgrading on it.
     pub(super) releases: Vec<(String, String)>,
+    /// The same for those that are installed once.
+    pub(super) handed_over: Vec<(String, String)>,
     /// The Secret with its keys, and those of them that are known.
     pub(super) key_secret: Option<Identity>,
     pub(super) public_keys: Vec<String>,
@@ -38,11 +40,13 @@ impl Expectations {
         let cluster = planned.cluster();
         let has_hub = cluster.layout.delivery.has_hub;
         let mut releases = Vec::new();
-        for step in &planned.plan.steps {
-            if let Payload::Chart(chart) = &step.payload
-                && has_hub
-            {
-                releases.push((chart.namespace.clone(), chart.release.clone()));
+        let mut handed_over = Vec::new();
+        for chart in planned.plan.steps.iter().filter_map(Step::chart) {
+            let release = (chart.namespace.clone(), chart.release.clone());
+            if chart.is_installed_once {
+                handed_over.push(release);
+            } else if has_hub {
+                releases.push(release);
             }
         }
         Expectations {
@@ -51,7 +55,13 @@ impl Expectations {
             flux: planned.plan.flux.clone(),
             generated: kept_applied(planned, Target::Cluster),
             releases,
-            key_secret: Some(Identity::new("v1", "Secret", NAMESPACE, cluster.layout.key_secret())),
+            handed_over,
+            key_secret: Some(Identity::new(
+                "v1",
+                "Secret",
+                cluster.layout.flux_namespace(),
+                cluster.layout.key_secret(),
+            )),
             public_keys: cluster.public_keys(package, planned.pending.has_generated_key),
             variables: Some(Arc::clone(&cluster.variables)),
             allowed_secrets: allowances.subjects(Code::CLEAR_SECRET, Some(&cluster.name)),
@@ -92,7 +102,11 @@ fn kept_applied(planned: &PlannedCluster, target: Target) -> Vec<Identity> {
         planned.pending.items.iter().filter(|item| item.destination.target() == Some(target))
     {
         let object = match &item.content {
-            _ if !has_hub && matches!(item.destination, Destination::Step(_)) => continue,
+            _ if !has_hub
+                && matches!(item.destination, Destination::Step(_) | Destination::Carried(_)) =>
+            {
+                continue;
+            }
             Content::Object(object) => object.to_node(),
             Content::Secret(secret) => secret.with_public_values().to_node(),
             Content::SopsConfig => continue,

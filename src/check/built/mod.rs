@@ -4,6 +4,7 @@ mod broken_build;
 mod clear_secret;
 mod expectations;
 mod flux_api;
+mod flux_operator;
 mod multitenant;
 mod namespace;
 mod sealed;
@@ -29,6 +30,7 @@ pub fn check(site: &BuiltSite<'_>) -> Vec<Diagnostic> {
     }
     found.extend(namespace::check(site));
     found.extend(flux_api::check(site));
+    found.extend(flux_operator::check(site));
     found.extend(two_owners::check(site));
     found.extend(multitenant::check(site));
     found

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::view::BuiltSite;
 use crate::api::flux::{NAMESPACE, NEVER_PRUNE, is_prunable, is_shared};
+use crate::api::flux_operator::FluxInstanceSpec;
 use crate::api::helm::HelmReleaseSpec;
 use crate::api::meta::Spec;
 use crate::api::views::{HelmReleaseView, KustomizationView};
@@ -91,7 +92,7 @@ fn releases(owned: &[Owned<'_>], site: &BuiltSite<'_>) -> Vec<Diagnostic> {
             let cause = format!("{identity} upgrades {name}, and so does the hub");
             errors.push(error(
                 cause,
-                "remove it from `charts`, which leaves it installed",
+                "give its entry of `charts` `owner: cluster`, or remove it, which leaves it installed",
                 manifest,
             ));
         } else if let Some(other) =
@@ -106,17 +107,20 @@ fn releases(owned: &[Owned<'_>], site: &BuiltSite<'_>) -> Vec<Diagnostic> {
 
 /// Flux's own manifests are not built, so their objects are told by name.
 fn flux_itself(owned: &[Owned<'_>], site: &BuiltSite<'_>) -> Vec<Diagnostic> {
-    let controller = Identity::new("apps/v1", "Deployment", NAMESPACE, "kustomize-controller");
-    let namespace = Identity::new("v1", "Namespace", "", NAMESPACE);
+    let flux_namespace = site.expected.flux.as_ref().map_or(NAMESPACE, |flux| &flux.namespace);
+    let controller = Identity::new("apps/v1", "Deployment", flux_namespace, "kustomize-controller");
+    let namespace = Identity::new("v1", "Namespace", "", flux_namespace);
     let is_managed = site.expected.flux.as_ref().is_some_and(|flux| flux.is_managed);
     let installs_flux =
         |folder: &AppliedFolder| folder.manifests().any(|each| each.identity == controller);
     let mut errors = Vec::new();
     for &(folder, manifest) in owned {
         let name = &folder.sync.name;
-        if manifest.identity == controller && is_managed {
+        if (manifest.identity == controller || FluxInstanceSpec::describes(&manifest.identity))
+            && is_managed
+        {
             let cause = format!("{name} installs Flux, which the config keeps up to date too");
-            let remedy = "remove Flux's manifests from the folder, or set `flux.owner: none`";
+            let remedy = "name that definition in `flux.from`, remove it from the folder, or set `flux.owner: none`";
             errors.push(error(cause, remedy, manifest));
         } else if manifest.identity == namespace
             && folder.sync.prunes
@@ -124,7 +128,7 @@ fn flux_itself(owned: &[Owned<'_>], site: &BuiltSite<'_>) -> Vec<Diagnostic> {
             && !installs_flux(folder)
         {
             let cause = format!(
-                "{name} builds this as the Namespace {NAMESPACE}, and would delete Flux with it (a `namespace` or `targetNamespace` renames a Namespace)"
+                "{name} builds this as the Namespace {flux_namespace}, and would delete Flux with it (a `namespace` or `targetNamespace` renames a Namespace)"
             );
             let remedy = format!(
                 "move it to another folder, or annotate it with `{}: {}`",

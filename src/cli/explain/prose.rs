@@ -4,8 +4,10 @@ use std::collections::HashSet;
 
 use super::self_sync;
 use crate::api::flux::source_path;
-use crate::diagnostic::{Diagnostic, abbreviate, fold};
-use crate::plan::{Cluster, Folder, Origin, Payload, Plan, PlannedCluster, Prerequisite, Secret};
+use crate::diagnostic::{Diagnostic, abbreviate, fold, list_of};
+use crate::plan::{
+    Cluster, Folder, Origin, Payload, Plan, PlannedCluster, Prerequisite, Secret, Step,
+};
 
 pub fn describe(
     clusters: &[PlannedCluster],
@@ -75,9 +77,13 @@ fn describe_cluster(planned: &PlannedCluster) -> Vec<String> {
     for (number, step) in (1..).zip(steps) {
         let after = after(step.after.iter().map(String::as_str));
         lines.push(format!("  {number}. {}{after}, on the {}", step.name, step.target.label()));
-        lines.extend(
-            describe_payload(&step.payload, cluster).iter().map(|what| format!("       {what}")),
-        );
+        lines.extend(describe_payload(step, cluster).iter().map(|what| format!("       {what}")));
+    }
+    if !planned.plan.existing_secrets.is_empty() {
+        lines.push(format!(
+            "Something else has to create {} on the cluster.",
+            list_of(&planned.plan.existing_secrets)
+        ));
     }
     for (position, (name, sync)) in self_sync::kustomizations(planned).enumerate() {
         if position == 0 {
@@ -99,8 +105,17 @@ fn after<'n>(names: impl Iterator<Item = &'n str>) -> String {
     if names.is_empty() { String::new() } else { format!(" (after {})", names.join(", ")) }
 }
 
-fn describe_payload(payload: &Payload, cluster: &Cluster) -> Vec<String> {
-    vec![match payload {
+fn describe_payload(step: &Step, cluster: &Cluster) -> Vec<String> {
+    vec![match &step.payload {
+        Payload::Objects(objects)
+            if objects.is_empty() && step.name == cluster.layout.sync_step() =>
+        {
+            "waits until the cluster has synced".to_owned()
+        }
+        Payload::Folder(Folder { path, .. }) if step.applies_flux() => format!(
+            "Flux from {}, if it is missing",
+            source_path(&cluster.layout.in_repository(path))
+        ),
         Payload::Objects(objects) if objects.is_empty() => "deletes what it has applied".to_owned(),
         Payload::Chart(chart) if chart.uninstall => {
             format!("uninstalls the release {}", chart.release)
@@ -112,7 +127,9 @@ fn describe_payload(payload: &Payload, cluster: &Cluster) -> Vec<String> {
             return secrets.iter().map(|secret| describe_secret(secret)).collect();
         }
         Payload::Chart(chart) => {
-            format!("the chart {} {} from {}", chart.name, chart.version, chart.repository)
+            let what = if chart.is_only_crds { "the CRDs of the chart" } else { "the chart" };
+            let when = if chart.is_installed_once { ", once" } else { "" };
+            format!("{what} {} {} from {}{when}", chart.name, chart.version, chart.repository)
         }
         Payload::Artifact(artifact) => format!(
             "{} {} from {}",
@@ -139,7 +156,11 @@ fn describe_secret(secret: &Secret) -> String {
                 recipe.inputs.iter().map(|input| input.secret.as_str()).collect();
             format!(", sealed, built from {}", inputs.join(" and "))
         }
-        Origin::Public => String::new(),
+        Origin::Env(variables) => {
+            let names = Vec::from_iter(variables.iter().map(|(_, name)| format!("${name}")));
+            format!(", from {}", names.join(" and "))
+        }
+        Origin::Public | Origin::Existing => String::new(),
     };
     format!("{}{origin}", secret.identity())
 }

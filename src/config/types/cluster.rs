@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::free_form::FreeMap;
 use super::secret_source::Keys;
 use crate::config::checked::{
-    ConfigMapName, DataKey, KeyGeneration, LabelKey, LabelValue, Name, PartName, Recipient,
-    SecretSourceName, ShortName,
+    ConfigMapName, DataKey, EnvironmentVariable, KeyGeneration, LabelKey, LabelValue, Name,
+    PartName, Recipient, RepositoryPath, SecretSourceName, ShortName,
 };
 
 /// `C` is a [`ClusterSpec`], or its tree while the cluster's name is not yet known.
@@ -30,7 +30,7 @@ pub struct Options {
     pub vars_from: Option<Vec<VarsSource>>,
     /// By name, what some clusters share: `vars`, the fields of a cluster, anything that `overrides` takes, and `matchLabels` to select clusters.
     pub groups: Option<FreeMap>,
-    /// Adds the clusters that are declared in the package.
+    /// Adds the clusters that are declared in the package, or under its `paths`.
     pub discover: Option<Discover>,
     /// What to generate: `all`, `hub`, `cluster` or `step/<name>`. Default: `all`, and `hub` under kustomize.
     pub part: Option<PartName>,
@@ -65,9 +65,9 @@ pub struct ClusterSpec {
     pub depends_on: Vec<Dependency>,
     /// Labels for its hub objects.
     pub labels: IndexMap<LabelKey, LabelValue>,
-    /// Its age key: `generate`, `none`, `controller` for a KMS identity, or a secret source with its public key. Default: `generate`.
+    /// Its age key: `generate`, `none`, `controller` for a KMS identity, or a secret source with its public key. Default: `generate`, or `none` if `flux.from` has the root.
     pub key: Option<Key>,
-    /// The Secret on the cluster that has its key. Default: `fleet-age`.
+    /// The Secret on the cluster that has its key. Default: `fleet-age`, or the one that the root of `flux.from` names.
     pub key_secret_name: Option<Name>,
     /// Raise it to add a new generated key next to the old ones. Default: 1.
     pub key_generation: Option<KeyGeneration>,
@@ -81,7 +81,9 @@ pub struct ClusterSpec {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct VarsSource {
     /// A ConfigMap in the package, such as `kptfile.kpt.dev` or one that Porch injects.
-    pub config_map: ConfigMapName,
+    pub config_map: Option<ConfigMapName>,
+    /// In place of that: a flat JSON or YAML map, or what `terraform output -json` prints. It is in this package, or from the root of the repository if it starts with `/`.
+    pub file: Option<RepositoryPath>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
@@ -129,7 +131,7 @@ pub struct Dependency {
 #[schemars(untagged)]
 pub enum Key {
     Text(KeyMode),
-    Map(ProvidedKey),
+    Map(Box<ProvidedKey>),
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
@@ -150,8 +152,12 @@ pub struct ProvidedKey {
     pub seal: Option<SecretSourceName>,
     /// With `copy`: a map from new key to old. Default: `{age.agekey: agekey}`.
     pub keys: Option<Keys>,
-    /// The public key.
-    pub recipient: Recipient,
+    /// For `apply`: by a key that ends in `.agekey`, the environment variable that has it.
+    pub env: Option<IndexMap<DataKey, EnvironmentVariable>>,
+    /// A Secret that something else puts on the cluster.
+    pub existing: Option<Name>,
+    /// The public key, which `seal` requires. Without it, nothing checks what is sealed to the key.
+    pub recipient: Option<Recipient>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
@@ -170,6 +176,8 @@ pub struct Discover {
     pub kinds: Vec<ClusterKind>,
     /// Labels that an item must have.
     pub match_labels: IndexMap<LabelKey, LabelValue>,
+    /// The folders or files to look in, as Flux builds them: in this package, or from the root of the repository if they start with `/`. Default: the whole package.
+    pub paths: Vec<RepositoryPath>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema)]

@@ -95,7 +95,7 @@ pub enum SourceKind {
 with_source_fields! {
     #[derive(Default)]
     pub struct FleetRepository {
-        /// Its Git or `oci://` URL, as the cluster reaches it. Required if the cluster syncs anything from it.
+        /// Its Git or `oci://` URL, as the cluster reaches it. Required if the cluster syncs anything from it, unless `flux.from` has it.
         pub url: Option<SourceUrl>,
         /// The folder of this package in the repository. Default: `.`.
         pub path: Option<RelativePath>,

@@ -20,6 +20,20 @@ pub fn check(step: &Step, steps: &[Step]) -> Vec<Diagnostic> {
             "`apply` runs helm with your own logins, and passes it no password",
             "remove `auth`, and run `helm registry login` or `helm repo add`",
         ),
+        Payload::Chart(chart) if chart.options.verify.is_some() => error(
+            "the chart's source checks its signature, which helm cannot",
+            &format!("set `repo` to install it unchecked, or {USE_HUB}"),
+        ),
+        Payload::Chart(chart)
+            if !chart.options.post_renderers.is_empty() && !chart.is_only_crds =>
+        {
+            error(
+                "the HelmRelease has `postRenderers`, which only Flux runs",
+                &format!(
+                    "write the entry out, with `owner: cluster` in place of `from`, or {USE_HUB}"
+                ),
+            )
+        }
         Payload::Artifact(artifact) if artifact.access.verify.is_some() => error(
             "`flux pull artifact` cannot check a signature",
             &format!("remove `verify`, or {USE_HUB}"),
@@ -30,7 +44,7 @@ pub fn check(step: &Step, steps: &[Step]) -> Vec<Diagnostic> {
         ),
         _ => {
             let copies = step.secrets().iter().filter(|secret| secret.copied_from().is_some());
-            let remedy = "put the Secret in the package, and write `seal: NAME`";
+            let remedy = "put the Secret in the package and write `seal: NAME`, or use `env`";
             copies
                 .map(|secret| {
                     Diagnostic::new(Code::UNSUPPORTED, "there is no hub to copy from", remedy)

@@ -2,12 +2,19 @@
 
 mod limits;
 
+use std::collections::HashSet;
+
 use super::method::Delivery;
 use super::{removal, step_objects};
 use crate::diagnostic::{Diagnostic, list_of};
+use crate::krm::{Host, Identity};
 use crate::layout::Role;
 use crate::package::{Difference, Stored};
-use crate::plan::{Cluster, Destination, Payload, PendingItem, Plan, Prerequisite, SyncedFolder};
+use crate::plan::{
+    Cluster, CopiedObject, Destination, Origin, Payload, PendingItem, Plan, Prerequisite,
+    SyncedFolder,
+};
+use crate::secrets::SealedItem;
 
 pub struct Direct;
 
@@ -20,7 +27,31 @@ impl Delivery for Direct {
 
     fn items(&self, plan: &Plan, diagnostics: &mut Vec<Diagnostic>) -> Vec<PendingItem> {
         let steps = plan.steps.iter().filter(|step| !matches!(step.payload, Payload::Chart(_)));
-        steps.flat_map(|step| step_objects::items(step, &plan.cluster, diagnostics)).collect()
+        let mut items = Vec::new();
+        for step in steps {
+            let from_env =
+                step.secrets().iter().filter(|secret| matches!(secret.origin, Origin::Env(_)));
+            let copies =
+                step.objects().iter().filter(|object| object.downcast::<CopiedObject>().is_some());
+            let unwritten: HashSet<Identity> = from_env
+                .map(|secret| secret.identity())
+                .chain(copies.map(|object| object.identity()))
+                .collect();
+            for mut item in step_objects::items(step, &plan.cluster, diagnostics) {
+                // `apply` takes these from where they are.
+                if item.content.identity().is_some_and(|identity| unwritten.contains(&identity)) {
+                    item.destination = Destination::Carried(step.target);
+                    item.path.clear();
+                }
+                items.push(item);
+            }
+        }
+        items
+    }
+
+    fn pack(&self, mut items: Vec<SealedItem>, _cluster: &Cluster, _host: Host) -> Vec<SealedItem> {
+        items.retain(|item| !item.destination.is_carried());
+        items
     }
 
     fn synced_folders(&self, cluster: &Cluster) -> Vec<SyncedFolder> {

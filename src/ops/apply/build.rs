@@ -6,20 +6,21 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
+use super::programs::Programs;
+use super::secret_values::SecretValues;
+use crate::api::flux::CREATE_ONLY;
 use crate::api::sops;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::krm::{Identity, ObjectExt, path};
+use crate::krm::{Identity, ObjectExt, annotation, path};
 use crate::ops::build::{Builder, Selection};
 use crate::ops::live::{self, record};
 use crate::ops::load::PlannedPackage;
 use crate::plan::applied::{Manifest, Manifests, Outcome};
-use crate::plan::values::OpenValues;
-use crate::plan::{Artifact, Cluster, Payload, Step};
-use crate::secrets::{self, Keyring};
-use crate::tools::Flux;
+use crate::plan::values::{OpenValues, SecretReader};
+use crate::plan::{Artifact, Chart, Payload, PlannedCluster, Step};
+use crate::secrets;
+use crate::tools::{Flux, Helm};
 use crate::yaml::Node;
-
-const SET_KEY: &str = "set SOPS_AGE_KEY_FILE to the key of `hub.recipients`, or copy the file that `init` created to ~/.config/bootstrap-cluster";
 
 pub struct Task {
     pub step: Step,
@@ -33,15 +34,15 @@ pub struct Task {
 }
 
 impl Task {
-    pub fn new(step: Step, cluster: &Cluster, at: &PlannedPackage<'_>) -> Task {
+    pub fn new(step: &Step, planned: &PlannedCluster, at: &PlannedPackage<'_>) -> Task {
         // Without a checkout, nothing says how far above the package a base may be.
         let root = at.checkout.map_or(Path::new("/"), |checkout| &checkout.root);
         let folder =
             at.folder.strip_prefix(root).unwrap_or(at.folder).to_string_lossy().into_owned();
         Task {
-            digest: record::digest(&step, cluster, at.package),
-            objects: live::objects_of(&step, cluster, at.package),
-            step,
+            digest: record::digest(step, planned, at.package),
+            objects: live::objects_of(step, planned, at.package),
+            step: step.clone(),
             package: Selection {
                 root: root.to_owned(),
                 is_checkout: at.checkout.is_some(),
@@ -56,31 +57,68 @@ impl Task {
     pub fn build(
         &mut self,
         builder: &mut Builder<'_>,
-        flux: Option<&Flux>,
-        keyring: &Keyring,
+        Programs { flux, helm, .. }: &Programs,
+        secrets: &SecretValues<'_>,
     ) -> Result<(), Diagnostic> {
-        match (&self.step.payload, flux) {
-            (Payload::Artifact(artifact), Some(flux)) => {
+        match (&self.step.payload, flux, helm) {
+            (Payload::Artifact(artifact), Some(flux), _) => {
                 let remedy = "check the artifact's URL and version, your login and the patches";
                 let built = self.build_artifact(artifact, builder, flux);
                 self.objects = objects_of(&self.manifests_of(built, remedy)?);
             }
-            (Payload::Folder(folder), _) => {
-                self.objects = objects_of(&self.build_folder(&folder.path, builder, keyring)?);
+            (Payload::Folder(folder), ..) => {
+                self.objects = objects_of(&self.build_folder(&folder.path, builder, secrets)?);
             }
-            (Payload::Chart(chart), _) if !chart.uninstall => {
-                let values = chart.open_values(&|secret| secrets::open(secret, keyring));
-                let error = |cause| Diagnostic::new(Code::NEEDS_PRIVATE_KEY, cause, SET_KEY);
-                self.values = Some(values.map_err(error)?);
+            (Payload::Chart(chart), _, Some(helm)) if chart.is_only_crds => {
+                self.objects = self.crds_of(chart, &chart.open_values(secrets)?, helm)?;
+            }
+            (Payload::Chart(chart), ..) if !chart.uninstall => {
+                self.values = Some(chart.open_values(secrets)?)
             }
             _ => {}
         }
         for object in self.objects.iter_mut().filter(|object| Identity::of(object).is("", "Secret"))
         {
-            *object =
-                secrets::open(object, keyring).map_err(|reason| unreadable(object, &reason))?;
+            if let Some(secret) =
+                self.step.secrets().iter().find(|secret| secret.identity() == Identity::of(object))
+            {
+                secrets.fill(object, secret)?;
+            }
+            *object = secrets.open(object)?;
         }
         Ok(())
+    }
+
+    fn crds_of(
+        &self,
+        chart: &Chart,
+        OpenValues { values, secret }: &OpenValues,
+        helm: &Helm,
+    ) -> Result<Vec<Node>, Diagnostic> {
+        let error = |reason: &str| {
+            let cause = format!(
+                "cannot build the step `{}`: {}",
+                self.step.name,
+                secrets::redact(reason, [secret])
+            );
+            Diagnostic::new(
+                Code::BROKEN_FOLDER,
+                cause,
+                "check the chart's repository, version and values",
+            )
+        };
+        let mut crds = helm
+            .rendered_crds(chart, values)
+            .map_err(|failure| error(&format!("{failure:#}").replace('\n', " ")))?;
+        if crds.is_empty() {
+            return Err(error("with these values, the chart has no CRDs"));
+        }
+        if chart.is_installed_once {
+            for crd in &mut crds {
+                annotation::set(crd, CREATE_ONLY.0, CREATE_ONLY.1);
+            }
+        }
+        Ok(crds)
     }
 
     fn build_artifact(
@@ -102,14 +140,14 @@ impl Task {
         &self,
         folder: &str,
         builder: &mut Builder<'_>,
-        keyring: &Keyring,
+        secrets: &SecretValues<'_>,
     ) -> Result<Manifests, Diagnostic> {
         let remedy = "fix its manifests";
         let selection =
             Selection { folder: path::join(&self.package.folder, folder), ..self.package.clone() };
         let built = builder.build(&selection, &self.step.build_settings().kustomize);
         let built = self.manifests_of(built, remedy)?;
-        let decrypted = built.iter().map(|manifest| decrypt(manifest, keyring));
+        let decrypted = built.iter().map(|manifest| decrypt(manifest, secrets));
         let decrypted = Arc::new(decrypted.collect::<Result<_, _>>()?);
         let Some(variables) = &self.step.variables else { return Ok(decrypted) };
         let filled = builder.substitute(&[(&decrypted, variables)]);
@@ -133,7 +171,10 @@ fn objects_of(manifests: &Manifests) -> Vec<Node> {
     manifests.iter().map(|manifest| manifest.object.clone()).collect()
 }
 
-fn decrypt(manifest: &Arc<Manifest>, keyring: &Keyring) -> Result<Arc<Manifest>, Diagnostic> {
+fn decrypt(
+    manifest: &Arc<Manifest>,
+    secrets: &SecretValues<'_>,
+) -> Result<Arc<Manifest>, Diagnostic> {
     let Manifest { identity, object, .. } = &**manifest;
     let is_secret = identity.is("", "Secret");
     if is_secret && sops::has_encrypted_input(object) {
@@ -150,16 +191,5 @@ fn decrypt(manifest: &Arc<Manifest>, keyring: &Keyring) -> Result<Arc<Manifest>,
         let cause = format!("{identity} is encrypted, but only a Secret can be decrypted");
         return Err(Diagnostic::new(Code::INVALID_MANIFEST, cause, "decrypt its file"));
     }
-    let decrypted =
-        secrets::decrypt(object, keyring).map_err(|reason| unreadable(object, &reason))?;
-    Ok(Arc::new(manifest.with_object(decrypted)))
-}
-
-fn unreadable(secret: &Node, reason: &str) -> Diagnostic {
-    let identity = Identity::of(secret);
-    if secret.is_sealed() {
-        let cause = format!("cannot decrypt {identity}: {reason}");
-        return Diagnostic::new(Code::NEEDS_PRIVATE_KEY, cause, SET_KEY);
-    }
-    Diagnostic::new(Code::INVALID_SECRET, format!("in {identity}, {reason}"), "fix the manifest")
+    Ok(Arc::new(manifest.with_object(secrets.decrypt(object)?)))
 }

@@ -24,6 +24,7 @@ pub struct Job {
     pub cluster: Cluster,
     pub owner: String,
     pub tasks: Vec<Task>,
+    implied_objects: Vec<Node>,
     /// `None` if the package is in no checkout.
     pub git_paths: Option<GitPaths>,
     /// For `check`.
@@ -86,24 +87,23 @@ impl Job {
     fn new(each: PlannedCluster, planned: &PlannedPackage<'_>, checkout: Option<&Checkout>) -> Job {
         let git_paths = checkout.map(|checkout| GitPaths::of(&each, planned, checkout));
         let subject = Subject::of_cluster(&each, planned);
+        let tasks = each.plan.steps.iter().map(|step| Task::new(step, &each, planned)).collect();
         let cluster = each.plan.cluster;
         let public_keys = cluster.public_keys(planned.package, each.pending.has_generated_key);
-        let mut tasks = Vec::new();
-        for step in each.plan.steps {
-            tasks.push(Task::new(step, &cluster, planned));
-        }
         Job {
             owner: record::owner(&cluster, &public_keys),
             cluster,
             tasks,
+            implied_objects: each.plan.implied_objects,
             git_paths,
             subject,
             is_rendered: planned.is_rendered,
         }
     }
 
+    /// All that the cluster has once the steps are done, apart from releases.
     pub fn objects(&self) -> impl Iterator<Item = &Node> {
-        self.tasks.iter().flat_map(|task| &task.objects)
+        self.tasks.iter().flat_map(|task| &task.objects).chain(&self.implied_objects)
     }
 
     /// Whether `apply` leaves the object alone if it exists. A hub only creates the cluster's key,
@@ -122,7 +122,7 @@ impl GitPaths {
                 folders.insert(&folder.path);
             }
         }
-        let mut outside = BTreeSet::new();
+        let mut outside = each.plan.input_files.clone();
         for folder in folders {
             // A kustomization may reach files that are in neither the package nor its own folder.
             let build = planned.package.build(folder);

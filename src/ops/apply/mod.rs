@@ -4,8 +4,10 @@ mod build;
 mod guard;
 mod job;
 mod options;
+mod programs;
 mod runner;
 mod schedule;
+mod secret_values;
 
 use std::slice;
 use std::sync::Mutex;
@@ -13,17 +15,18 @@ use std::sync::Mutex;
 use anyhow::{Context as _, Result};
 
 use self::job::Job;
-pub use self::options::Options;
-pub use self::runner::Notice;
+use self::programs::Programs;
 use self::runner::Runner;
-pub use self::schedule::Event;
+use self::secret_values::SecretValues;
 use super::build::{Builder, Strictness};
 use super::check::check_all;
 use super::context::Context;
 use super::live::record::ApplyRecord;
 use crate::diagnostic::{Code, Diagnostic, has_error};
-use crate::plan::Payload;
-use crate::tools::{Flux, Helm, Kubectl};
+
+pub use self::options::Options;
+pub use self::runner::Notice;
+pub use self::schedule::Event;
 
 /// What is found before anything changes.
 #[derive(Default)]
@@ -42,19 +45,17 @@ pub struct Ready {
     record: ApplyRecord,
 }
 
-struct Programs {
-    kubectl: Kubectl,
-    flux: Option<Flux>,
-    helm: Option<Helm>,
-}
-
 pub fn prepare(options: &Options, context: &Context) -> Result<Preparation> {
     let mut found = Preparation::default();
     let Some(mut job) = Job::read(options, context, &mut found.diagnostics)? else {
         return Ok(found);
     };
-    let Some(programs) = find_programs(&job, options, &mut found.failures) else {
-        return Ok(found);
+    let programs = match Programs::find(
+        &Vec::from_iter(job.tasks.iter().map(|task| &task.step)),
+        &options.server,
+    ) {
+        Ok(programs) => programs,
+        Err(failures) => return Ok(Preparation { failures, ..found }),
     };
     match build_and_guard(&mut job, &programs, context, &mut found.diagnostics) {
         Err(failure) => found.failures.push(failure),
@@ -87,7 +88,7 @@ impl Ready {
 /// Returns `None` if it has added an error.
 fn build_and_guard(
     job: &mut Job,
-    Programs { kubectl, flux, .. }: &Programs,
+    programs: &Programs,
     context: &Context,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Option<ApplyRecord>> {
@@ -95,42 +96,22 @@ fn build_and_guard(
     check_all(slice::from_ref(&job.subject), &mut builder)?.add_to(diagnostics);
     let is_sound = !has_error(diagnostics);
     diagnostics.extend(guard::check_checkout(job)?);
-    if !is_sound {
+    let secrets = SecretValues::new(context);
+    let missing =
+        Vec::from_iter(job.tasks.iter().flat_map(|task| secrets.missing_variables(&task.step)));
+    if !is_sound || !missing.is_empty() {
+        diagnostics.extend(job.cluster.locate_all(missing));
         return Ok(None);
     }
-    let record = ApplyRecord::read(kubectl).context("cannot reach the cluster")?;
-
-    let keyring = context.keyring_with_command();
     let lacks_key = |error: &Diagnostic| error.code == Some(Code::NEEDS_PRIVATE_KEY);
     for task in &mut job.tasks {
-        let Err(error) = task.build(&mut builder, flux.as_ref(), &keyring) else { continue };
+        let Err(error) = task.build(&mut builder, programs, &secrets) else { continue };
         // A missing private key is one mistake, however many steps need it.
         if !(lacks_key(&error) && diagnostics.iter().any(lacks_key)) {
             diagnostics.push(error);
         }
     }
-    diagnostics.extend(guard::check_cluster(job, &record, kubectl)?);
+    let record = ApplyRecord::read(&programs.kubectl).context("cannot reach the cluster")?;
+    diagnostics.extend(guard::check_cluster(job, &record, &programs.kubectl)?);
     Ok((!has_error(diagnostics)).then_some(record))
-}
-
-/// Returns `None` if it has added those that are missing or too old to `failures`.
-fn find_programs(
-    job: &Job,
-    options: &Options,
-    failures: &mut Vec<anyhow::Error>,
-) -> Option<Programs> {
-    let steps = || job.tasks.iter().map(|task| &task.step);
-    let needs_flux =
-        steps().any(|step| matches!(step.payload, Payload::Artifact(_) | Payload::Folder(_)));
-    let needs_helm = steps().any(|step| matches!(step.payload, Payload::Chart(_)));
-    let kubectl = Kubectl::new(&options.server);
-    let flux = needs_flux.then(Flux::new).transpose();
-    let helm = needs_helm.then(|| Helm::new(&options.server)).transpose();
-    match (kubectl, flux, helm) {
-        (Ok(kubectl), Ok(flux), Ok(helm)) => Some(Programs { kubectl, flux, helm }),
-        (kubectl, flux, helm) => {
-            failures.extend([kubectl.err(), flux.err(), helm.err()].into_iter().flatten());
-            None
-        }
-    }
 }

@@ -10,6 +10,7 @@ use super::build::Task;
 use super::job::Job;
 use super::options::Options;
 use crate::api::flux::{RECREATE, has_marker};
+use crate::api::meta::stub;
 use crate::config::rules;
 use crate::krm::{Identity, ObjectExt};
 use crate::layout::{RELEASE_LABEL, REVISION_LABEL};
@@ -17,9 +18,9 @@ use crate::ops::live::record::ApplyRecord;
 use crate::ops::live::release::{Action, Release};
 use crate::ops::live::{self, history, label};
 use crate::plan::values::OpenValues;
-use crate::plan::{Chart, Payload, Step};
+use crate::plan::{Chart, Step};
 use crate::secrets;
-use crate::tools::{Helm, Kubectl, stub};
+use crate::tools::{Helm, Kubectl};
 use crate::yaml::Node;
 
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
@@ -59,7 +60,7 @@ impl Runner<'_> {
     ) -> Result<()> {
         let timeout = self.timeout(step);
         let attempt = &Attempt { timeout, deadline: Instant::now() + duration(timeout), notify };
-        if let Payload::Chart(chart) = &step.payload {
+        if let Some(chart) = step.chart().filter(|chart| !chart.is_only_crds) {
             return self.run_chart(chart, values.as_ref(), step, attempt);
         }
         if self.options.dry_run {
@@ -175,9 +176,19 @@ impl Runner<'_> {
     ) -> Result<()> {
         let helm = self.helm.as_ref().context("helm is missing")?;
         // It is read again, since an earlier step may have started a Flux that installs it.
-        match Release::read(chart, &self.kubectl)?.action {
+        let mut action = Release::read(chart, &self.kubectl)?.action;
+        // A digest of a variable's value would let anyone test guesses, so the release is asked.
+        if let (Action::Nothing, Some(values)) =
+            (&action, values.filter(|_| chart.follows_environment()))
+            && !values.has_secrets_in(&helm.values(chart)?)
+        {
+            action = Action::Install;
+        }
+        match action {
             Action::Nothing => {}
-            Action::Leave { found } => (attempt.notify)(Notice::LeavesAlone(found)),
+            Action::Leave { found } | Action::HandedOver { found } => {
+                (attempt.notify)(Notice::LeavesAlone(found))
+            }
             Action::Refuse { found, remedy } => bail!("{found}; {remedy}"),
             Action::Install | Action::Uninstall if self.options.dry_run => {}
             Action::Uninstall => {
@@ -210,7 +221,7 @@ impl Runner<'_> {
             self.kubectl.delete(&[&stub("v1", "Secret", &chart.namespace, &pending.secret)])?;
         }
         // helm creates a chart's CRDs, and never upgrades them.
-        if !revisions.is_empty() {
+        if !revisions.is_empty() && !chart.options.skips_crds {
             let crds = helm.crds(chart, values).context("cannot read the chart's CRDs")?;
             self.kubectl.apply(&Vec::from_iter(&crds))?;
             self.wait(&crds, attempt)?;

@@ -9,13 +9,13 @@ use memchr::memmem;
 use sha2::{Digest as _, Sha256};
 
 use crate::api::kustomization_file::{FileOrText, KustomizationFile, is_remote};
+use crate::api::meta::stub;
 use crate::api::source::is_left_out_of_sources;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::path;
 use crate::layout::{LISTING, annotation};
 use crate::package::{Build, CONFIG_API_VERSION, Package, PackageSource};
 use crate::plan::applied::{Digest, Inputs, Outcome, REMOTE_BASE};
-use crate::tools::stub;
 use crate::workspace::{Checkout, Ignore, PackageDisk};
 use crate::yaml::{self, Node};
 

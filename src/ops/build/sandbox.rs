@@ -9,8 +9,8 @@ use anyhow::Result;
 use tempfile::TempDir;
 
 use crate::api::flux::{KustomizationSpec, NAMESPACE};
-use crate::api::meta::Spec;
-use crate::tools::{BuildOptions, Flux, stub};
+use crate::api::meta::{Spec, stub};
+use crate::tools::{BuildOptions, Flux};
 use crate::yaml::{self, Node};
 
 pub struct Sandbox {

@@ -5,15 +5,18 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::prepare::Selection;
-use crate::api::flux::NAMESPACE;
 use crate::api::flux_build::BuildSettings;
 use crate::api::kustomization_file::KustomizationFile;
+use crate::api::meta::Resource;
 use crate::krm::path;
 use crate::layout::{FLEET_SOURCE, LISTING};
 use crate::ops::load::PlannedPackage;
 use crate::package::Package;
 use crate::plan::applied::{Manifest, Outcome};
-use crate::plan::{Cluster, Content, Payload, Plan, PlannedCluster, Repository, Sync, Target};
+use crate::plan::{
+    Cluster, Content, Payload, Plan, PlannedCluster, Repository, Step, Sync, Target,
+};
+use crate::yaml::Node;
 
 const HUB_RESOURCES: &str = "hub.resources";
 
@@ -35,7 +38,8 @@ pub struct Site {
     /// The namespace and the name of the fleet repository's source.
     pub(super) fleet_source: (String, String),
     pub(super) fleet: Repository,
-    pub(super) variables: Option<Arc<Manifest>>,
+    /// The ConfigMap and the Secrets with variables that steps may deliver. A Secret has only its keys.
+    pub(super) variables: Vec<Arc<Manifest>>,
 }
 
 impl Site {
@@ -63,9 +67,11 @@ impl Site {
             }
             _ => None,
         });
+        let variables =
+            variables.into_iter().chain(delivered_secrets(&planned.plan, at.package)).collect();
         let mut site = Site::empty(cluster, at);
         let mut repositories = syncs.iter().map(|sync| &sync.repository);
-        site.fleet_source = (NAMESPACE.to_owned(), layout.source(FLEET_SOURCE));
+        site.fleet_source = (layout.flux_namespace().to_owned(), layout.source(FLEET_SOURCE));
         if let Some(fleet) = repositories.find(|each| each.source == site.fleet_source.1) {
             site.fleet.ignore.clone_from(&fleet.ignore);
             site.fleet.revision.clone_from(&fleet.revision);
@@ -120,7 +126,7 @@ impl Site {
             hub_resources: None,
             fleet_source: Default::default(),
             fleet: Repository { url, is_fleet: true, ..Repository::default() },
-            variables: None,
+            variables: Vec::new(),
         }
     }
 
@@ -220,4 +226,18 @@ fn hub_resources(package: &Package<'_>) -> Option<Vec<String>> {
         !package.is_generated_file(&entry) && !package.is_listing_file(&path::join(&entry, LISTING))
     });
     Some(resources)
+}
+
+fn delivered_secrets(plan: &Plan, package: &Package<'_>) -> Vec<Arc<Manifest>> {
+    let mut all = Vec::new();
+    for secret in
+        plan.steps.iter().filter(|step| step.target == Target::Cluster).flat_map(Step::secrets)
+    {
+        if let Some(keys) = secret.keys(&plan.cluster, package) {
+            let mut object = secret.without_values().to_node();
+            object.set("data", Node::pairs(keys.iter().map(|key| (key, ""))));
+            all.push(Arc::new(Manifest::new(object, String::new(), false)));
+        }
+    }
+    all
 }

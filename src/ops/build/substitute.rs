@@ -12,14 +12,14 @@ use anyhow::{Context, Result, anyhow};
 
 use super::failure;
 use super::sandbox::Sandbox;
-use crate::api::meta::StringMap;
+use crate::api::meta::{StringMap, stub};
 use crate::diagnostic::Diagnostic;
 use crate::krm::ObjectExt;
 use crate::layout::LISTING;
 use crate::package::CONFIG_API_VERSION;
 use crate::plan::applied::Manifest;
 use crate::plan::substitution::split_name;
-use crate::tools::{BuildOptions, stub};
+use crate::tools::BuildOptions;
 use crate::yaml::{self, Node};
 
 /// The time of a run grows with the square of its entries.

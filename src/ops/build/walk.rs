@@ -21,7 +21,6 @@ use crate::yaml::Node;
 
 const MAX_DEPTH: usize = 32;
 const MAX_FOLDERS: usize = 20_000;
-const REPOSITORY_KINDS: [&str; 3] = ["GitRepository", "OCIRepository", "Bucket"];
 
 /// The state of one site.
 struct Walk<'w> {
@@ -253,8 +252,10 @@ impl<'w> Walk<'w> {
     fn sync_of(&self, definition: &Manifest) -> Sync {
         let source = KustomizationView::of(&definition.object).source;
         let key = (source.namespace.to_owned(), source.name.to_owned());
-        let fleet =
-            self.fleet_sources.get(&key).filter(|_| REPOSITORY_KINDS.contains(&source.kind));
+        let fleet = self
+            .fleet_sources
+            .get(&key)
+            .filter(|_| crate::api::source::KINDS.contains(&source.kind));
         let repository = Repository { source: key.1, ..fleet.cloned().unwrap_or_default() };
         Sync {
             kustomization: Some(definition.identity.name.to_string()),

@@ -34,11 +34,14 @@ struct Install {
     settings: Option<Node>,
     /// The names of the objects that install it.
     objects: Vec<String>,
+    /// Whether a change reaches no running cluster.
+    is_only_created: bool,
 }
 
 /// Each program and chart, by name.
 fn installs(plan: &Plan) -> IndexMap<String, Install> {
     let layout = &plan.cluster.layout;
+    let is_flux_only_created = plan.flux.as_ref().is_some_and(|flux| !flux.is_managed);
     let mut all = IndexMap::new();
     for step in &plan.steps {
         match &step.payload {
@@ -59,6 +62,7 @@ fn installs(plan: &Plan) -> IndexMap<String, Install> {
                         version: artifact.reference.to_string(),
                         settings: Some(settings),
                         objects,
+                        is_only_created: is_flux_only_created,
                     },
                 );
             }
@@ -72,10 +76,15 @@ fn installs(plan: &Plan) -> IndexMap<String, Install> {
                         Node::List(chart.values_from.iter().map(ValuesSource::summary).collect()),
                     ),
                 ]);
-                let objects = vec![layout.release_object(&chart.namespace, &chart.release)];
+                let objects = vec![chart.hub_name(layout)];
                 all.insert(
                     release_name(chart),
-                    Install { version: chart.version.clone(), settings: Some(settings), objects },
+                    Install {
+                        version: chart.version.clone(),
+                        settings: Some(settings),
+                        objects,
+                        is_only_created: chart.is_installed_once,
+                    },
                 );
             }
             _ => {}
@@ -86,7 +95,10 @@ fn installs(plan: &Plan) -> IndexMap<String, Install> {
             let version = format!("v{}", instance.spec.distribution.version);
             let objects =
                 vec![instance.metadata.name.clone(), layout.step_kustomization(&step.name)];
-            all.insert(FLUX.to_owned(), Install { version, settings: None, objects });
+            all.insert(
+                FLUX.to_owned(),
+                Install { version, settings: None, objects, is_only_created: is_flux_only_created },
+            );
         }
     }
     all
@@ -129,15 +141,16 @@ pub fn between(old: &Plan, new: &Plan) -> (Changes, Explained) {
 /// Returns the fields of its objects that the added lines explain.
 fn compare(name: &str, old: &Install, new: &Install, changes: &mut Changes) -> Vec<&'static str> {
     let mut explained = Vec::new();
+    let scope = if new.is_only_created { ", for a first install only" } else { "" };
     if old.version != new.version {
-        changes.push(Change::notable(format!("{name} {} to {}", old.version, new.version)));
+        changes.push(Change::notable(format!("{name} {} to {}{scope}", old.version, new.version)));
         explained.extend(VERSION_FIELDS);
     }
     match (&old.settings, &new.settings) {
         (None, None) => {}
         (Some(old), Some(new)) => {
             if let Some(fields) = fields::changed(old, new, &[]) {
-                changes.push(Change::routine(format!("changes {fields} of {name}")));
+                changes.push(Change::routine(format!("changes {fields} of {name}{scope}")));
                 explained.extend(SETTINGS_FIELDS);
             }
         }

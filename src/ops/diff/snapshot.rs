@@ -98,13 +98,15 @@ impl ClusterState {
             prefer_stored(&mut planned.inventory, std::mem::take(&mut planned.history.stored));
         }
         let site = Site::of_cluster(&planned, planned.inventory.syncs.clone(), at);
-        let PlannedCluster { plan, pending, inventory, .. } = planned;
-        let cluster = &plan.cluster;
         let package = at.package;
         let mut steps = Vec::new();
-        if !cluster.layout.delivery.has_hub {
-            steps.extend(plan.steps.iter().map(|step| record::digest(step, cluster, package)));
+        if !planned.cluster().layout.delivery.has_hub {
+            steps.extend(
+                planned.plan.steps.iter().map(|step| record::digest(step, &planned, package)),
+            );
         }
+        let PlannedCluster { plan, pending, inventory, .. } = planned;
+        let cluster = &plan.cluster;
         ClusterState {
             objects: objects_of(&pending, cluster, package),
             site,

@@ -2,17 +2,34 @@
 
 use std::path::PathBuf;
 
-use super::blueprint;
+use super::adoption::Adoption;
 use super::options::{Options, Runner};
 use super::origin::Origin;
 use super::text::{CONFIG, GIT_SECRET, LOCAL_CONFIG, kptfile, reference, scalar};
+use super::{adopted_config, blueprint};
 use crate::api::flux::DEFAULT_VERSION;
 use crate::krm::path::KPTFILE;
 use crate::layout::{DeliveryFacts, LISTING, Layout};
-use crate::package::{CONFIG_API_VERSION, CONFIG_KIND};
+use crate::package::{CONFIG_API_VERSION, CONFIG_KIND, FoundRoot};
 
-pub fn all(options: &Options, origin: &Origin, recipient: &str) -> Vec<(&'static str, String)> {
-    let config = (CONFIG, config(options, origin, recipient));
+/// What a new package is made from.
+pub struct Contents<'c> {
+    pub options: &'c Options,
+    pub origin: &'c Origin,
+    pub adoption: Option<&'c Adoption>,
+    /// Whether the config gets the adoption's charts, or only comments on them.
+    pub has_charts: bool,
+}
+
+impl Contents<'_> {
+    pub fn adopted_root(&self) -> Option<(&Adoption, &FoundRoot)> {
+        self.adoption.and_then(|adoption| Some((adoption, adoption.root.as_ref()?)))
+    }
+}
+
+pub fn all(contents: &Contents<'_>, recipient: &str) -> Vec<(&'static str, String)> {
+    let Contents { options, origin, .. } = *contents;
+    let config = (CONFIG, config(contents, recipient));
     match options.runner {
         Runner::Render => vec![config],
         Runner::Kpt => {
@@ -24,15 +41,21 @@ pub fn all(options: &Options, origin: &Origin, recipient: &str) -> Vec<(&'static
 }
 
 /// The user's folder that an inline cluster syncs.
-pub fn synced_folder(options: &Options, origin: &Origin) -> Option<PathBuf> {
-    if options.delivery().has_cluster_folder || options.runner == Runner::Porch {
+pub fn synced_folder(
+    contents @ Contents { options, origin, .. }: &Contents<'_>,
+) -> Option<PathBuf> {
+    if contents.adopted_root().is_some()
+        || options.delivery().has_cluster_folder
+        || options.runner == Runner::Porch
+    {
         return None;
     }
     let checkout = origin.checkout.as_ref()?;
     Some(checkout.join(Layout::standard(&options.cluster).cluster_folder()))
 }
 
-fn config(options: &Options, origin: &Origin, recipient: &str) -> String {
+fn config(contents: &Contents<'_>, recipient: &str) -> String {
+    let Contents { options, origin, adoption, has_charts } = *contents;
     let [name, url, path] = [&options.cluster, &origin.url, &origin.path].map(|text| scalar(text));
     let function = match (options.runner, &options.image) {
         (Runner::Kustomize, None) => {
@@ -49,6 +72,15 @@ fn config(options: &Options, origin: &Origin, recipient: &str) -> String {
     };
     let DeliveryFacts { kind: delivery, description: meaning, has_cluster_folder, .. } =
         options.delivery();
+    let head = format!(
+        "apiVersion: {CONFIG_API_VERSION}\nkind: {CONFIG_KIND}\nmetadata:\n  name: {name}\n{LOCAL_CONFIG}{function}spec:\n  # {meaning}\n  delivery: {delivery}\n"
+    );
+    if let Some((adoption, root)) = contents.adopted_root() {
+        return head + &adopted_config::spec(adoption, root, has_charts, options, origin);
+    }
+    let flux = adoption.map_or_else(
+|| format!("  flux:\n    version: {DEFAULT_VERSION}\n    components: [source-controller, kustomize-controller, helm-controller, notification-controller]"),
+adopted_config::flux);
     let reference = reference(origin);
     let auth = if options.seals_credentials() { "seal" } else { "copy" };
     let sync = if has_cluster_folder {
@@ -61,14 +93,7 @@ fn config(options: &Options, origin: &Origin, recipient: &str) -> String {
     };
     format!(
         "\
-apiVersion: {CONFIG_API_VERSION}
-kind: {CONFIG_KIND}
-metadata:
-  name: {name}
-{LOCAL_CONFIG}{function}spec:
-  # {meaning}
-  delivery: {delivery}
-  hub:
+{head}  hub:
     # Every secret in Git is sealed to this key.
     recipients: [{recipient}]
   fleet:
@@ -78,9 +103,7 @@ metadata:
     path: {path}
     # For a private repository:
     # auth: {{{auth}: {GIT_SECRET}}}
-  flux:
-    version: {DEFAULT_VERSION}
-    components: [source-controller, kustomize-controller, helm-controller, notification-controller]
+{flux}
 {sync}"
     )
 }

@@ -1,5 +1,7 @@
 //! `init DIR --cluster NAME`: writes and renders a first package. It overwrites nothing.
 
+mod adopted_config;
+mod adoption;
 mod blueprint;
 mod files;
 mod options;
@@ -12,10 +14,7 @@ use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 
-pub use self::blueprint::{DEFAULT_IMAGE, VARIANT};
-pub use self::options::{Options, Runner};
-pub use self::origin::Origin;
-pub use self::text::{CONFIG, GIT_SECRET, OCI_TAG};
+use self::files::Contents;
 use super::context::Context;
 use super::{render, seal};
 use crate::config::rules;
@@ -25,12 +24,29 @@ use crate::package::BLUEPRINT_NAME;
 use crate::plan::key::generate_key;
 use crate::workspace::{Locator, Workspace};
 
+pub use self::blueprint::{DEFAULT_IMAGE, VARIANT};
+pub use self::options::{Options, Runner};
+pub use self::origin::Origin;
+pub use self::text::{CONFIG, GIT_SECRET, OCI_TAG};
+
 /// With an error among `diagnostics`, nothing has been created.
 pub struct Report {
     pub origin: Origin,
     /// The private key, if `init` has made one.
     pub key_file: Option<String>,
+    pub adopted: Option<Adopted>,
     pub diagnostics: Vec<Diagnostic>,
+}
+
+/// What the config has taken from the repository's own definition of Flux.
+pub struct Adopted {
+    pub from: String,
+    /// Whether the definition has the root too, so that the package needs no key or login of its own.
+    pub has_root: bool,
+    /// The environment variables that `apply` will read.
+    pub variables: Vec<&'static str>,
+    /// Why the first charts are only comments.
+    pub chart_errors: Vec<Diagnostic>,
 }
 
 pub fn run(options: &Options, context: &Context) -> Result<Report> {
@@ -96,37 +112,84 @@ pub fn run(options: &Options, context: &Context) -> Result<Report> {
         options.dir.display()
     );
 
+    let adoption = origin
+        .checkout
+        .as_deref()
+        .filter(|_| options.runner != Runner::Porch)
+        .and_then(|root| adoption::find(root, options));
+    if let Some(adoption) = adoption.as_ref().filter(|_| options.runner != Runner::Render) {
+        bail!(
+            "the repository defines this cluster's Flux in {}, and this host shows a function nothing outside its package; use `--host render`",
+            adoption.from
+        );
+    }
+
+    let mut contents =
+        Contents { options, origin: &origin, adoption: adoption.as_ref(), has_charts: true };
+    let mut written = write_or_undo(&contents, recipient.as_deref(), existing, context)?;
+    let mut chart_errors = Vec::new();
+    if has_error(&written.diagnostics)
+        && adoption.as_ref().is_some_and(|each| !each.charts.is_empty())
+    {
+        // A chart may need values that only the user has.
+        contents.has_charts = false;
+        chart_errors = written.diagnostics;
+        written = write_or_undo(&contents, recipient.as_deref(), existing, context)?;
+    }
+    let adopted = adoption.map(|adoption| Adopted {
+        has_root: adoption.root.is_some(),
+        variables: adopted_config::variables(&adoption),
+        chart_errors,
+        from: adoption.from,
+    });
+    Ok(Report { origin, key_file: written.key_file, adopted, diagnostics: written.diagnostics })
+}
+
+struct Written {
+    key_file: Option<String>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+/// `existing` is the nearest folder that was there before.
+fn write_or_undo(
+    contents: &Contents<'_>,
+    recipient: Option<&str>,
+    existing: &Path,
+    context: &Context,
+) -> Result<Written> {
     let mut created = Vec::new();
-    let result = write(options, origin, recipient, &mut created, context);
-    if !result.as_ref().is_ok_and(|report| !has_error(&report.diagnostics)) {
+    let result = write(contents, recipient, &mut created, context);
+    if !result.as_ref().is_ok_and(|written| !has_error(&written.diagnostics)) {
         // Nothing has been sealed to a key that is among them.
         for file in created {
             _ = fs::remove_file(file);
         }
+        let dir = path::absolute(&contents.options.dir)?;
         _ = dir.ancestors().take_while(|folder| *folder != existing).try_for_each(fs::remove_dir);
     }
     result
 }
 
 fn write(
-    options: &Options,
-    origin: Origin,
-    recipient: Option<String>,
+    contents: &Contents<'_>,
+    recipient: Option<&str>,
     created: &mut Vec<PathBuf>,
     context: &Context,
-) -> Result<Report> {
+) -> Result<Written> {
+    let Contents { options, origin, .. } = *contents;
     let (recipient, key_file) = match recipient {
-        Some(recipient) => (recipient, None),
-        None => create_key(&options.cluster, &origin, created, context)
+        Some(recipient) => (recipient.to_owned(), None),
+        None if contents.adopted_root().is_some() => (String::new(), None),
+        None => create_key(&options.cluster, origin, created, context)
             .map(|(recipient, file)| (recipient, Some(file)))?,
     };
     fs::create_dir_all(&options.dir)
         .with_context(|| format!("cannot create {}", options.dir.display()))?;
-    let files = files::all(options, &origin, &recipient)
+    let files = files::all(contents, &recipient)
         .into_iter()
         .map(|(name, text)| (options.dir.join(name), text));
     // Flux fails on a missing folder, and Git keeps no empty one.
-    let marker = files::synced_folder(options, &origin)
+    let marker = files::synced_folder(contents)
         .filter(|folder| !folder.exists())
         .map(|folder| (folder.join(".gitkeep"), String::new()));
     for (path, text) in files.chain(marker) {
@@ -147,7 +210,7 @@ fn write(
         .diagnostics
     };
     diagnostics.retain(|each| !each.is_note());
-    Ok(Report { origin, key_file, diagnostics })
+    Ok(Written { key_file, diagnostics })
 }
 
 /// Returns the public key and the private key's file.

@@ -1,12 +1,11 @@
 //! Compares the age keys on a cluster with those of the package, by their public keys.
 
-use crate::api::flux::NAMESPACE;
 use crate::diagnostic::list_of;
-use crate::krm::Identity;
-use crate::krm::ObjectExt;
+use crate::krm::{Identity, ObjectExt};
+use crate::package;
 use crate::plan::{Cluster, KeyEntries};
+use crate::secrets;
 use crate::yaml::Node;
-use crate::{package, secrets};
 
 pub struct Mismatch {
     pub cause: String,
@@ -16,7 +15,7 @@ pub struct Mismatch {
 pub fn is_cluster_key(object: &Node, cluster: &Cluster) -> bool {
     let identity = Identity::of(object);
     identity.is("", "Secret")
-        && identity.namespace == NAMESPACE
+        && identity.namespace == cluster.layout.flux_namespace()
         && identity.name == cluster.layout.key_secret()
 }
 

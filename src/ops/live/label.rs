@@ -60,7 +60,7 @@ mod tests {
             values_from: Vec::new(),
             auth_secret: None,
             wait: true,
-            uninstall: false,
+            ..Chart::default()
         }
     }
 

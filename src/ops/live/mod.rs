@@ -9,19 +9,29 @@ pub mod release;
 use std::collections::HashSet;
 
 use crate::api::health;
+use crate::api::meta::stub;
 use crate::krm::Identity;
 use crate::package::{Item, Package};
-use crate::plan::{Cluster, Readiness, Step};
-use crate::tools::stub;
+use crate::plan::{Content, PlannedCluster, Readiness, Step};
 use crate::yaml::Node;
 
-/// The rendered objects of a step.
-pub fn objects_of(step: &Step, cluster: &Cluster, package: &Package<'_>) -> Vec<Node> {
-    package
-        .below(&cluster.layout.step_folder(&step.name))
-        .filter(|item| !item.is_local_config && !item.identity.name.is_empty())
-        .map(Item::object)
-        .collect()
+/// The objects of a step: those that are rendered, and those that only the plan has.
+pub fn objects_of(step: &Step, planned: &PlannedCluster, package: &Package<'_>) -> Vec<Node> {
+    let mut objects = Vec::new();
+    for item in planned.pending.items.iter().filter(|item| item.destination.is_carried()) {
+        if let Content::Object(object) = &item.content
+            && item.id.step_of_object() == Some(&step.name)
+        {
+            objects.push(object.to_node());
+        }
+    }
+    let rendered = package.below(&planned.cluster().layout.step_folder(&step.name));
+    objects.extend(
+        rendered
+            .filter(|item| !item.is_local_config && !item.identity.name.is_empty())
+            .map(Item::object),
+    );
+    objects
 }
 
 /// The objects that must be healthy for the step to be ready.

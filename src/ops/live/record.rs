@@ -4,13 +4,15 @@ use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
 
+use super::label;
 use crate::api::flux::{CREATE_ONLY, has_marker};
+use crate::api::meta::stub;
 use crate::api::names::short_hash;
 use crate::layout::APPLY_RECORD;
 use crate::ops::live;
 use crate::package::Package;
-use crate::plan::{Cluster, Payload, Step};
-use crate::tools::{Kubectl, stub};
+use crate::plan::{Cluster, Payload, PlannedCluster, Step};
+use crate::tools::Kubectl;
 use crate::yaml::{self, Node};
 
 const CLUSTER: &str = "cluster";
@@ -105,10 +107,13 @@ pub fn owner(cluster: &Cluster, public_keys: &[String]) -> String {
 
 /// A digest of a step as it is in Git. `None` for a chart, whose release has its own, and for what
 /// is only created, and then kept up by the cluster.
-pub fn digest(step: &Step, cluster: &Cluster, package: &Package<'_>) -> Option<String> {
+pub fn digest(step: &Step, planned: &PlannedCluster, package: &Package<'_>) -> Option<String> {
+    let cluster = planned.cluster();
     let mut objects: Vec<Node> = match &step.payload {
-        Payload::Chart(_) => return None,
-        Payload::Artifact(_) if step.create_only => return None,
+        Payload::Chart(chart) if !chart.is_only_crds => return None,
+        Payload::Chart(chart) if chart.is_installed_once => Vec::new(),
+        Payload::Chart(chart) => vec![label::digest(chart).into()],
+        _ if step.create_only => return None,
         Payload::Artifact(artifact) => {
             vec![format!("{} {}", artifact.url, artifact.reference).into()]
         }
@@ -126,7 +131,7 @@ pub fn digest(step: &Step, cluster: &Cluster, package: &Package<'_>) -> Option<S
             objects.extend(others.into_iter().map(|file| package.content_of(file)));
             objects
         }
-        _ => live::objects_of(step, cluster, package),
+        _ => live::objects_of(step, planned, package),
     };
     objects.retain(|object| {
         !has_marker(object, CREATE_ONLY) || live::key::is_cluster_key(object, cluster)

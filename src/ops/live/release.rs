@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::history::{self, Revision};
 use super::label;
+use crate::api::flux_operator;
 use crate::api::helm::RELEASE_CRD;
 use crate::api::views::HelmReleaseView;
 use crate::krm::Identity;
@@ -28,6 +29,10 @@ pub enum Action {
     Leave {
         found: String,
     },
+    /// The cluster owns the release, and has it.
+    HandedOver {
+        found: String,
+    },
     /// The entry would change a release that is not `apply`'s.
     Refuse {
         found: String,
@@ -44,6 +49,9 @@ impl Release {
 }
 
 fn decide(chart: &Chart, revisions: &[Revision], kubectl: &Kubectl) -> Result<Action> {
+    if chart.is_installed_once {
+        return decide_once(chart, revisions, kubectl);
+    }
     let last = revisions.last().filter(|last| !last.is_uninstalled());
     let is_same_entry =
         !chart.uninstall && last.is_some_and(|last| label::matches(chart, &last.digest));
@@ -83,6 +91,36 @@ fn decide(chart: &Chart, revisions: &[Revision], kubectl: &Kubectl) -> Result<Ac
         return Ok(Action::Uninstall);
     }
     Ok(if is_same_entry && last.is_deployed() { Action::Nothing } else { Action::Install })
+}
+
+/// Only a cluster that shows no sign of the release gets it, and one where `apply` has failed to install it.
+fn decide_once(chart: &Chart, revisions: &[Revision], kubectl: &Kubectl) -> Result<Action> {
+    let release = format!("the release {}/{}", chart.namespace, chart.release);
+    if let Some(manager) =
+        kubectl.list_custom(RELEASE_CRD)?.iter().find(|each| manages(each, chart))
+    {
+        return Ok(Action::HandedOver {
+            found: format!("{release} belongs to {}{}", Identity::of(manager), running(manager)),
+        });
+    }
+    let Some(last) = revisions.last().filter(|last| !last.is_uninstalled()) else {
+        // The operator may have come from its manifests, and the instance from any release.
+        let is_of_operator =
+            [flux_operator::NAME, flux_operator::INSTANCE_CHART].contains(&chart.name.as_str());
+        if is_of_operator
+            && let Some(instance) = kubectl.list_custom(flux_operator::INSTANCE_CRD)?.first()
+        {
+            return Ok(Action::HandedOver {
+                found: format!("the cluster has {}", Identity::of(instance)),
+            });
+        }
+        return Ok(Action::Install);
+    };
+    let has_run = revisions.iter().any(|each| each.is_deployed() || each.status == "superseded");
+    if !has_run && history::is_last_by_apply(revisions, chart, kubectl)? {
+        return Ok(Action::Install);
+    }
+    Ok(Action::HandedOver { found: format!("{release} is installed, in revision {}", last.number) })
 }
 
 /// Whether a HelmRelease installs the chart's release on the cluster that it is on.

@@ -7,7 +7,6 @@ use anyhow::Result;
 use super::report::{Fault, Waiting};
 use super::routine;
 use super::steps::usual_remedy;
-use crate::api::flux::NAMESPACE;
 use crate::api::health;
 use crate::krm::Identity;
 use crate::ops::live;
@@ -15,7 +14,7 @@ use crate::ops::live::key::{self, Mismatch};
 use crate::ops::live::record::{self, ApplyRecord};
 use crate::ops::live::release::{Action, Release};
 use crate::package::Package;
-use crate::plan::{Chart, Cluster, Payload, Plan, Step};
+use crate::plan::{Chart, Cluster, Payload, Plan, PlannedCluster, Step};
 use crate::tools::Kubectl;
 use crate::yaml::Node;
 
@@ -27,7 +26,8 @@ pub struct Expected {
     digest: Option<String>,
 }
 
-pub fn expected(plan: &Plan, package: &Package<'_>) -> Vec<Expected> {
+pub fn expected(planned: &PlannedCluster, package: &Package<'_>) -> Vec<Expected> {
+    let plan = &planned.plan;
     if plan.cluster.layout.delivery.has_hub {
         return Vec::new();
     }
@@ -42,13 +42,13 @@ pub fn expected(plan: &Plan, package: &Package<'_>) -> Vec<Expected> {
             });
             items.map(|item| item.object()).collect()
         }
-        _ => live::objects_of(step, &plan.cluster, package),
+        _ => live::objects_of(step, planned, package),
     };
     plan.steps
         .iter()
         .map(|step| Expected {
             objects: of_step(step),
-            digest: record::digest(step, &plan.cluster, package),
+            digest: record::digest(step, planned, package),
         })
         .collect()
 }
@@ -121,7 +121,7 @@ fn release_fault(chart: &Chart, kubectl: &Kubectl) -> Result<Option<Fault>> {
     let Release { revisions, action } = Release::read(chart, kubectl)?;
     let release = &chart.release;
     Ok(match action {
-        Action::Nothing => None,
+        Action::Nothing | Action::HandedOver { .. } => None,
         Action::Leave { .. } if revisions.last().is_some_and(|last| last.is_deployed()) => None,
         Action::Leave { found } => {
             let remedy = format!("look at `helm -n {} history {release}`", chart.namespace);
@@ -145,9 +145,11 @@ fn fault(
     kubectl: &Kubectl,
 ) -> Result<Option<Fault>> {
     let problems = match &step.payload {
+        Payload::Chart(chart) if chart.is_only_crds => return Ok(None),
         Payload::Chart(chart) => return release_fault(chart, kubectl),
-        Payload::Artifact(_) => {
-            let deployments = kubectl.list(&["deployments", "--namespace", NAMESPACE])?;
+        _ if step.applies_flux() => {
+            let deployments =
+                kubectl.list(&["deployments", "--namespace", cluster.layout.flux_namespace()])?;
             if deployments.is_empty() {
                 return Ok(Some(Fault::new("it is not installed", APPLY)));
             }

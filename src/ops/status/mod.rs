@@ -50,8 +50,7 @@ pub fn run(options: &Options, context: &Context) -> Result<Outcome> {
         progress: &context.progress,
     };
     let loaded = loader.load(|planned| {
-        let with_steps =
-            |each: PlannedCluster| (direct::expected(&each.plan, planned.package), each);
+        let with_steps = |each: PlannedCluster| (direct::expected(&each, planned.package), each);
         Vec::from_iter(planned.clusters.into_iter().map(with_steps))
     })?;
     let errors = loaded.errors();

@@ -40,10 +40,14 @@ pub fn check(clusters: &[&PlannedCluster], hub: &Hub) -> Vec<PrerequisiteStatus>
 fn fault(entry: &Prerequisite, cluster: &Cluster, hub: &Hub) -> Option<Fault> {
     let resource = entry.resource();
     let missing = |message: &str| {
-        Some(Fault::new(
-            message,
-            entry.command().map_or("create it".to_owned(), |command| format!("run `{command}`")),
-        ))
+        let remedy = match (entry, entry.command()) {
+            (_, Some(command)) => format!("run `{command}`"),
+            (Prerequisite::KubeconfigSecret { cluster, .. }, None) => {
+                format!("wait until {cluster} is provisioned")
+            }
+            _ => "create it".to_owned(),
+        };
+        Some(Fault::new(message, remedy))
     };
     match entry {
         Prerequisite::Flux(feature) => match hub.flux_version() {

@@ -68,7 +68,7 @@ fn fault(step: &Step, cluster: &Cluster, hub: &Hub) -> Option<Fault> {
     }
     let message = release.and_then(health::describe).unwrap_or(own);
     let known = REMEDIES.iter().find(|(words, _)| words.iter().any(|word| message.contains(word)));
-    let remedy = known.map_or(usual_remedy(step, cluster), |(_, remedy)| remedy);
+    let remedy = known.map_or(usual_remedy(step, cluster), |(_, remedy)| (*remedy).to_owned());
     // A failed substitution may quote what it was filling in.
     let copied = step
         .secrets()
@@ -79,7 +79,7 @@ fn fault(step: &Step, cluster: &Cluster, hub: &Hub) -> Option<Fault> {
 
 fn release_of<'h>(step: &Step, cluster: &Cluster, hub: &'h Hub) -> Option<&'h Node> {
     let Payload::Chart(chart) = &step.payload else { return None };
-    let name = cluster.layout.release_object(&chart.namespace, &chart.release);
+    let name = chart.hub_name(&cluster.layout);
     hub.get(HelmReleaseSpec::KIND, &cluster.hub.namespace, &name)
 }
 
@@ -96,17 +96,27 @@ fn pending_uninstall(step: &Step, release: &Node) -> Option<Fault> {
     Some(Fault::new(message, "wait for the hub's helm-controller, and keep the entry until then"))
 }
 
-pub fn usual_remedy(step: &Step, cluster: &Cluster) -> &'static str {
-    match step.payload {
+pub fn usual_remedy(step: &Step, cluster: &Cluster) -> String {
+    if let Some(chart) =
+        step.chart().filter(|chart| chart.is_installed_once && cluster.layout.delivery.has_hub)
+    {
+        let name = chart.hub_name(&cluster.layout);
+        return format!(
+            "check the chart and its pods; the hub takes a change only after `kubectl -n {} delete --ignore-not-found helmrelease/{name} helmrepository/{name} configmap/{name}-values`, which uninstalls nothing",
+            cluster.hub.namespace
+        );
+    }
+    let remedy = match step.payload {
         _ if step.name == cluster.layout.sync_step() => {
             "run `flux get all` on the cluster, and check the repository's URL, credentials and path"
         }
-        Payload::Artifact(_) => {
-            "look at the pods in flux-system on the cluster, which need nodes, a CNI and their images"
+        _ if step.applies_flux() => {
+            "look at Flux's pods on the cluster, which need nodes, a CNI and their images"
         }
         Payload::Chart(_) => {
             "check the chart's repository, version and values, and its pods on the cluster"
         }
         _ => "see docs/troubleshooting.md",
-    }
+    };
+    remedy.to_owned()
 }

@@ -18,7 +18,7 @@ pub struct Guard {
 
 impl Guard {
     pub fn new(secret: &ObjectMeta, ring: &Ring) -> Guard {
-        let mut check = HealthCheck::new("v1", "Secret", &secret.name);
+        let mut check = HealthCheck::new("v1", "Secret", &secret.namespace, &secret.name);
         check.namespace.clone_from(&secret.namespace);
         let public_keys = ring.public_keys.clone();
         Guard { check, public_keys, accepts_unmarked_copy: false, entries: None }

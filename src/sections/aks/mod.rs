@@ -61,7 +61,10 @@ impl Section for Aks {
         for repository in repository.iter() {
             configuration::check_repository(repository, &mut contribution);
         }
-        let secret_name = aks_source_secret(&self.name);
+        let mut secret_name = aks_source_secret(&self.name);
+        if let Some(auth) = repository.as_ref().and_then(|each| each.fields.auth) {
+            secret_name = auth.name_or(&secret_name);
+        }
         let secret = repository.as_ref().and_then(|each| {
             each.login(each.fields.auth, &secret_name, &self.namespace, &mut contribution)
         });

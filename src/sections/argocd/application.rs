@@ -19,7 +19,7 @@ const USE_SECRETS: &str = "deliver it with an entry of `secrets` that has `from:
 pub fn step(
     application: &Application,
     repositories: &[ArgoRepository],
-    namespace: &'static str,
+    namespace: &str,
     after: &[String],
     cluster: &Cluster,
     contribution: &mut Contribution,

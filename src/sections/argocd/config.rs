@@ -52,6 +52,8 @@ fn role_arn(text: &str) -> Checked {
 #[derive(Clone, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, default)]
 pub struct Argocd {
+    /// The namespace of Argo CD, its repositories and its first Application. Default: `argo-cd`.
+    pub namespace: Option<ShortName>,
     /// The EKS `aws-auth` ConfigMap, which is then replaced as a whole.
     pub aws_auth: Option<AwsAuth>,
     /// kube-prometheus-stack, which comes first because Argo CD's ServiceMonitors need its CRDs.
@@ -75,6 +77,7 @@ pub struct Argocd {
 impl Default for Argocd {
     fn default() -> Self {
         Argocd {
+            namespace: None,
             aws_auth: None,
             prometheus: Prometheus::default(),
             repo: "https://argoproj.github.io/argo-helm".into(),

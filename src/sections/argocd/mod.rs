@@ -31,6 +31,7 @@ impl Section for Argocd {
     fn plan(&self, context @ Context { cluster, .. }: Context<'_>) -> Contribution {
         let mut contribution = Contribution::new(cluster);
         let mut after = Vec::new();
+        let namespace = self.namespace.as_deref().unwrap_or(ARGO_CD);
         if let Some(aws_auth) = &self.aws_auth {
             let step = aws_auth::step(aws_auth, &mut contribution);
             after = contribution.add(step);
@@ -57,7 +58,7 @@ impl Section for Argocd {
         let repositories = FieldPath::from("argocd.repositories").entries(&self.repositories);
         let repositories: Vec<_> = repositories
             .filter_map(|(field, entry)| {
-                secrets::repository(entry, ARGO_CD, field, &mut contribution)
+                secrets::repository(entry, namespace, field, &mut contribution)
             })
             .collect();
         after.extend(contribution.add_secrets("argocd-", None, repositories));
@@ -67,7 +68,8 @@ impl Section for Argocd {
             values_from: &self.values_from,
             values: self.values.as_ref(),
         };
-        let chart = chart(&self.repo, ARGO_CD, &self.version);
+        let chart =
+            Chart { namespace: namespace.to_owned(), ..chart(&self.repo, ARGO_CD, &self.version) };
         let step = helm::step(chart, &fields, &after, context, &mut contribution);
         after = contribution.add(step);
 
@@ -80,7 +82,7 @@ impl Section for Argocd {
             let step = application::step(
                 application,
                 &self.repositories,
-                ARGO_CD,
+                namespace,
                 &after,
                 cluster,
                 &mut contribution,

@@ -84,7 +84,15 @@ pub fn repository(
         SecretUsage { required: HTTPS_KEYS, ..SecretUsage::LOGIN }
     };
     let secret = match &entry.auth {
-        Some(SecretSource { seal: Some(source), keys: Some(keys), copy: None, encoding: None }) => {
+        Some(SecretSource {
+            seal: Some(source),
+            keys: Some(keys),
+            copy: None,
+            encoding: None,
+            env: None,
+            existing: None,
+            values: None,
+        }) => {
             let field = field.key("auth");
             contribution.accept(renamed_keys::secret(
                 source,

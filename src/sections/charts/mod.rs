@@ -1,22 +1,23 @@
 //! Any Helm chart, as a step.
 
 mod config;
+mod from;
+mod release;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
+
 use self::config::ChartEntry;
+use self::release::Release;
 use super::credentials::SecretUsage;
 use super::helm_values::ValuesFields;
 use super::section::{Context, Section};
 use super::{helm, plain_http};
 use crate::api::flux::WATCH;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
-use crate::krm::path;
-use crate::plan::{Capability, Chart, Contribution, Step};
+use crate::plan::{Capability, Chart, Contribution, NamespaceLabels, Payload, Step};
 use crate::yaml::Node;
-
-const UNVERIFIED_CHART: Code = Code::warning("unverified-chart");
-const MAX_RELEASE_NAME_LENGTH: usize = 53;
 
 pub type Charts = Vec<ChartEntry>;
 
@@ -28,6 +29,7 @@ impl Section for Charts {
         for (field, entry) in FieldPath::from("charts").entries(self) {
             add_step(entry, field, context, &mut contribution);
         }
+        check_handover(context, &mut contribution);
         contribution
     }
 
@@ -44,54 +46,6 @@ fn add_step(
     context: Context<'_>,
     contribution: &mut Contribution,
 ) {
-    let mut after: Vec<String> = entry.depends_on.iter().map(ToString::to_string).collect();
-
-    if entry.auth.is_some() {
-        plain_http::check(&entry.repo, field.key("repo"), contribution);
-    }
-    let cluster = context.cluster;
-    let auth_step = format!("{}-auth", entry.name);
-    let auth_secret = entry.auth.as_ref().map(|auth| {
-        let name = cluster.layout.hub_object(&auth_step);
-        let secret = SecretUsage::BASIC_AUTH.secret(
-            auth,
-            cluster.hub.metadata(&name).labelled(WATCH),
-            field.key("auth"),
-        );
-        if let Some(secret) = contribution.accept(secret) {
-            after.extend(contribution.add(Step::on_hub(&auth_step, secret)));
-        }
-        name
-    });
-    let chart = Chart {
-        repository: entry.repo.to_string(),
-        name: entry.chart.as_deref().unwrap_or(&entry.name).to_owned(),
-        version: entry.version.to_string(),
-        release: entry.release_name.as_deref().unwrap_or(&entry.name).to_owned(),
-        namespace: entry.namespace.to_string(),
-        auth_secret,
-        wait: entry.wait,
-        uninstall: entry.uninstall,
-        ..Chart::default()
-    };
-    check(&chart, &field, contribution);
-    // Some registries do have the name twice, as in `karpenter/karpenter`.
-    if entry.chart.is_none()
-        && chart.repository.starts_with("oci://")
-        && path::file_name(chart.repository.trim_end_matches('/')) == chart.name
-    {
-        let cause = format!(
-            "the chart's name is added to this URL, which then ends in `{0}/{0}`",
-            chart.name
-        );
-        let remedy = format!(
-            "remove `/{0}` from it, or if that address is right, set `chart: {0}`",
-            chart.name
-        );
-        contribution
-            .diagnostics
-            .push(Diagnostic::new(UNVERIFIED_CHART, cause, remedy).at(field.key("repo")));
-    }
     // Under its old name, the step could apply this commit with its old spec, and then wait for its
     // whole timeout for a release that is gone.
     let step_name =
@@ -99,38 +53,82 @@ fn add_step(
     let fields = ValuesFields {
         step: &step_name,
         field: &field,
-        values_from: &entry.values_from,
+        values_from: entry.values_from.as_deref().unwrap_or_default(),
         values: entry.values.as_ref(),
     };
-    let mut step = helm::step(chart, &fields, &after, context, contribution);
-    // A cloud controller, for one, cannot start without its token.
-    step.requires.push(Capability::EarlySecrets(entry.namespace.to_string()));
-    contribution.add(Step {
-        before: entry.before.iter().map(ToString::to_string).collect(),
-        is_user_ordered: true,
-        timeout: entry
-            .timeout
-            .as_ref()
-            .map_or(step.timeout.clone(), |timeout| timeout.to_string().into()),
-        ..step
-    });
+    let mut after: Vec<String> = entry.depends_on.iter().map(ToString::to_string).collect();
+    let mut step = match release::resolve(entry, &fields, context, contribution) {
+        Some(Release { mut chart, timeout, namespace_labels }) => {
+            after.extend(add_login(entry, &mut chart, &field, context, contribution));
+            // A cloud controller, for one, cannot start without its token.
+            let mut requires = vec![Capability::EarlySecrets(chart.namespace.clone())];
+            if !namespace_labels.is_empty() && !chart.uninstall {
+                let labels = NamespaceLabels {
+                    labels: namespace_labels,
+                    are_kept: !chart.is_installed_once,
+                };
+                contribution.label_namespace(&chart.namespace, labels);
+                requires.push(Capability::EmptyNamespace(chart.namespace.clone()));
+            }
+            let mut step = helm::step(chart, &fields, &after, context, contribution);
+            step.requires.extend(requires);
+            step.timeout = timeout.map_or(step.timeout, Into::into);
+            step
+        }
+        // Its error is reported, and the steps that name it should not fail for that too.
+        None => Step::new(&step_name, &field, &after, Payload::Objects(Vec::new())),
+    };
+    step.before = entry.before.iter().map(ToString::to_string).collect();
+    step.is_user_ordered = true;
+    contribution.add(step);
 }
 
-fn check(chart: &Chart, field: &FieldPath, contribution: &mut Contribution) {
-    if chart.release.len() > MAX_RELEASE_NAME_LENGTH {
+/// Returns the step that puts the repository's credentials on the hub, if there is one.
+fn add_login(
+    entry: &ChartEntry,
+    chart: &mut Chart,
+    field: &FieldPath,
+    Context { cluster, .. }: Context<'_>,
+    contribution: &mut Contribution,
+) -> Vec<String> {
+    let Some(auth) = &entry.auth else { return Vec::new() };
+    plain_http::check(&chart.repository, field.key("repo"), contribution);
+    if auth.existing.is_some() && cluster.layout.delivery.has_hub {
         contribution.error(
-            field.key("releaseName"),
-            "Helm allows at most 53 characters in a release's name",
-            "shorten it",
+            field.key("auth"),
+            "the hub pulls this chart, and so needs the Secret itself",
+            "use `copy` or `seal`",
         );
+        return Vec::new();
     }
-    if chart.name.contains([':', ' '])
-        || (chart.name.contains('/') && !chart.repository.starts_with("oci://"))
-    {
-        contribution.error(
-            field.key("chart"),
-            "must be only the chart's name",
-            "put the rest in `repo` and `version`",
-        );
+    let step = format!("{}-auth", entry.name);
+    let name = auth.name_or(&cluster.layout.hub_object(&step));
+    let secret = SecretUsage::BASIC_AUTH.secret(
+        auth,
+        cluster.hub.metadata(&name).labelled(WATCH),
+        field.key("auth"),
+    );
+    chart.auth_secret = Some(name);
+    contribution
+        .accept(secret)
+        .map_or(Vec::new(), |secret| contribution.add(Step::on_hub(&step, secret)))
+}
+
+/// A hub keeps the records of all charts that it installs once in one namespace.
+fn check_handover(context: Context<'_>, contribution: &mut Contribution) {
+    let mut releases = HashSet::new();
+    let steps = contribution.steps.iter().filter(|_| context.cluster.layout.delivery.has_hub);
+    for step in steps {
+        if let Some(chart) = step.chart().filter(|chart| chart.is_installed_once)
+            && !releases.insert(&chart.release)
+        {
+            let cause = format!("a hub can hand over only one release named {}", chart.release);
+            let error = Diagnostic::new(
+                Code::DUPLICATE_NAME,
+                cause,
+                "give one of them another release name",
+            );
+            contribution.diagnostics.push(error.at(&step.field));
+        }
     }
 }

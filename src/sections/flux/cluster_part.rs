@@ -3,29 +3,32 @@
 use std::sync::Arc;
 
 use super::config::{Component, Flux, FluxOwner};
+use super::definition::Definition;
 use super::install::Installation;
-use super::key;
 use super::members::{self, Member, MemberKind};
 use super::sources::Sources;
+use super::{key, variables};
 use crate::api::core::ConfigMap;
 use crate::api::flux::{
-    Decryption, DeletionPolicy, Kustomization, KustomizationSpec, NAMESPACE, PostBuild,
-    SourceReference, SubstituteReference, WATCH, source_path,
+    self, Decryption, DeletionPolicy, Kustomization, KustomizationSpec, SourceReference,
+    source_path,
 };
+use crate::api::flux_operator;
 use crate::api::kustomize::{Patch, Selector};
-use crate::api::meta::{Object, ObjectMeta, Resource, Spec, StringMap};
-use crate::api::source::{GitRepositorySpec, OciRepositorySpec};
-use crate::api::{flux, flux_operator};
+use crate::api::meta::{Object, ObjectMeta, Resource};
+use crate::api::source::OciRepositorySpec;
 use crate::config::checked::text_of;
 use crate::config::types::{Key, KeyMode};
 use crate::diagnostic::FieldPath;
+use crate::krm::ObjectExt;
 use crate::layout::{FLEET_SOURCE, ItemId, Layout, ProfileKind, annotation};
+use crate::package::FoundRoot;
+use crate::plan::key::StoredKey;
 use crate::plan::{
     Content, Contribution, Decryptor, Destination, PendingItem, Secret, SyncedFolder,
 };
 use crate::sections::credentials::listed_secrets;
 use crate::sections::patches;
-use crate::sections::repository::Repository;
 use crate::sections::section::Context;
 
 const DEFAULT_INTERVAL: &str = "10m";
@@ -42,33 +45,77 @@ pub struct ClusterPart<'a> {
     pub context: Context<'a>,
     pub sources: Sources<'a>,
     pub installation: Installation<'a>,
+    pub definition: Option<Definition>,
     /// The user's folder that the root Kustomization syncs, in place of the generated one.
     pub user_folder: Option<String>,
     members: Vec<Member<'a>>,
 }
 
 impl<'a> ClusterPart<'a> {
-    pub fn new(section: &'a Flux, context: Context<'a>, contribution: &mut Contribution) -> Self {
+    pub fn new(
+        section: &'a Flux,
+        definition: Option<Definition>,
+        context: Context<'a>,
+        contribution: &mut Contribution,
+    ) -> Self {
         let layout = &context.cluster.layout;
-        let user_folder = section.user_folder(layout);
+        let root = definition.as_ref().and_then(|each| each.root.as_ref());
+        let user_folder = root
+            .map(|root| format!("/{}", root.kustomization().folder()))
+            .or_else(|| section.user_folder(layout));
         let members = members::list(section, layout, user_folder.is_none());
         let uses_fleet = layout.root_source() == FLEET_SOURCE
             || members.iter().any(|member| member.source == FLEET_SOURCE);
-        let sources = Sources::new(section, uses_fleet, context, contribution);
+        let mut sources = Sources::new(section, uses_fleet, context, contribution);
+        if let Some(root) = root {
+            sources.adopt_root(&root.source.object);
+        }
         let installation = Installation::new(section, context, contribution);
-        ClusterPart { section, context, sources, installation, user_folder, members }
+        ClusterPart { section, context, sources, installation, definition, user_folder, members }
     }
 
     pub fn layout(&self) -> &'a Layout {
         &self.context.cluster.layout
     }
 
-    fn decryptor(&self) -> Decryptor {
-        match self.context.config.key() {
+    pub fn defined_root(&self) -> Option<&FoundRoot> {
+        self.definition.as_ref()?.root.as_ref()
+    }
+
+    /// Nothing of the repository's own would decrypt with a new key, so its root gets none by default.
+    fn key(&self) -> &Key {
+        let Context { config, cluster, package } = self.context;
+        let is_asked_for = config.spec.key.is_some() || config.spec.key_generation.is_some();
+        if self.defined_root().is_none()
+            || is_asked_for
+            || StoredKey::of(cluster, package).is_some()
+        {
+            return config.key();
+        }
+        &Key::Text(KeyMode::None)
+    }
+
+    pub fn has_key_secret(&self) -> bool {
+        !matches!(self.key(), Key::Text(KeyMode::None | KeyMode::Controller))
+    }
+
+    pub fn decryptor(&self) -> Decryptor {
+        match self.key() {
             Key::Text(KeyMode::None) => Decryptor::Nobody,
             Key::Text(KeyMode::Controller) => Decryptor::Controller,
+            Key::Map(key) if key.recipient.is_none() => Decryptor::Controller,
             _ => Decryptor::Cluster,
         }
+    }
+
+    /// Whether `spec.secrets` has a Secret with this name.
+    pub fn lists_secret(&self, name: &str) -> bool {
+        self.context.config.settings.secrets.iter().any(|secret| *secret.name == *name)
+    }
+
+    /// Whether a generated object needs something of the cluster's Flux.
+    pub fn has_own_objects(&self) -> bool {
+        self.defined_root().is_none() || !self.members.is_empty()
     }
 
     /// A Kustomization of a folder in `source`. `entry` is `None` for a generated folder.
@@ -99,29 +146,31 @@ impl<'a> ClusterPart<'a> {
             contribution.substitutes_elsewhere |= is_substituted;
             self.spec(reference, folder)
         };
-        let variables =
-            SubstituteReference { kind: "ConfigMap", name: layout.variables().to_owned() };
-        let post_build =
-            PostBuild { substitute: StringMap::new(), substitute_from: vec![variables] };
-        KustomizationSpec { post_build: is_substituted.then_some(post_build), ..spec }
+        KustomizationSpec {
+            post_build: is_substituted.then(|| variables::post_build(self.section, layout)),
+            ..spec
+        }
     }
 
     /// Removing a Kustomization leaves its workloads running.
     fn spec(&self, source: SourceReference, folder: &str) -> KustomizationSpec {
         let interval = self.section.interval.as_deref().unwrap_or(DEFAULT_INTERVAL);
+        let is_multitenant = self
+            .definition
+            .as_ref()
+            .and_then(|each| each.settings.is_multitenant)
+            .unwrap_or(self.section.multitenant);
         KustomizationSpec {
             // Both would default to the interval, and one failure would stall all later profiles.
             retry_interval: Some("1m".into()),
             timeout: Some("5m".into()),
             deletion_policy: Some(DeletionPolicy::Orphan),
             wait: true,
-            service_account_name: self
-                .section
-                .multitenant
+            service_account_name: is_multitenant
                 .then(|| Component::KustomizeController.name().to_owned()),
-            decryption: match self.decryptor() {
-                Decryptor::Nobody => None,
-                Decryptor::Controller => Some(Decryption::sops(None)),
+            decryption: match self.key() {
+                Key::Text(KeyMode::None) => None,
+                Key::Text(KeyMode::Controller) => Some(Decryption::sops(None)),
                 _ => Some(Decryption::sops(Some(self.layout().key_secret()))),
             },
             ..KustomizationSpec::new(source, folder, interval)
@@ -133,9 +182,12 @@ impl<'a> ClusterPart<'a> {
         let mut secrets = self.add_sources(contribution);
         members::check(&self.members, &mut contribution.diagnostics);
         self.add_variables(contribution);
+        secrets.extend(variables::secrets(self.section, self.context, contribution));
         for member in &self.members {
-            let mut metadata =
-                ObjectMeta::new(&self.layout().cluster_kustomization(&member.name), NAMESPACE);
+            let mut metadata = ObjectMeta::new(
+                &self.layout().cluster_kustomization(&member.name),
+                self.layout().flux_namespace(),
+            );
             let mut spec = if member.options().uninstall {
                 metadata = metadata.annotated((annotation::UNINSTALL, "true"));
                 self.uninstalling_spec(member)
@@ -155,7 +207,9 @@ impl<'a> ClusterPart<'a> {
             ));
         }
         if self.user_folder.is_none() {
-            if self.section.owner(self.layout()) == FluxOwner::Cluster {
+            if self.section.owner(self.layout()) == FluxOwner::Cluster
+                && self.section.from.is_none()
+            {
                 secrets.extend(self.add_self_managed_flux(contribution));
             }
             self.add_profile_markers(contribution);
@@ -180,10 +234,13 @@ impl<'a> ClusterPart<'a> {
             self.sources.repositories.iter().filter(|(entry, _)| **entry != layout.root_source());
         for (entry, repository) in others {
             let name = layout.source(entry);
-            let connection = repository.connection(&name, NAMESPACE, layout, contribution);
+            let connection =
+                repository.connection(&name, layout.flux_namespace(), layout, contribution);
             secrets.extend(connection.secrets);
-            let object =
-                repository.flux_source(ObjectMeta::new(&name, NAMESPACE), connection.access);
+            let object = repository.flux_source(
+                ObjectMeta::new(&name, self.layout().flux_namespace()),
+                connection.access,
+            );
             contribution.items.push(item(layout.source_file(entry), &repository.field, object));
         }
         secrets
@@ -191,20 +248,21 @@ impl<'a> ClusterPart<'a> {
 
     fn add_variables(&self, contribution: &mut Contribution) {
         let layout = self.layout();
-        let variables = &self.context.cluster.variables;
-        let is_read = self.section.substitute
+        let cluster = self.context.cluster;
+        let is_read = self.section.substitutes()
+            || self.section.vars_config_map.is_some()
             || self.members.iter().any(|member| member.options().substitute == Some(true));
-        if variables.are_set() || is_read {
-            let metadata = ObjectMeta::new(layout.variables(), NAMESPACE).labelled(WATCH);
-            let object = Arc::new(ConfigMap { metadata, data: variables.to_map() });
+        if is_read || (cluster.variables.are_set() && self.defined_root().is_none()) {
+            let object = Arc::new(variables::config_map(cluster));
             contribution.items.push(item(layout.cluster_file(layout.variables()), "vars", object));
         }
     }
 
-    /// The root's source, which has the root's name.
     pub fn root_source(&self) -> SourceReference {
-        let kind = self.sources.root().map_or(GitRepositorySpec::KIND, Repository::kind);
-        SourceReference { kind, name: self.layout().root().to_owned(), namespace: None }
+        let layout = self.layout();
+        let kind = self.sources.kind_of(layout.root_source());
+        let name = self.defined_root().map_or(layout.root(), |root| root.source.object.name());
+        SourceReference { kind, name: name.to_owned(), namespace: None }
     }
 
     /// It builds no object, and so prunes all that it has applied. Its own folder may be gone, and
@@ -232,7 +290,7 @@ impl<'a> ClusterPart<'a> {
         let options = member.options();
         let field = &member.field;
         let is_default = matches!(member.kind, MemberKind::DefaultProfile);
-        let is_substituted = options.substitute.unwrap_or(self.section.substitute);
+        let is_substituted = options.substitute.unwrap_or(self.section.substitutes());
         let is_patched = !options.patches.is_empty()
             || matches!(member.kind, MemberKind::Kustomization(entry) if entry.target_namespace.is_some());
         let mut spec = self.sync(
@@ -252,7 +310,8 @@ impl<'a> ClusterPart<'a> {
             text_of(&options.service_account_name).or(spec.service_account_name);
         spec.patches =
             patches::for_flux(options.patches, field.key("patches"), &mut contribution.diagnostics);
-        if is_substituted {
+        // `check` knows the variables that are in Secrets.
+        if is_substituted && self.section.substitute_from.is_empty() {
             patches::check_variables(
                 options.patches,
                 field.key("patches"),
@@ -286,7 +345,7 @@ impl<'a> ClusterPart<'a> {
     /// Returns the Secrets that its source needs.
     fn add_self_managed_flux(&self, contribution: &mut Contribution) -> Vec<Secret> {
         let name = self.layout().self_managed_flux();
-        let metadata = ObjectMeta::new(name, NAMESPACE);
+        let metadata = ObjectMeta::new(name, self.layout().flux_namespace());
         let (mirror, patches, images) = self.installation.manifests();
         let (mut artifact, secrets) = mirror.on_cluster(name, contribution);
         // A cluster that needs a proxy for its repository needs it for a public registry too.
@@ -320,7 +379,7 @@ impl<'a> ClusterPart<'a> {
         let layout = self.layout();
         for kind in ProfileKind::ALL {
             let path = source_path(&layout.in_repository(&layout.profile_folder(kind)));
-            let metadata = ObjectMeta::new(&layout.profile_marker(kind), NAMESPACE);
+            let metadata = ObjectMeta::new(&layout.profile_marker(kind), layout.flux_namespace());
             contribution.items.push(PendingItem {
                 id: ItemId::profile(kind),
                 path: layout.profile_marker_file(kind),

@@ -9,15 +9,14 @@ use crate::api::names::is_word;
 use crate::api::version::{VersionRange, is_exact};
 use crate::api::{flux, flux_operator};
 use crate::config::checked::{
-    Certificates, Duration, OciUrl, Registry, RepositoryPath, ShortName, SourceUrl, checked_text,
-    text_of,
+    Certificates, Domain, Duration, Name, OciUrl, Registry, RepositoryPath, ShortName, SourceUrl,
+    checked_text, text_of,
 };
 use crate::config::rules::{Checked, Rule, require};
 use crate::config::types::{Patch, Provider, SecretSource, Verify, with_source_fields};
 use crate::layout::{Layout, ProfileKind};
 use crate::sections::kustomization_entry::KustomizationEntry;
-use crate::sections::kustomization_options::with_kustomization_options;
-use crate::sections::kustomization_options::yes;
+use crate::sections::kustomization_options::{with_kustomization_options, yes};
 
 checked_text! {
     RULES:
@@ -59,8 +58,10 @@ fn release(text: &str) -> Checked {
 pub struct Flux {
     /// Whether the cluster gets this section. Turning it off leaves everything running.
     pub enabled: bool,
-    /// The Flux release, or a range such as `2.8.x`. At least 2.5.
-    pub version: FluxVersion,
+    /// The repository's own definition, which is then only created: a folder or file with what `flux bootstrap` wrote, a FluxInstance, or the HelmRelease or values of the chart flux-instance.
+    pub from: Option<RepositoryPath>,
+    /// The Flux release, or a range such as `2.8.x`. At least 2.5. Default: `v2.8.8`.
+    pub version: Option<FluxVersion>,
     /// The OCI artifact with Flux's manifests, for a mirror: a URL, or a map for a private one.
     pub artifact: ArtifactLocation,
     /// Whether Flux comes from its manifests, or from Flux Operator.
@@ -73,13 +74,19 @@ pub struct Flux {
     pub multitenant: bool,
     /// Whether Flux fills in `${NAME}` from the variables, in all that the cluster syncs.
     pub substitute: bool,
+    /// Secret sources whose keys are variables too. Each has its own name on the cluster. They turn `substitute` on.
+    pub substitute_from: Vec<SecretSource>,
+    /// The ConfigMap on the cluster that has the variables. Default: `fleet-vars`.
+    pub vars_config_map: Option<Name>,
+    /// The cluster's DNS domain. Default: `cluster.local`.
+    pub cluster_domain: Option<Domain>,
     /// A mirror of Flux's images.
     pub registry: Option<Registry>,
     /// Patches to Flux's manifests.
     pub patches: Vec<Patch>,
     /// How often the section's Kustomizations reconcile. Default: `10m`.
     pub interval: Option<Duration>,
-    /// Who installs and upgrades Flux: the hub, the cluster itself, or nobody because it already runs there. Default: `hub`, or `cluster` if there is no hub.
+    /// Who installs and upgrades Flux: the hub, the cluster itself, or nobody because it already runs there. Default: `hub`, or `cluster` with `from` or without a hub.
     pub owner: Option<FluxOwner>,
     /// What the cluster's root Kustomization syncs.
     pub sync: RootSync,
@@ -95,11 +102,16 @@ pub struct Flux {
 
 impl Flux {
     pub fn owner(&self, layout: &Layout) -> FluxOwner {
-        self.owner.unwrap_or(if layout.delivery.has_hub {
-            FluxOwner::Hub
-        } else {
-            FluxOwner::Cluster
-        })
+        let is_left_to_cluster = self.from.is_some() || !layout.delivery.has_hub;
+        self.owner.unwrap_or(if is_left_to_cluster { FluxOwner::Cluster } else { FluxOwner::Hub })
+    }
+
+    pub fn version(&self) -> &str {
+        self.version.as_deref().unwrap_or(flux::DEFAULT_VERSION)
+    }
+
+    pub fn substitutes(&self) -> bool {
+        self.substitute || !self.substitute_from.is_empty()
     }
 
     /// The user's folder that the root Kustomization syncs, in place of the generated one.
@@ -113,13 +125,17 @@ impl Default for Flux {
     fn default() -> Self {
         Flux {
             enabled: true,
-            version: flux::DEFAULT_VERSION.into(),
+            from: None,
+            version: None,
             artifact: ArtifactLocation::Text(flux::ARTIFACT.into()),
             installer: Installer::default(),
             operator: Operator::default(),
             components: None,
             multitenant: false,
             substitute: false,
+            substitute_from: Vec::new(),
+            vars_config_map: None,
+            cluster_domain: None,
             registry: None,
             patches: Vec::new(),
             interval: None,
@@ -166,7 +182,7 @@ pub enum Installer {
 #[derive(Clone, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, default)]
 pub struct Operator {
-    /// Its release, or a range.
+    /// Its release, or a range. With `from`, that of its chart, unless `charts` has that.
     pub version: Release,
     /// The OCI artifact with its manifests, for a mirror.
     pub artifact: ArtifactLocation,

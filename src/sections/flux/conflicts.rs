@@ -2,7 +2,8 @@
 
 use super::cluster_part::ClusterPart;
 use super::config::{Component, FluxOwner};
-use crate::api::flux::{KustomizationSpec, NAMESPACE};
+use crate::api::flux::KustomizationSpec;
+use crate::api::flux_operator::FluxInstanceSpec;
 use crate::api::meta::Spec;
 use crate::api::views::{KustomizationView, SourceView};
 use crate::diagnostic::{Code, Diagnostic};
@@ -22,21 +23,19 @@ pub fn check(folder: &str, part: &ClusterPart<'_>) -> Vec<Diagnostic> {
         if let Some(error) = conflict(&object, folder, part) {
             return vec![error.in_file(file)];
         }
-        if object.namespace() == NAMESPACE {
-            found.extend(disagreement(&object, part).map(|each| each.in_file(file)));
+        if object.namespace() == part.layout().flux_namespace() {
+            found.extend(undelivered_secret(&object, part).map(|each| each.in_file(file)));
         }
     }
     found
 }
 
 /// A new cluster comes up with the config's settings, and then applies those of its folder.
-fn disagreement(object: &Node, part: &ClusterPart<'_>) -> Option<Diagnostic> {
+fn undelivered_secret(object: &Node, part: &ClusterPart<'_>) -> Option<Diagnostic> {
     let layout = part.layout();
     let identity = Identity::of(object);
     let root = part.sources.root()?;
-    let is_listed = |name: &str| {
-        part.context.config.settings.secrets.iter().any(|secret| *secret.name == *name)
-    };
+    let is_listed = |name: &str| part.lists_secret(name);
     if identity.kind == root.kind() && identity.name == layout.root() {
         let source = SourceView::of(object);
         let secret = source.secret.filter(|name| !is_listed(name))?;
@@ -72,23 +71,27 @@ fn conflict(object: &Node, folder: &str, part: &ClusterPart<'_>) -> Option<Diagn
     let syncs_folder =
         is_kustomization && KustomizationView::of(object).folder() == layout.in_repository(folder);
     let is_root = is_kustomization && identity.name == layout.root();
-    let is_flux =
-        identity.is("apps", "Deployment") && identity.name == Component::KustomizeController.name();
+    let is_flux = FluxInstanceSpec::describes(&identity)
+        || (identity.is("apps", "Deployment")
+            && identity.name == Component::KustomizeController.name());
     let twice = || {
         format!(
             "{identity} already syncs {folder}, which the cluster's new root Kustomization would sync too"
         )
     };
     if part.user_folder.is_none() {
-        let remedy = "to keep that one, set `flux.sync` and `flux.owner: cluster`; otherwise put the package in a folder of its own, and set this field to that folder";
+        let remedy = "to keep that one, name its folder in `flux.from`; otherwise put the package in a folder of its own, and set this field to that folder";
         return syncs_folder
             .then(|| Diagnostic::new(Code::TWO_OWNERS, twice(), remedy).at("fleet.path"));
     }
     if syncs_folder && !is_root {
-        let remedy = format!("set this field to `{}`", identity.name);
+        let remedy = format!(
+            "name the folder of that file in `flux.from`, or set this field to `{}`",
+            identity.name
+        );
         return Some(Diagnostic::new(Code::TWO_OWNERS, twice(), remedy).at("flux.sync.name"));
     }
-    if is_root && !syncs_folder && identity.namespace == NAMESPACE {
+    if is_root && !syncs_folder && identity.namespace == part.layout().flux_namespace() {
         let cause = format!(
             "{identity} would point the root at {}, and prune what {folder} has",
             KustomizationView::of(object).path
@@ -104,6 +107,11 @@ fn conflict(object: &Node, folder: &str, part: &ClusterPart<'_>) -> Option<Diagn
         let cause = format!(
             "both the hub and the cluster would apply {identity}, and overwrite each other"
         );
-        Diagnostic::new(Code::TWO_OWNERS, cause, "set this field to `cluster`").at("flux.owner")
+        Diagnostic::new(
+            Code::TWO_OWNERS,
+            cause,
+            "name the folder of that file in `flux.from`, or set this field to `cluster`",
+        )
+        .at("flux.owner")
     })
 }

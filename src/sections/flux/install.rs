@@ -5,6 +5,7 @@ use std::sync::Arc;
 use strum::VariantNames;
 
 use super::config::{Component, Flux, FluxOwner, Installer};
+use super::definition::Definition;
 use super::manifests::{self, UPSTREAM_REGISTRIES};
 use super::mirror::Mirror;
 use crate::api::flux::{
@@ -14,15 +15,16 @@ use crate::api::flux_operator::{self, ClusterSettings, Distribution, FluxInstanc
 use crate::api::kustomize::{Image, Patch, Selector};
 use crate::api::meta::{Object, ObjectMeta, Resource};
 use crate::api::version::{self, VersionRange};
+use crate::config::checked::text_of;
 use crate::config::types::{self, Platform};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::ObjectExt;
-use crate::plan::{Capability, Contribution, FluxInstall, Payload, Readiness, Step};
+use crate::plan::{Capability, Contribution, FluxInstall, FluxInstaller, Payload, Readiness, Step};
 use crate::sections::patches;
 use crate::sections::section::Context;
 use crate::yaml;
 
-const REQUIRED: [Component; 2] = [Component::SourceController, Component::KustomizeController];
+pub const REQUIRED: [Component; 2] = [Component::SourceController, Component::KustomizeController];
 
 pub struct Installation<'a> {
     section: &'a Flux,
@@ -51,7 +53,7 @@ impl<'a> Installation<'a> {
         });
         let flux = Mirror::new(
             &section.artifact,
-            &section.version,
+            section.version(),
             "",
             "flux.artifact".into(),
             context,
@@ -101,17 +103,18 @@ impl<'a> Installation<'a> {
         Some(Image { name, new_name })
     }
 
-    /// Adds the steps that install Flux, unless Flux is there already. Returns the next step's
-    /// dependencies.
+    /// Adds the steps that install Flux, unless Flux is there already or comes from a definition.
+    /// Returns the next step's dependencies.
     pub fn add_steps(&self, after: &[String], contribution: &mut Contribution) -> Vec<String> {
         let layout = &self.context.cluster.layout;
         let owner = self.section.owner(&self.context.cluster.layout);
-        let is_applied = owner != FluxOwner::None && self.operator.is_none();
+        let installs = owner != FluxOwner::None && self.section.from.is_none();
+        let is_applied = installs && self.operator.is_none();
         // Inline steps need some source on the hub, and use this one.
         if is_applied || layout.delivery.needs_flux_artifact {
             contribution.flux_artifact = Some(self.flux.on_hub(layout.flux_step(), contribution));
         }
-        if owner == FluxOwner::None {
+        if !installs {
             return after.to_vec();
         }
         let (mirror, patches, images) = self.manifests();
@@ -136,8 +139,9 @@ impl<'a> Installation<'a> {
             step.create_only = true;
             step.patches.push(Patch::annotate(Selector::everything(), CREATE_ONLY));
             // `wait` ignores the objects that a create-only apply skips.
-            let checks =
-                deployments.iter().map(|name| HealthCheck::new("apps/v1", "Deployment", name));
+            let checks = deployments
+                .iter()
+                .map(|name| HealthCheck::new("apps/v1", "Deployment", NAMESPACE, name));
             step.readiness = Readiness::Healthy(checks.collect());
         }
         let installed = contribution.add(step);
@@ -146,6 +150,7 @@ impl<'a> Installation<'a> {
                 provides: vec![Capability::Flux],
                 prune: false,
                 readiness: Readiness::Healthy(vec![HealthCheck::of::<FluxInstanceSpec>(
+                    NAMESPACE,
                     flux_operator::INSTANCE_NAME,
                 )]),
                 health_expressions: vec![
@@ -162,28 +167,39 @@ impl<'a> Installation<'a> {
         }
     }
 
-    pub fn describe(&self) -> FluxInstall {
+    pub fn describe(&self, definition: Option<&Definition>) -> FluxInstall {
         let section = self.section;
         let layout = &self.context.cluster.layout;
         let is_managed = match section.owner(layout) {
             FluxOwner::Hub => true,
-            FluxOwner::Cluster => section.user_folder(layout).is_none(),
+            FluxOwner::Cluster => section.user_folder(layout).is_none() && section.from.is_none(),
             FluxOwner::None => false,
         };
+        let defined = definition.map(|each| &each.settings);
+        let installer = match defined {
+            _ if section.owner(layout) == FluxOwner::None => FluxInstaller::Unknown,
+            Some(settings) if settings.has_operator => FluxInstaller::OperatorChart,
+            None if self.operator.is_some() => FluxInstaller::OperatorManifests,
+            _ => FluxInstaller::Manifests,
+        };
         FluxInstall {
-            version: section.version.to_string(),
+            installer,
+            namespace: layout.flux_namespace().to_owned(),
+            version: defined
+                .and_then(|each| each.version.clone())
+                .unwrap_or(section.version().to_owned()),
             components: is_managed.then(|| self.components()),
             is_multitenant: section.multitenant,
             is_managed,
         }
     }
 
-    fn components(&self) -> Vec<&'static str> {
+    pub fn components(&self) -> Vec<&'static str> {
         if let Some(listed) = &self.section.components {
             return listed.iter().map(|each| each.name()).collect();
         }
         let has_watcher = self.operator.is_none()
-            && VersionRange::parse(&self.section.version)
+            && VersionRange::parse(self.section.version())
                 .is_none_or(|range| range.reaches(Feature::SOURCE_WATCHER.version));
         let mut all = Component::VARIANTS.to_vec();
         all.retain(|name| has_watcher || *name != Component::SourceWatcher.name());
@@ -209,7 +225,7 @@ impl<'a> Installation<'a> {
         patches.extend_from_slice(&self.users_patches);
         let spec = FluxInstanceSpec {
             distribution: Distribution {
-                version: section.version.trim_start_matches('v').to_owned(),
+                version: section.version().trim_start_matches('v').to_owned(),
                 registry: section.registry.as_deref().unwrap_or(UPSTREAM_REGISTRIES[0]).to_owned(),
                 variant: section
                     .registry
@@ -224,6 +240,7 @@ impl<'a> Installation<'a> {
                     Platform::Openshift => "openshift",
                 },
                 multitenant: section.multitenant,
+                domain: text_of(&section.cluster_domain),
             },
             kustomize: Some(Kustomize { patches }),
         };
@@ -250,12 +267,12 @@ fn check(section: &Flux, contribution: &mut Contribution) {
     if section.installer != Installer::Operator {
         return;
     }
-    let Some(range) = VersionRange::parse(&section.version) else {
+    let Some(range) = VersionRange::parse(section.version()) else {
         let cause = "Flux Operator needs a version, and not a mirror's own tag";
         return contribution.error("flux.version", cause, "write it like `v2.8.8` or `2.8.x`");
     };
     let is_lacking = range.lowest() > flux_operator::NEWEST_FLUX
-        || version::parse(&section.version) == Some(flux_operator::MISSING_FLUX);
+        || version::parse(section.version()) == Some(flux_operator::MISSING_FLUX);
     if is_lacking && *section.operator.version == *flux_operator::DEFAULT_VERSION {
         let cause = format!(
             "Flux Operator {} does not have this version of Flux",

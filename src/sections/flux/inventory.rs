@@ -1,6 +1,6 @@
 //! What the cluster's own Kustomizations sync, and what Flux Operator installs.
 
-use crate::api::flux::{CREATE_ONLY, KustomizationSpec, has_marker};
+use crate::api::flux::{CREATE_ONLY, KustomizationSpec, has_marker, is_prunable};
 use crate::api::flux_operator::{self, FluxInstanceSpec};
 use crate::api::meta::Spec;
 use crate::api::source::{self, OciRepositorySpec};
@@ -8,19 +8,20 @@ use crate::api::views::{KustomizationView, SourceView};
 use crate::krm::ObjectExt;
 use crate::layout::{FLEET_SOURCE, ItemId, Role};
 use crate::plan::{Cluster, FluxRelease, Generated, Holder, Inventory, Repository, Sync, Update};
+use crate::yaml::Node;
 
 pub fn take(objects: &[Generated], cluster: &Cluster, inventory: &mut Inventory) {
     let is_on_cluster =
         |each: &&Generated| each.id.role() == Role::ClusterObject || each.id.is_in_sync_step();
     let own: Vec<&Generated> = objects.iter().filter(is_on_cluster).collect();
-    let sources: Vec<&Generated> = own
+    let sources: Vec<&Node> = own
         .iter()
-        .copied()
-        .filter(|each| each.object.api_version() == source::API_VERSION)
+        .map(|each| &each.object)
+        .filter(|each| each.api_version() == source::API_VERSION)
         .collect();
-    inventory.urls.extend(
-        sources.iter().filter_map(|source| SourceView::of(&source.object).url).map(str::to_owned),
-    );
+    inventory
+        .urls
+        .extend(sources.iter().filter_map(|source| SourceView::of(source).url).map(str::to_owned));
 
     let kustomizations = own.iter().filter(|each| KustomizationSpec::describes(&each.identity));
     // The sync step has the root first.
@@ -32,7 +33,8 @@ pub fn take(objects: &[Generated], cluster: &Cluster, inventory: &mut Inventory)
         }
         let name = each.identity.name.as_str();
         let is_in_folder = each.id.role() == Role::ClusterObject;
-        let mut sync = Sync::of_kustomization(&each.object, repository_of(each, &sources, cluster));
+        let mut sync =
+            Sync::of_kustomization(&each.object, repository_of(&each.object, &sources, cluster));
         sync.name =
             name.strip_prefix(&cluster.layout.cluster_kustomization("")).unwrap_or(name).to_owned();
         sync.kustomization = Some(name.to_owned());
@@ -45,6 +47,7 @@ pub fn take(objects: &[Generated], cluster: &Cluster, inventory: &mut Inventory)
         let root_name = root.map_or(cluster.layout.root(), |root| &root.identity.name);
         let waits_for_root =
             sync.after.iter().any(|name| name == root_name) && sync.repository.source == root_name;
+        sync.prunes_on_removal &= is_prunable(&each.object);
         if has_marker(&each.object, CREATE_ONLY) {
             sync.update = Update::Never;
         } else if is_in_folder && waits_for_root {
@@ -74,22 +77,29 @@ fn flux_release(objects: &[Generated], cluster: &Cluster) -> Option<FluxRelease>
     Some(FluxRelease { version: SourceView::of(&source.object).revision, is_from_operator: false })
 }
 
-fn repository_of(
-    kustomization: &Generated,
-    sources: &[&Generated],
-    cluster: &Cluster,
-) -> Repository {
-    let reference = KustomizationView::of(&kustomization.object).source;
+/// The root that Flux Operator makes, which is in no generated object.
+pub fn implied_root([source, root]: &[Node; 2], cluster: &Cluster) -> Sync {
+    Sync {
+        name: root.name().to_owned(),
+        kustomization: Some(root.name().to_owned()),
+        field: "flux.from".into(),
+        update: Update::Never,
+        prunes_on_removal: false,
+        ..Sync::of_kustomization(root, repository_of(root, &[source], cluster))
+    }
+}
+
+fn repository_of(kustomization: &Node, sources: &[&Node], cluster: &Cluster) -> Repository {
+    let reference = KustomizationView::of(kustomization).source;
     let name = reference.name;
-    let source = sources
-        .iter()
-        .find(|source| source.identity.name == name && source.identity.kind == reference.kind);
+    let source =
+        sources.iter().find(|source| source.name() == name && source.kind() == reference.kind);
     let Some(source) = source else {
         // A run that generates only the cluster's folder does not see the root's source.
         let is_fleet = name == cluster.layout.source(FLEET_SOURCE);
         return Repository { source: name.to_owned(), is_fleet, ..Repository::default() };
     };
-    let source = SourceView::of(&source.object);
+    let source = SourceView::of(source);
     let defaults = source::ignore_rules([].into_iter());
     let ignore = source.ignore.strip_prefix(&defaults).unwrap_or_default();
     Repository {
@@ -109,8 +119,9 @@ fn components(instance: &Generated) -> Holder {
     Holder {
         id: instance.identity.to_string(),
         members: spec["components"].items().iter().map(|each| each.text().to_owned()).collect(),
-        is_protected: patches
-            .any(|patch| patch["patch"].text().contains(flux_operator::NEVER_PRUNE.0)),
+        // The operator never sees a change to an instance that is only created.
+        is_protected: has_marker(&instance.object, CREATE_ONLY)
+            || patches.any(|patch| patch["patch"].text().contains(flux_operator::NEVER_PRUNE.0)),
         effect: "Flux Operator would delete its CRDs, and so all their objects",
         remedy: "first render, commit and roll out the upgrade by itself, which protects the CRDs",
         field: "flux.components".into(),

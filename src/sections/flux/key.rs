@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::api::flux::{CREATE_ONLY, NAMESPACE, NEVER_PRUNE, WATCH};
+use crate::api::flux::{CREATE_ONLY, NEVER_PRUNE, WATCH};
 use crate::api::meta::ObjectMeta;
+use crate::config::checked::text_of;
 use crate::config::types::{Key, KeyMode, SecretSource};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::layout::{self, Part};
@@ -74,17 +75,27 @@ pub fn provided(context: Context<'_>, contribution: &mut Contribution) -> Option
         copy: key.copy.clone(),
         seal: key.seal.clone(),
         keys: key.keys.clone(),
-        encoding: None,
+        env: key.env.clone(),
+        existing: key.existing.clone(),
+        ..SecretSource::default()
     };
     let mut secret = contribution.accept(USAGE.secret(&source, metadata(context), FIELD))?;
     if let Origin::Seal { public_key, .. } = &mut secret.origin {
-        *public_key = Some(key.recipient.to_string());
+        *public_key = text_of(&key.recipient);
+        if public_key.is_none() {
+            contribution.error(
+                "cluster.key.recipient",
+                "a value is required",
+                "paste what `age-keygen -y KEYFILE` prints",
+            );
+        }
     }
     Some(secret)
 }
 
 pub fn metadata(context: Context<'_>) -> ObjectMeta {
-    ObjectMeta::new(context.cluster.layout.key_secret(), NAMESPACE)
+    let layout = &context.cluster.layout;
+    ObjectMeta::new(layout.key_secret(), layout.flux_namespace())
         .labelled(WATCH)
         .annotated(NEVER_PRUNE)
 }

@@ -10,6 +10,9 @@ use strum::VariantNames;
 
 /// The default artifact names the first. Docker Hub's, which a mirror may copy, names the second.
 pub const UPSTREAM_REGISTRIES: [&str; 2] = ["ghcr.io/fluxcd", "docker.io/fluxcd"];
+pub const DEFAULT_DOMAIN: &str = "cluster.local";
+pub const STORAGE_ADDRESS: &str = "--storage-adv-addr=";
+
 const COMPONENT_LABEL: &str = "app.kubernetes.io/component";
 
 /// Each flag of the lockdown, with the controllers that have it.
@@ -58,6 +61,9 @@ pub fn patches(section: &Flux, context: Context<'_>) -> Vec<Patch> {
             patches.push(Patch::remove_first_argument(Selector::kind("Deployment")));
         }
     }
+    if let Some(domain) = &section.cluster_domain {
+        patches.extend(domain_patches(domain, section));
+    }
     patches.extend(tuning(section));
     if section.multitenant {
         for (flag, controllers) in &LOCKDOWN {
@@ -70,13 +76,33 @@ pub fn patches(section: &Flux, context: Context<'_>) -> Vec<Patch> {
     patches
 }
 
+/// The addresses that `flux install --cluster-domain` changes. Of a repeated flag, the last counts.
+fn domain_patches(domain: &str, section: &Flux) -> Vec<Patch> {
+    let address =
+        |service: Component| format!("{}.$(RUNTIME_NAMESPACE).svc.{domain}.", service.name());
+    let add = |controllers: &str, flag: String| {
+        Patch::add_arguments(Selector::kind("Deployment").named(controllers), &[&flag])
+    };
+    let with_storage = [Component::SourceController, Component::SourceWatcher];
+    let mut patches = Vec::from(
+        with_storage.map(|each| add(each.name(), format!("{STORAGE_ADDRESS}{}", address(each)))),
+    );
+    let receiver = Component::NotificationController;
+    if section.components.as_ref().is_none_or(|all| all.contains(&receiver)) {
+        let senders =
+            "(source|kustomize|helm|image-reflector|image-automation)-controller|source-watcher";
+        patches.push(add(senders, format!("--events-addr=http://{}/", address(receiver))));
+    }
+    patches
+}
+
 /// Without these, each profile waits 30 seconds for the one before it at every commit, and a fix
 /// waits for the health check of the commit that it fixes.
 pub fn tuning(section: &Flux) -> Vec<Patch> {
     let mut flags = vec!["--requeue-dependency=2s"];
     // A controller does not start with a gate that it lacks, and a mirror may lag behind a range.
     let minimum = Feature::CANCELLED_HEALTH_CHECK.version;
-    let knows_gate = VersionRange::parse(&section.version).is_some_and(|range| {
+    let knows_gate = VersionRange::parse(section.version()).is_some_and(|range| {
         range.lowest() >= minimum || (range.reaches(minimum) && has_default_artifact(section))
     });
     if knows_gate {

@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use super::config::ArtifactLocation;
 use super::version;
-use crate::api::flux::NAMESPACE;
 use crate::api::source::Access;
 use crate::config::types::{SecretSource, SourceFields};
 use crate::diagnostic::FieldPath;
 use crate::layout::ItemId;
-use crate::plan::{Artifact, Content, Contribution, Destination, PendingItem, Secret};
+use crate::plan::{Artifact, Content, Contribution, Destination, Origin, PendingItem, Secret};
 use crate::sections::repository::Repository;
 use crate::sections::section::Context;
 
@@ -53,7 +52,15 @@ impl<'a> Mirror<'a> {
     /// A hub Secret that is named, and not renamed or decoded.
     fn hub_secret(&self) -> Option<&'a str> {
         match self.repository.fields.auth? {
-            SecretSource { copy: Some(name), seal: None, keys: None, encoding: None } => Some(name),
+            SecretSource {
+                copy: Some(name),
+                seal: None,
+                keys: None,
+                encoding: None,
+                env: None,
+                existing: None,
+                values: None,
+            } => Some(name),
             _ => None,
         }
     }
@@ -80,6 +87,16 @@ impl<'a> Mirror<'a> {
             contribution.pull_secrets.push(secret.to_owned());
         }
         for secret in connection.secrets {
+            if matches!(secret.origin, Origin::Env(_) | Origin::Existing) {
+                if layout.delivery.has_hub {
+                    contribution.error(
+                        &secret.field,
+                        "the hub pulls this artifact, and so needs the Secret itself",
+                        "use `copy` or `seal`",
+                    );
+                }
+                continue;
+            }
             if secret.copied_from().is_some() {
                 let cause =
                     "the hub reads this pull secret itself, so it cannot be renamed or decoded";
@@ -122,8 +139,9 @@ impl<'a> Mirror<'a> {
                 "use `seal`, or leave Flux to the hub",
             );
         }
+        let layout = &self.context.cluster.layout;
         let connection =
-            self.repository.connection(name, NAMESPACE, &self.context.cluster.layout, contribution);
+            self.repository.connection(name, layout.flux_namespace(), layout, contribution);
         (self.artifact(connection.access), connection.secrets)
     }
 }

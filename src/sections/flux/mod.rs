@@ -3,6 +3,10 @@
 mod cluster_part;
 mod config;
 mod conflicts;
+mod defined;
+mod defined_root;
+mod definition;
+mod disagreement;
 mod install;
 mod inventory;
 mod key;
@@ -13,26 +17,30 @@ mod mirror;
 mod osm;
 mod osm_config;
 mod removal;
+mod settings;
 mod sources;
 mod sync;
 #[cfg(test)]
 mod tests;
+mod variables;
 mod version;
 
 use self::cluster_part::ClusterPart;
-pub use self::config::Flux;
+use self::config::FluxOwner;
 use self::key_update::KeyUpdate;
 use super::repository::Repository;
-use super::repository_access::Connection;
 use super::section::{Context, Convention, Removal, Section};
-use crate::api::flux::NAMESPACE;
+use crate::api::source::Access;
 use crate::config::checked::text_of;
 use crate::config::rules::Rule;
 use crate::diagnostic::Diagnostic;
-use crate::layout::{self, Part, Scheme};
+use crate::layout::{self, ChosenNames, Part, Scheme};
+use crate::package::Package;
 use crate::plan::key::Guard;
-use crate::plan::{Cluster, Contribution, Generated, Inventory, KeyEntries, Secret, Step};
+use crate::plan::{Cluster, Contribution, Generated, Inventory, KeyEntries, Payload, Secret, Step};
 use crate::yaml::Node;
+
+pub use self::config::Flux;
 
 impl Section for Flux {
     const RULES: &[(&str, Rule)] = config::RULES;
@@ -46,8 +54,25 @@ impl Section for Flux {
     fn plan(&self, context: Context<'_>) -> Contribution {
         let mut contribution = Contribution::new(context.cluster);
 
-        let part = ClusterPart::new(self, context, &mut contribution);
-        contribution.flux = Some(part.installation.describe());
+        let layout = &context.cluster.layout;
+        if self.from.is_some() {
+            defined::check_fields(self, layout, &mut contribution);
+        }
+        let Some(definition) =
+            contribution.accept(definition::read(self, context.config, context.package))
+        else {
+            // Others may name the step, and should not fail for that too.
+            contribution.add(Step::new(
+                layout.flux_step(),
+                definition::FIELD,
+                &[],
+                Payload::Objects(Vec::new()),
+            ));
+            return contribution;
+        };
+        contribution.input_files.extend(definition.iter().flat_map(|each| each.files.clone()));
+        let part = ClusterPart::new(self, definition, context, &mut contribution);
+        let install = part.installation.describe(part.definition.as_ref());
         match &self.osm {
             Some(osm) => osm::plan(osm, &part, &mut contribution),
             None => plan_standard(&part, &mut contribution),
@@ -57,11 +82,16 @@ impl Section for Flux {
                 step.interval = text_of(&self.interval);
             }
         }
-        contribution.diagnostics.extend(version::check(
-            self,
-            context.cluster,
-            part.sources.repositories.values().filter_map(Repository::feature),
-        ));
+        if part.has_own_objects() {
+            let features = part.sources.repositories.values().filter_map(Repository::feature);
+            contribution.diagnostics.extend(version::check(
+                self,
+                &install.version,
+                context.cluster,
+                features,
+            ));
+        }
+        contribution.flux = Some(install);
         contribution
     }
 
@@ -85,28 +115,68 @@ impl Section for Flux {
         if tree["osm"].is_null() { name } else { layout::osm::cluster_name(&name) }
     }
 
-    fn convention(&self, config: &crate::config::Cluster) -> Option<Convention> {
+    fn convention(
+        &self,
+        config: &crate::config::Cluster,
+        package: &Package<'_>,
+    ) -> Option<Convention> {
+        let names =
+            ChosenNames { variables: text_of(&self.vars_config_map), ..ChosenNames::default() };
         if let Some(osm) = &self.osm {
-            return Some(osm::convention(osm, &config.name));
+            return Some(Convention { names, ..osm::convention(osm, &config.name) });
         }
         let root = text_of(&self.sync.name);
         let root_source = text_of(&self.sync.source);
-        let scheme = Scheme::Standard { root, root_source };
-        Some(Convention { scheme, namespace: None, provisioner: None })
+        let convention = Convention {
+            scheme: Scheme::Standard { root, root_source },
+            names,
+            ..Convention::default()
+        };
+        // Planning reports why a definition cannot be read.
+        match definition::read(self, config, package) {
+            Ok(Some(definition)) => Some(defined_root::convention(&definition, config, convention)),
+            _ => Some(convention),
+        }
     }
 }
 
 fn plan_standard(part: &ClusterPart<'_>, contribution: &mut Contribution) {
     let layout = part.layout();
-    let root = part.sources.root();
-    let installed = part.installation.add_steps(&[], contribution);
-    let mut secrets = Vec::from_iter(plan_key(part.context, contribution));
-    let connection =
-        root.map(|root| root.connection(layout.root(), NAMESPACE, layout, contribution));
-    let Connection { access, secrets: of_root } = connection.unwrap_or_default();
-    secrets.extend(of_root);
+    let namespace = layout.flux_namespace();
+    let to_create =
+        part.definition.as_ref().filter(|_| part.section.owner(layout) != FluxOwner::None);
+    let mut installed = part.installation.add_steps(&[], contribution);
+    installed.extend(
+        to_create
+            .iter()
+            .flat_map(|definition| defined::add_manifests(definition, layout, contribution)),
+    );
+
+    let mut secrets = Vec::new();
+    if part.has_key_secret() {
+        secrets.extend(plan_key(part.context, contribution));
+    }
+    let mut access = Access::default();
+    if let Some(root) = part.defined_root() {
+        secrets.extend(defined_root::plan(root, part, contribution));
+    } else if let Some(root) = part.sources.root() {
+        let connection = root.connection(layout.root(), namespace, layout, contribution);
+        access = connection.access;
+        secrets.extend(connection.secrets);
+    }
     secrets.extend(part.plan(contribution));
-    let delivered = contribution.add_secrets("", Some((NAMESPACE, &installed)), secrets);
+
+    // The Secrets come before a FluxInstance, and so nothing has created their namespace yet.
+    let instance = to_create.filter(|definition| definition.settings.has_operator);
+    let existing = instance.is_none().then_some((namespace, &installed[..]));
+    let mut delivered = contribution.add_secrets("", existing, secrets);
+    if let Some(definition) = instance {
+        if part.defined_root().is_some_and(|root| root.is_made_by_operator) {
+            delivered.extend(sync::add_variables_step(layout, contribution));
+        }
+        installed = defined::add_instance(definition, &delivered, part, contribution);
+    }
+
     let step = sync::step(&[installed, delivered].concat(), access, part, contribution);
     // A cluster that has never fetched holds one of the hub's workers for the whole timeout.
     contribution.add(Step { timeout: "1m".into(), ..step });

@@ -43,6 +43,7 @@ pub fn convention(osm: &Osm, cluster: &str) -> Convention {
             name: cluster.to_owned(),
             namespace: Some(osm.cluster_namespace.to_string()),
         }),
+        ..Convention::default()
     }
 }
 

@@ -5,17 +5,22 @@ use indexmap::IndexMap;
 use super::config::Flux;
 use crate::api::flux::SourceReference;
 use crate::api::meta::Spec;
-use crate::api::source::GitRepositorySpec;
+use crate::api::source::{self, GitRepositorySpec};
+use crate::config::types::Provider;
 use crate::diagnostic::{FieldPath, did_you_mean};
+use crate::krm::ObjectExt;
 use crate::layout::{FLEET_SOURCE, Layout};
 use crate::plan::Contribution;
 use crate::sections::repository::Repository;
 use crate::sections::section::Context;
+use crate::yaml::Node;
 
 pub struct Sources<'a> {
     /// By the name that `source` fields use.
     pub repositories: IndexMap<&'a str, Repository<'a>>,
     layout: &'a Layout,
+    /// The kind of a definition's root source.
+    root_kind: Option<&'static str>,
 }
 
 impl<'a> Sources<'a> {
@@ -43,7 +48,24 @@ impl<'a> Sources<'a> {
                 contribution.error(field, &cause, "give it another name");
             }
         }
-        Sources { repositories, layout }
+        Sources { repositories, layout, root_kind: None }
+    }
+
+    /// The root's source is `defined`, which decides what its login has to have.
+    pub fn adopt_root(&mut self, defined: &Node) {
+        self.root_kind = source::KINDS.into_iter().find(|kind| *kind == defined.kind());
+        if let Some(root) = self.repositories.get_mut(self.layout.root_source()) {
+            root.provider =
+                (defined["spec"]["provider"].text() == "github").then_some(Provider::Github);
+        }
+    }
+
+    pub fn kind_of(&self, source: &str) -> &'static str {
+        let listed = self.repositories.get(source).map(Repository::kind);
+        self.root_kind
+            .filter(|_| source == self.layout.root_source())
+            .or(listed)
+            .unwrap_or(GitRepositorySpec::KIND)
     }
 
     pub fn root(&self) -> Option<&Repository<'a>> {
@@ -67,7 +89,10 @@ impl<'a> Sources<'a> {
                 &remedy,
             );
         }
-        let kind = self.repositories.get(source).map_or(GitRepositorySpec::KIND, Repository::kind);
-        SourceReference { kind, name: self.layout.source(source), namespace: None }
+        SourceReference {
+            kind: self.kind_of(source),
+            name: self.layout.source(source),
+            namespace: None,
+        }
     }
 }

@@ -17,10 +17,12 @@ pub fn reference(version: &str) -> OciReference {
 /// Reports the most demanding feature that the version lacks. A mirror's own tag is not checked.
 pub fn check(
     section: &Flux,
+    version: &str,
     cluster: &Cluster,
     of_sources: impl Iterator<Item = Feature>,
 ) -> Option<Diagnostic> {
     let is_self_managed = section.owner(&cluster.layout) == FluxOwner::Cluster
+        && section.from.is_none()
         && section.user_folder(&cluster.layout).is_none();
     let has_watcher =
         section.components.iter().flatten().any(|each| *each == Component::SourceWatcher);
@@ -32,17 +34,17 @@ pub fn check(
     let used = features.into_iter().filter_map(|(is_used, feature)| is_used.then_some(feature));
     // GitHub Apps need the same version as the oldest feature.
     let feature = used.chain(of_sources).fold(Feature::DELETION_POLICY, Feature::max);
-    if VersionRange::parse(&section.version)?.reaches(feature.version) {
+    if VersionRange::parse(version)?.reaches(feature.version) {
         return None;
     }
     let cause = format!("the cluster needs {feature}");
     let diagnostic = match section.owner(&cluster.layout) {
-        FluxOwner::None => Diagnostic::new(
+        FluxOwner::None if section.from.is_none() => Diagnostic::new(
             Code::UNVERIFIED_VERSION,
             cause,
             "set this field to the version that the cluster runs",
         ),
         _ => Diagnostic::new(Code::FLUX_VERSION, cause, "choose such a version"),
     };
-    Some(diagnostic.at("flux.version"))
+    Some(diagnostic.at(if section.from.is_some() { "flux.from" } else { "flux.version" }))
 }

@@ -34,7 +34,7 @@ with_kustomization_options! {
     pub struct StagedPackage {
         /// The name of its step.
         pub name: ShortName,
-        /// Its folder: in this package, or from the root of the repository if it starts with `/` or has a `source`.
+        /// Its folder, or one file: in this package, or from the root of the repository if it starts with `/` or has a `source`.
         pub path: RepositoryPath,
         /// Another of the hub's repositories.
         pub source: Option<SourceRef>,

@@ -31,7 +31,10 @@ pub fn plan(section: &RootSync, after: &[String], cluster: &str, contribution: &
     if section.auth.is_some() {
         plain_http::check(&section.repo, field.key("repo"), contribution);
     }
-    let secret_name = root_sync_secret(cluster);
+    let mut secret_name = root_sync_secret(cluster);
+    if let Some(auth) = &section.auth {
+        secret_name = auth.name_or(&secret_name);
+    }
     let secret = section.auth.as_ref().and_then(|auth| {
         contribution.accept(usage.secret(
             auth,

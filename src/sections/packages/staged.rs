@@ -6,12 +6,13 @@ use super::config::{Staged, StagedPackage};
 use crate::api::flux::SourceReference;
 use crate::api::names::{shorten, slug};
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
-use crate::krm::path;
-use crate::package::Item;
+use crate::krm::{Header, Identity, path};
+use crate::package::{Build, GroupKind, Item, Package};
 use crate::plan::Contribution;
 use crate::sections::kustomization_options::Options;
 use crate::sections::repository::source_reference;
 use crate::sections::section::Context;
+use crate::yaml::Node;
 
 const FIELD: &str = "packages.staged";
 
@@ -26,8 +27,32 @@ pub struct StagedFolder<'p> {
     /// Whether the config lists it, as opposed to `auto` finding it.
     pub is_listed: bool,
     pub options: Options<'p>,
-    /// The objects that reach the cluster. Empty if the folder is in another repository.
-    pub items: Vec<&'p Item<'p>>,
+    /// The objects that reach the cluster. Empty if the run cannot see the folder.
+    pub objects: Vec<StagedObject>,
+    /// Whether `path` is one file.
+    pub is_file: bool,
+}
+
+/// What decides a folder's place among the steps.
+pub struct StagedObject {
+    pub identity: Identity,
+    /// The kind that it defines, if it is a CRD.
+    pub defines: Option<GroupKind>,
+    pub is_sealed: bool,
+}
+
+impl StagedObject {
+    fn of_item(item: &Item<'_>) -> StagedObject {
+        StagedObject {
+            identity: item.identity.clone(),
+            defines: item.marks.defines.as_deref().cloned(),
+            is_sealed: item.marks.is_sealed,
+        }
+    }
+
+    pub fn of(object: &Node) -> StagedObject {
+        StagedObject::of_item(&Item::in_file("", object, "", 0))
+    }
 }
 
 pub fn folders<'p>(
@@ -43,19 +68,35 @@ pub fn folders<'p>(
         folders.iter_mut().filter(|folder| folder.source.is_none() && !folder.options.uninstall)
     {
         folder.path = context.cluster.layout.in_package(&folder.path);
-        let is_applied = |item: &&Item<'_>| !item.is_local_config && is_manifest(item);
-        let package = context.package;
-        let inside = || context.package.below(&folder.path);
-        let has_kustomization = inside().any(|item| path::is_kustomization(&item.path));
-        let built = if has_kustomization { package.build(&folder.path).items } else { Vec::new() };
-        let bases =
-            built.into_iter().filter(|item| path::below(&item.path, &folder.path).is_none());
-        folder.items = inside().chain(bases).filter(is_applied).collect();
+        folder.is_file = context.package.is_file(&folder.path);
+        if !folder.is_file {
+            folder.objects = objects_in(&folder.path, context.package);
+        }
         contribution
             .diagnostics
             .extend(check(&folder.path, context).map(|found| found.at(&folder.field)));
     }
     folders
+}
+
+fn objects_in(folder: &str, package: &Package<'_>) -> Vec<StagedObject> {
+    let has_kustomization = package.below(folder).any(|item| path::is_kustomization(&item.path));
+    let build = if has_kustomization || path::is_outside(folder) {
+        package.build(folder)
+    } else {
+        Build::default()
+    };
+    let bases = build.items.into_iter().filter(|item| path::below(&item.path, folder).is_none());
+    let items = package
+        .below(folder)
+        .chain(bases)
+        .filter(|item| !item.is_local_config && is_manifest(item));
+    let others = build
+        .other_objects
+        .iter()
+        .map(|(_, object)| object)
+        .filter(|object| !Header::of(object).is_local_config);
+    items.map(StagedObject::of_item).chain(others.map(StagedObject::of)).collect()
 }
 
 /// Flux reads only YAML files, so never a Kptfile.
@@ -73,7 +114,7 @@ fn listed<'p>((field, entry): (FieldPath, &'p StagedPackage)) -> StagedFolder<'p
         before: entry.before.iter().map(ToString::to_string).collect(),
         is_listed: true,
         options: entry.options(),
-        items: Vec::new(),
+        ..StagedFolder::default()
     }
 }
 

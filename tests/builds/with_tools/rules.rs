@@ -97,9 +97,10 @@ fn a_release_has_one_owner_unless_apply_installs_it() {
 
 #[test]
 fn no_folder_owns_what_installs_flux() {
-    let instance = object("fluxcd.controlplane.io/v1", "FluxInstance", "flux-system", "flux");
+    let mut instance = object("fluxcd.controlplane.io/v1", "FluxInstance", "flux-system", "flux");
+    instance["spec"] = json!({"distribution": {"version": "2.8.8"}, "components": ["source-controller", "kustomize-controller", "helm-controller", "notification-controller"]});
     let fleet = Fleet::new("flux: {installer: operator, sync: {path: /own}}").in_checkout();
-    assert_eq!(verdict(fleet.put("own/instance.yaml", &instance)), ["two-owners instance.yaml"]);
+    assert_eq!(fleet.put("own/instance.yaml", &instance).refusal().codes(), ["two-owners"]);
     assert_eq!(verdict(fleet.set("flux: {owner: cluster}")), NONE);
 
     let controller = object("apps/v1", "Deployment", "flux-system", "kustomize-controller");

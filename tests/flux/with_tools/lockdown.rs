@@ -135,7 +135,7 @@ fn flux_accepts_every_kind_of_source_and_chart_and_their_secrets_arrive() {
 fn a_cluster_that_runs_from_flux_bootstrap_is_adopted_without_a_change() {
     let servers = Servers::start();
     let fleet = Fleet::new(
-        "{cluster: {key: none}, flux: {owner: cluster, sync: {name: flux-system, path: '/clusters/{cluster}'}}}",
+        "{cluster: {key: none}, flux: {owner: cluster, version: v2.8.7, sync: {name: flux-system, path: '/clusters/{cluster}'}}}",
     );
     let components = flux_manifests::for_version("v2.8.7");
     let sync = flux_manifests::bootstrap_sync("./clusters/edge-01");

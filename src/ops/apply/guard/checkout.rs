@@ -3,9 +3,9 @@
 
 use anyhow::Result;
 
-use super::url::is_same_repository;
 use crate::api::meta::Spec;
 use crate::api::source::GitRepositorySpec;
+use crate::api::url::is_same_repository;
 use crate::api::views::SourceView;
 use crate::diagnostic::{Code, Diagnostic, abbreviate};
 use crate::krm::ObjectExt;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::flux::{Name, is_in_sync_step};
-use crate::api::flux::{NAMESPACE, OWNER_LABELS};
+use crate::api::flux::OWNER_LABELS;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ops::apply::job::Job;
 use crate::yaml::Node;
@@ -14,7 +14,8 @@ pub fn check(job: &Job, kustomizations: &[Node]) -> Option<Diagnostic> {
     let generated: Vec<&Node> = kustomizations.iter().filter(|one| is_in_sync_step(one)).collect();
     // A root keeps itself, and what is next to it, up to date if its folder has them.
     let mut own: HashSet<Name<'_>> = generated.iter().map(|object| Name::of(object)).collect();
-    own.insert(Name { namespace: NAMESPACE, name: job.cluster.layout.root() });
+    let namespace = job.cluster.layout.flux_namespace();
+    own.insert(Name { namespace, name: job.cluster.layout.root() });
 
     let mut step = None;
     let mut names = Vec::new();
@@ -28,7 +29,7 @@ pub fn check(job: &Job, kustomizations: &[Node]) -> Option<Diagnostic> {
         OWNED_BY_HUB,
         format!("a hub owns this cluster, through its Kustomization {}", step?),
         format!(
-            "once the hub has dropped that, run `kubectl -n {NAMESPACE} label kustomization {} {}-` on the cluster",
+            "once the hub has dropped that, run `kubectl -n {namespace} label kustomization {} {}-` on the cluster",
             names.join(" "),
             OWNER_LABELS[1]
         ),

@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 
-use crate::diagnostic::{Code, Diagnostic};
-use crate::krm::Identity;
+use crate::diagnostic::{Code, Diagnostic, list_of};
+use crate::krm::{Identity, ObjectExt};
 use crate::ops::apply::job::Job;
 use crate::ops::live::key::{self, Mismatch};
+use crate::plan::Cluster;
 use crate::tools::Kubectl;
 
 const FOREIGN_KEY: Code = Code::error("foreign-key");
@@ -18,6 +19,9 @@ pub fn check(job: &Job, kubectl: &Kubectl) -> Result<Vec<Diagnostic>> {
                 continue;
             }
             let ring = key::ring(secret);
+            if !secret.is_sealed() && key::is_cluster_key(secret, &job.cluster) {
+                found.extend(check_provided(&ring, &job.cluster));
+            }
             if ring.is_empty() {
                 continue;
             }
@@ -28,4 +32,18 @@ pub fn check(job: &Job, kubectl: &Kubectl) -> Result<Vec<Diagnostic>> {
         }
     }
     Ok(found)
+}
+
+/// A variable may have the wrong key, or none.
+fn check_provided(ring: &[String], cluster: &Cluster) -> Option<Diagnostic> {
+    let cause = match &cluster.provided_key {
+        _ if ring.is_empty() => "its secret source has no age private key".to_owned(),
+        Some(wanted) if !ring.contains(wanted) => {
+            format!("its secret source has the key of {}, and not that of {wanted}", list_of(ring))
+        }
+        _ => return None,
+    };
+    let error =
+        Diagnostic::new(Code::INVALID_SECRET, cause, "give it the text of the cluster's key file");
+    Some(cluster.locate(error.at("cluster.key")))
 }

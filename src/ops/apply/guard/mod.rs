@@ -7,7 +7,6 @@ mod identity;
 mod key;
 mod release;
 mod root;
-mod url;
 
 use anyhow::Result;
 

@@ -5,7 +5,6 @@ use anyhow::Result;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ops::apply::job::Job;
 use crate::ops::live::release::{Action, Release};
-use crate::plan::Payload;
 use crate::tools::Kubectl;
 
 const FOREIGN_RELEASE: Code = Code::error("foreign-release");
@@ -13,7 +12,7 @@ const FOREIGN_RELEASE: Code = Code::error("foreign-release");
 pub fn check(job: &Job, kubectl: &Kubectl) -> Result<Vec<Diagnostic>> {
     let mut errors = Vec::new();
     for task in &job.tasks {
-        let Payload::Chart(chart) = &task.step.payload else { continue };
+        let Some(chart) = task.step.chart().filter(|chart| !chart.is_only_crds) else { continue };
         if let Action::Refuse { found, remedy } = Release::read(chart, kubectl)?.action {
             let error = Diagnostic::new(FOREIGN_RELEASE, found, remedy).at(&task.step.field);
             errors.push(job.cluster.locate(error));

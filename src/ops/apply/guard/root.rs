@@ -7,10 +7,11 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use super::flux::{Name, is_in_sync_step};
-use super::url::{is_same_repository, without_login};
-use crate::api::flux::{CREATE_ONLY, KustomizationSpec, NAMESPACE, has_marker};
+use crate::api::flux::{CREATE_ONLY, KustomizationSpec, has_marker};
+use crate::api::flux_operator::INSTANCE_CRD;
 use crate::api::meta::Spec;
 use crate::api::source::{GIT_REPOSITORY_CRD, OCI_REPOSITORY_CRD};
+use crate::api::url::{is_same_repository, without_login};
 use crate::api::views::{KustomizationView, SourceView};
 use crate::diagnostic::{Code, Diagnostic, abbreviate};
 use crate::krm::{Identity, ObjectExt, path};
@@ -20,7 +21,6 @@ use crate::tools::Kubectl;
 use crate::yaml::Node;
 
 const FOREIGN_ROOT: Code = Code::error("foreign-root");
-const INSTANCE_CRD: &str = "fluxinstances.fluxcd.controlplane.io";
 
 struct Root<'r> {
     /// The Kustomization or the FluxInstance.
@@ -79,7 +79,8 @@ pub fn check(
     }
     let sources: Vec<&Node> = sources.iter().collect();
     let wanted = wanted_kustomizations(job, &sources);
-    let own_name = Name { namespace: NAMESPACE, name: job.cluster.layout.root() };
+    let own_name =
+        Name { namespace: job.cluster.layout.flux_namespace(), name: job.cluster.layout.root() };
     let is_recorded =
         record.cluster() == Some(&job.cluster.name) && record.owner() == Some(&job.owner);
 
@@ -184,7 +185,7 @@ fn managed_by(roots: &[Root<'_>], job: &Job, record: &ApplyRecord) -> Diagnostic
             abbreviate(&descriptions, 5).join(", ")
         ),
         format!(
-            "check the context, or take that root over with its name, repository and path in `flux.sync` and `fleet.url`, or to run beside it, run `{}`",
+            "check the context, or take that root over by naming its definition in `flux.from`, or to run beside it, run `{}`",
             record.share_command(&job.cluster.name)
         ),
     )

@@ -1,0 +1,14 @@
+//! What a run has read of the repository.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use super::followed::{Followed, FollowedObject};
+use crate::diagnostic::Diagnostic;
+
+/// Many clusters point at the same files.
+#[derive(Default)]
+pub(super) struct ReadCache {
+    pub followed: Mutex<HashMap<String, Result<Arc<Followed>, Diagnostic>>>,
+    pub repository: OnceLock<Vec<FollowedObject>>,
+}
