@@ -1,4 +1,4 @@
-# A hub with Flux's multi-tenancy lockdown and workload identity. See docs/flux.md.
+# A hub with Flux's multi-tenancy lockdown and workload identity. See docs/hub.md.
 apiVersion: fn.kpt.dev/v1alpha1
 kind: ClusterBootstrap
 metadata:

@@ -16,6 +16,30 @@ const PLAIN_FIELDS: [&str; 10] = [
     "namePrefix",
     "nameSuffix",
 ];
+/// The other fields that kustomize accepts.
+const OTHER_FIELDS: [&str; 21] = [
+    "buildMetadata",
+    "commonAnnotations",
+    "commonLabels",
+    "configurations",
+    "crds",
+    "generatorOptions",
+    "helmChartInflationGenerator",
+    "helmCharts",
+    "helmGlobals",
+    "imageTags",
+    "images",
+    "labels",
+    "namespace",
+    "openapi",
+    "patches",
+    "patchesJson6902",
+    "patchesStrategicMerge",
+    "replacements",
+    "replicas",
+    "sortOptions",
+    "vars",
+];
 const PLUGIN_FIELDS: [&str; 3] = ["generators", "transformers", "validators"];
 
 #[derive(Clone, Default)]
@@ -199,6 +223,18 @@ fn generator(entry: &Node, kind: &str) -> Generator {
 
 pub fn is_remote(entry: &str) -> bool {
     entry.contains("://") || entry.starts_with("git@") || entry.starts_with("github.com/")
+}
+
+/// The kustomization with each field in its usual spelling, since kustomize ignores their case.
+/// The error is a field that it would refuse.
+pub fn with_known_fields(object: &Node) -> Result<Node, String> {
+    let mut fields = Vec::new();
+    for (key, value) in object.entries() {
+        let mut known = PLAIN_FIELDS.iter().chain(&PLUGIN_FIELDS).chain(&OTHER_FIELDS);
+        let field = known.find(|field| field.eq_ignore_ascii_case(key)).ok_or(key.as_str())?;
+        fields.push((*field, value.clone()));
+    }
+    Ok(Node::pairs(fields))
 }
 
 #[cfg(test)]

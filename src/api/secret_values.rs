@@ -14,7 +14,7 @@ pub const COPIES_OF_OBJECT: [&str; 3] = [
     "objectset.rio.cattle.io/applied",
 ];
 /// The API server's limit on the sum of the decoded values.
-const MAX_BYTES: usize = 1 << 20;
+pub const MAX_BYTES: usize = 1 << 20;
 /// Where openssl and base64 break their lines.
 const LINE_WIDTHS: [usize; 2] = [64, 76];
 

@@ -1,5 +1,8 @@
 //! Version ranges, with the syntax that Flux's sources accept.
 
+/// The label in which Flux's objects have its version.
+pub const LABEL: &str = "app.kubernetes.io/version";
+
 pub type Version = [u64; 3];
 
 const INFINITY: Version = [u64::MAX; 3];

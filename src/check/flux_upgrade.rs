@@ -6,6 +6,7 @@ use crate::api::version::{Version, VersionRange};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::plan::{FluxRelease, PlannedCluster};
 
+/// The clusters cannot go to this Flux from the one of the last render. Can be allowed.
 const FLUX_UPGRADE: Code = Code::error("flux-upgrade");
 
 /// A release that drops an API version which earlier ones store objects in.
@@ -50,7 +51,7 @@ pub fn check(planned: &PlannedCluster) -> Vec<Diagnostic> {
     let crossed =
         MIGRATIONS.iter().filter(|each| to.reaches(each.drops) && !from.reaches(each.drops));
     for Migration { drops, stores, .. } in
-        crossed.filter(|each| components.contains(&each.controller))
+        crossed.filter(|each| components.iter().any(|own| own == each.controller))
     {
         let [drops, between] = [drops, stores].map(|[major, minor, _]| format!("{major}.{minor}"));
         if !from.reaches(*stores) {

@@ -5,6 +5,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::layout::annotation;
 use crate::package::{BLUEPRINT_NAME, Package};
 
+/// A clone has the files of another package, or has lost its name.
 const OTHER_PACKAGE: Code = Code::error("other-package");
 
 pub fn check(package: &Package<'_>) -> Option<Diagnostic> {

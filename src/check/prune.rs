@@ -261,6 +261,13 @@ impl Rule<'_> {
                 format!("The objects of {} will be deleted.", old.name)
             }
             None if self.cluster.is_absent() || old.holder.is_some() => return None,
+            None if old.update == Update::Never => {
+                format!(
+                    "The root {} stays, and a running cluster keeps syncing {}.",
+                    old.name,
+                    old.place()
+                )
+            }
             None => match self.now.syncs.iter().find(|new| new.place() == old.place()) {
                 Some(new) => {
                     format!("The objects of {} stay, and {} takes them over.", old.name, new.name)

@@ -9,8 +9,13 @@ use super::render::fail_unless_rendered;
 use crate::diagnostic::count;
 use crate::ops::check::{self, Options};
 
+const EXAMPLES: &str = "\
+Examples:
+  bootstrap-cluster check fleet";
+
 #[derive(clap::Args)]
 #[group(skip)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// The package's folder
     #[arg(default_value = ".")]

@@ -37,6 +37,11 @@ impl Console<'_> {
         Context {
             has_environment: self.owns_process,
             progress: Box::new(move |stage, total| line.advance(stage, total)),
+            prompt: if self.owns_process {
+                |text| _ = io::stderr().write_all(text)
+            } else {
+                |_| ()
+            },
         }
     }
 

@@ -16,8 +16,13 @@ const HEADINGS: [(Risk, &str); 3] =
 /// For each heading but the first, which is never cut.
 const MAX_LINES: usize = 100;
 
+const EXAMPLES: &str = "\
+Examples:
+  bootstrap-cluster diff fleet --base origin/main";
+
 #[derive(clap::Args)]
 #[group(skip)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// The old and the new folder, or with --base only the new one [default with --base: .]
     #[arg(value_name = "DIR", num_args = 0..=2, required_unless_present = "base")]

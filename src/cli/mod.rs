@@ -2,6 +2,7 @@
 
 mod apply;
 mod check;
+mod clock;
 mod colour;
 mod completions;
 mod console;
@@ -9,11 +10,14 @@ mod diff;
 mod explain;
 mod function;
 mod init;
+mod next_steps;
 mod process;
 mod progress;
 mod rekey;
 mod render;
 mod seal;
+mod secret;
+mod secret_input;
 mod server;
 mod status;
 
@@ -57,12 +61,9 @@ Function config:
       auth: {copy: fleet-git}
 
 Examples:
-  bootstrap-cluster init fleet --cluster edge-01
+  bootstrap-cluster init fleet --cluster edge-01 --private
   bootstrap-cluster apply fleet --context edge-01
-  bootstrap-cluster render fleet
-  bootstrap-cluster check fleet
-  bootstrap-cluster rekey fleet --cluster edge-01
-  bootstrap-cluster seal bootstrap.yaml git-credentials.yaml
+  bootstrap-cluster help secret set
   kpt fn render fleet --allow-exec
   kpt fn eval fleet --exec bootstrap-cluster -- cluster=NAME fleet.url=URL hub.recipients=age1...
 
@@ -82,12 +83,14 @@ enum Command {
     Render(render::Arguments),
     /// Check that a folder is rendered, and that Flux can build and apply all of it
     Check(check::Arguments),
-    /// Run the steps of a cluster that has no hub
+    /// Run the steps of clusters that have no hub
     Apply(apply::Arguments),
-    /// Say what each cluster waits for, and exit with 1 unless all are ready
+    /// Compare what runs with what the package asks for, and exit with 1 unless all is ready
     Status(status::Arguments),
     /// Say what a change does to the clusters
     Diff(diff::Arguments),
+    /// Set, edit or seal a Secret
+    Secret(secret::Arguments),
     /// Bring every sealed file to the keys that it should have, or add a key to clusters
     Rekey(rekey::Arguments),
     /// Add the missing cluster keys, and these Secrets, to a config, sealed, for kustomize
@@ -95,12 +98,16 @@ enum Command {
     /// Print a config's steps in order, and what must already exist on the hub
     Explain(explain::Arguments),
     /// Print the config's JSON Schema, for editors
+    #[command(
+        after_help = "Examples:\n  bootstrap-cluster schema > bootstrap.schema.json\n  bootstrap-cluster schema --crd | kubectl apply -f -"
+    )]
     Schema {
         /// Print a CustomResourceDefinition, for Porch's injection
         #[arg(long)]
         crd: bool,
     },
     /// Print completions for a shell
+    #[command(after_help = "Examples:\n  source <(bootstrap-cluster completions bash)")]
     Completions { shell: clap_complete::Shell },
 }
 
@@ -153,6 +160,7 @@ fn dispatch(arguments: Vec<OsString>, console: &mut Console<'_>) -> Result<Exit>
         Some(Command::Apply(arguments)) => apply::run(arguments, console),
         Some(Command::Status(arguments)) => status::run(arguments, console),
         Some(Command::Diff(arguments)) => diff::run(arguments, console),
+        Some(Command::Secret(arguments)) => secret::run(arguments, console),
         Some(Command::Rekey(arguments)) => rekey::run(arguments, console),
         Some(Command::Seal(arguments)) => seal::run(arguments, console),
         Some(Command::Explain(arguments)) => explain::run(arguments, console),

@@ -7,8 +7,15 @@ use anyhow::Result;
 use super::console::{Console, Exit};
 use crate::ops::rekey::{self, Options, Report};
 
+const EXAMPLES: &str = "\
+Examples:
+  bootstrap-cluster rekey
+  bootstrap-cluster rekey fleet --cluster edge-01
+  bootstrap-cluster rekey --withdraw age1...";
+
 #[derive(clap::Args)]
 #[group(skip)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// The package's folder
     #[arg(default_value = ".")]
@@ -19,14 +26,23 @@ pub struct Arguments {
     /// Add a new key to every cluster
     #[arg(long, conflicts_with = "cluster")]
     all: bool,
+    /// Take this public key out of every `hub.recipients` first. Can be repeated
+    #[arg(long, value_name = "KEY")]
+    withdraw: Vec<String>,
     /// Write nothing, and list the files that would change
     #[arg(long)]
     dry_run: bool,
 }
 
 pub fn run(arguments: Arguments, console: &mut Console<'_>) -> Result<Exit> {
-    let Arguments { dir, cluster, all, dry_run } = arguments;
-    let options = Options { dir, is_dry_run: dry_run, clusters: cluster, is_for_all: all };
+    let Arguments { dir, cluster, all, withdraw, dry_run } = arguments;
+    let options = Options {
+        dir,
+        is_dry_run: dry_run,
+        clusters: cluster,
+        is_for_all: all,
+        withdrawn: withdraw,
+    };
     let Report { files, diagnostics } = rekey::run(&options, &console.context())?;
     if console.report(&diagnostics) == Exit::Failure {
         return Ok(Exit::Failure);

@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 
 use super::console::{Console, Exit};
 use crate::diagnostic::{Diagnostic, abbreviate, count};
+use crate::ops::Setting;
 use crate::ops::render::{self, Options, Report};
 use crate::workspace::Edit;
 
@@ -14,8 +15,15 @@ const MAX_FILES_NAMED: usize = 20;
 const MAX_SUMMARIES: usize = 5;
 const NO_CHANGE: &str = "No file changed.";
 
+const EXAMPLES: &str = "\
+Examples:
+  bootstrap-cluster render fleet
+  bootstrap-cluster render sites --set groups.dev.flux.version=v2.9.0
+  bootstrap-cluster render fleet --check";
+
 #[derive(clap::Args)]
 #[group(skip)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// The package's folder
     #[arg(default_value = ".")]
@@ -23,28 +31,38 @@ pub struct Arguments {
     /// Write nothing: print the difference, and exit with 1 if there is one
     #[arg(long)]
     check: bool,
+    /// Change a field of the config first. An entry of a list goes by its name, and `null` removes
+    #[arg(long, value_name = "FIELD=VALUE", conflicts_with = "check")]
+    set: Vec<Setting>,
     /// Name every file and every prerequisite
     #[arg(long, short)]
     verbose: bool,
 }
 
 pub fn run(
-    Arguments { dir, check, verbose }: Arguments,
+    Arguments { dir, check, set, verbose }: Arguments,
     console: &mut Console<'_>,
 ) -> Result<Exit> {
-    let report = render::run(&Options { dir, is_check: check }, &console.context())?;
+    let report = render::run(&Options { dir, is_check: check, settings: set }, &console.context())?;
+    if !check {
+        return print(&report, verbose, console);
+    }
     if console.report(&report.diagnostics) == Exit::Failure {
         return Ok(Exit::Failure);
     }
-    if check {
-        fail_unless_rendered(&report, console)?;
-        console.print_line(NO_CHANGE)?;
-        console
-            .print_lines(report.packages.iter().flat_map(|package| &package.unused_allowances))?;
-    } else {
-        console.print_lines(describe(&report, &edits_of(&report), verbose))?;
-    }
+    fail_unless_rendered(&report, console)?;
+    console.print_line(NO_CHANGE)?;
+    console.print_lines(report.packages.iter().flat_map(|package| &package.unused_allowances))?;
     Ok(Exit::Success)
+}
+
+/// Prints what a render has written.
+pub fn print(report: &Report, is_verbose: bool, console: &mut Console<'_>) -> Result<Exit> {
+    let code = console.report(&report.diagnostics);
+    if code == Exit::Success || !report.packages.is_empty() {
+        console.print_lines(describe(report, &edits_of(report), is_verbose))?;
+    }
+    Ok(code)
 }
 
 fn edits_of(report: &Report) -> Vec<(String, &Edit)> {

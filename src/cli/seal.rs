@@ -10,8 +10,13 @@ use crate::ops::seal::{self, EntryAction, EntryChange, Options};
 
 const MAX_LINES: usize = 40;
 
+const EXAMPLES: &str = "\
+Examples:
+  bootstrap-cluster seal fleet ../git-credentials.yaml";
+
 #[derive(clap::Args)]
 #[group(skip)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// The folder that kustomize builds, the config's file, or a patch file for it
     config: PathBuf,

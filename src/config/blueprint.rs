@@ -9,6 +9,7 @@ use crate::krm::{ObjectExt, annotation};
 use crate::package::{BLUEPRINT_NAME, CONTEXT_KEYS, Item, PACKAGE_CONTEXT, Package};
 use crate::plan::key::are_examples;
 
+/// A clone has not got its name, values or recipient yet.
 const WAITING_CLONE: Code = Code::warning("waiting-clone");
 /// In Nephio's blueprints, these stay until a WorkloadCluster is injected and a function has copied
 /// its name.

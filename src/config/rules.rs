@@ -1,5 +1,7 @@
 //! The rules for names, paths, durations and keys.
 
+use std::time::Duration;
+
 use x509_cert::Certificate;
 use x509_cert::der::Decode;
 
@@ -300,6 +302,11 @@ pub fn part(text: &str) -> Checked {
         other => other.is_some(),
     };
     require(is_valid, text, "unknown part", "use `all`, `hub`, `cluster` or `step/<name>`")
+}
+
+/// How long a valid duration is.
+pub fn length_of(text: &str) -> Duration {
+    Duration::try_from_secs_f64(seconds(text).unwrap_or_default()).unwrap_or(Duration::MAX)
 }
 
 #[cfg(test)]

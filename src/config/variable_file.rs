@@ -1,4 +1,4 @@
-//! Reads variables from a file: a flat map, or what `terraform output -json` prints.
+//! Reads variables from a file: a flat map, a ConfigMap, or what `terraform output -json` prints.
 
 use super::rules;
 use crate::diagnostic::{Code, Diagnostic};
@@ -33,6 +33,9 @@ pub fn read(file: &str, package: &Package<'_>) -> Result<Node, Diagnostic> {
             "this file is encrypted, and variables are written to Git in clear".to_owned(),
             "use `flux.substituteFrom`",
         ));
+    }
+    if map.kind() == "ConfigMap" {
+        return Ok(map);
     }
     let is_output =
         |output: &Node| output.get("value").is_some() && output.get("sensitive").is_some();

@@ -10,6 +10,7 @@ use super::reader::Reader;
 use super::types::VarsSource;
 use super::variable_file;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
+use crate::krm::ObjectExt;
 use crate::layout::Layout;
 use crate::package::{CONTEXT_KEYS, PACKAGE_CONTEXT, Package};
 use crate::plan::{CLUSTER_VARIABLE, Variables, is_variable_name};
@@ -130,11 +131,16 @@ impl<'l> VariableSources<'l> {
                 VariableSource::File { path, field } => {
                     let file = layout.in_package(path);
                     match variable_file::read(&file, package) {
-                        Ok(map) => {
+                        Ok(mut map) => {
+                            let mut place: fn(String) -> Place = Place::File;
+                            if map.kind() == "ConfigMap" {
+                                map = variables_in("", map);
+                                place = Place::ConfigMap;
+                            }
                             files.extend(
                                 map.entries()
                                     .iter()
-                                    .map(|(key, _)| (key.clone(), Place::File(file.clone()))),
+                                    .map(|(key, _)| (key.clone(), place(file.clone()))),
                             );
                             layers.push(map);
                         }

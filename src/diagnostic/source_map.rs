@@ -19,6 +19,10 @@ impl SourceMap {
         SourceMap { text, document, outline: OnceLock::new() }
     }
 
+    pub fn document(&self) -> usize {
+        self.document
+    }
+
     /// The position of the field, or of its nearest parent if the field is not written there.
     pub fn position_of(&self, field: &[Segment]) -> Option<Position> {
         let read = || yaml::outlines(&self.text).ok()?.into_iter().nth(self.document);

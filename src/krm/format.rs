@@ -19,6 +19,19 @@ impl Format {
         }
     }
 
+    /// Like [`emit`](Self::emit), below a comment if the format has comments.
+    pub fn emit_below(self, comment: &str, object: &Node, file: &str) -> String {
+        let text = self.emit(object, file);
+        match self {
+            _ if file.ends_with(".json") => text,
+            Format::Entry(ListStyle::Block(indent)) => {
+                text.replacen("- ", &format!("- # {comment}\n{}", " ".repeat(indent + 2)), 1)
+            }
+            Format::Entry(ListStyle::Flow) => text,
+            Format::Document => format!("# {comment}\n{text}"),
+        }
+    }
+
     pub fn emit(self, object: &Node, file: &str) -> String {
         match self {
             Format::Entry(ListStyle::Block(indent)) => {

@@ -13,8 +13,8 @@ pub use self::delivery::{DeliveryFacts, DeliveryKind};
 pub use self::id::{ItemId, Part, Role};
 pub use self::names::{
     APPLY_RECORD, DECRYPTION_SECRET, FLEET_SOURCE, HUB_SECRET_STEP, KEY_UPDATE_STEP,
-    KubeconfigLocation, ProfileKind, RELEASE_LABEL, REVISION_LABEL, aks_source_secret,
-    key_check_step, osm, root_sync_secret, secrets_step,
+    KUBECONFIG_STEP, KubeconfigLocation, ProfileKind, RELEASE_LABEL, REVISION_LABEL,
+    aks_source_secret, key_check_step, osm, root_sync_secret, secrets_step,
 };
 pub use self::names::{HANDOVER_NAMESPACE, VARIABLES_STEP};
 pub use self::paths::{

@@ -34,6 +34,9 @@ pub const HUB_SECRET_STEP: &str = "hub-secret";
 /// The step that replaces the cluster's key Secret with one that has more keys.
 pub const KEY_UPDATE_STEP: &str = "key-update";
 
+/// The step that gives the hub a sealed kubeconfig.
+pub const KUBECONFIG_STEP: &str = "kubeconfig";
+
 /// The step that has to pass before [`KEY_UPDATE_STEP`]. `subject` is all that it checks.
 pub fn key_check_step(subject: &str) -> String {
     format!("key-check-{}", short_hash(subject))

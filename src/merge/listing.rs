@@ -131,7 +131,7 @@ pub fn retire(package: &Package<'_>, changes: &mut Changes) -> Option<Diagnostic
     let (position, item) = package.in_file(LISTING).find(|(_, item)| item.marks.is_listing)?;
     let object = item.object();
     let is_ours = |entry: &Node| package.is_generated_file(entry.text());
-    let is_edited = item.text.contains('#')
+    let is_edited = item.text.replace(&format!("# {}", ItemId::LISTING.header()), "").contains('#')
         || object.entries().len() > empty().entries().len()
         || !object[KEY].items().iter().all(is_ours);
     let reason = match unlisted::hidden_file(package, changes) {

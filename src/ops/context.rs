@@ -4,13 +4,14 @@ use std::env;
 use std::path::PathBuf;
 
 use crate::secrets::Keyring;
-use crate::tools;
+use crate::tools::{self, Prompt};
 use crate::workspace::{Progress, age_keys};
 
 pub struct Context {
     /// Whether it may read variables and the home folder. Inside a test's process it may not.
     pub has_environment: bool,
     pub progress: Box<Progress<'static>>,
+    pub prompt: Prompt,
 }
 
 impl Context {

@@ -13,7 +13,7 @@ use super::package_rules;
 use super::rendered::RenderedPackage;
 use crate::config::ConfigInput;
 use crate::diagnostic::{Code, Diagnostic, consolidate, has_error};
-use crate::package::{Invocation, Package, Purpose};
+use crate::package::{Invocation, NewItem, Package, Purpose};
 use crate::plan::{Allowances, Fleet, PlannedCluster};
 use crate::secrets::Keyring;
 use crate::workspace::{self, Checkout, Folder, Plugin, Progress, Workspace};
@@ -39,6 +39,8 @@ pub struct PlannedPackage<'p> {
     pub checkout: Option<&'p Checkout>,
     /// Whether a render would change no file.
     pub is_rendered: bool,
+    /// For a config that kustomize renders: what its build generates.
+    pub new_items: &'p [NewItem],
 }
 
 pub struct Loaded<T> {
@@ -112,7 +114,7 @@ impl Loader<'_> {
         let configs = kustomize.configs(plugin, &mut diagnostics)?;
         let resources = kustomize.resources(plugin, &mut diagnostics)?;
         let package = resources.package(self.invocation.clone());
-        let Evaluation { fleet, verdict, .. } = evaluate(&package, configs, self.keyring);
+        let Evaluation { fleet, rendered, verdict } = evaluate(&package, configs, self.keyring);
         let fleet = fleet.filter(|_| !has_error(&diagnostics));
         let unfollowed = diagnostics.extract_if(.., |each| each.is_note()).collect();
         diagnostics.extend(verdict.diagnostics);
@@ -126,6 +128,7 @@ impl Loader<'_> {
                 allowances: &allowances,
                 checkout: self.workspace.checkout(),
                 is_rendered: true,
+                new_items: rendered.as_ref().map_or(&[], |rendered| &rendered.changes.added),
             })]
         });
         Ok(Loaded { planned, rendered: Vec::new(), diagnostics, unfollowed })
@@ -209,7 +212,7 @@ impl Loader<'_> {
         // A file that was skipped may be why the run fails, so its warning is kept even then.
         let reported: HashSet<_> = diagnostics.iter().map(|each| &each.file).collect();
         of_files.retain(|skipped| !reported.contains(&skipped.file));
-        let is_rendered = packages.iter().any(|each| each.edits.is_empty());
+        let is_rendered = is_for_kustomize || packages.iter().any(|each| each.edits.is_empty());
         let planned = fleet.map(|Fleet { clusters, allowances, .. }| {
             vec![take(PlannedPackage {
                 package: &package,
@@ -219,6 +222,7 @@ impl Loader<'_> {
                 allowances: &allowances,
                 checkout: self.workspace.checkout(),
                 is_rendered,
+                new_items: &[],
             })]
         });
         Loaded {
@@ -246,7 +250,7 @@ impl<T> Loaded<T> {
             let (cause, remedy) = if workspace.plugins.is_empty() {
                 (
                     "the folder has no config of `kind: ClusterBootstrap`",
-                    "create one with `bootstrap-cluster init DIR --cluster NAME`, or as the README shows",
+                    "create one with `bootstrap-cluster init DIR --cluster NAME`",
                 )
             } else {
                 (

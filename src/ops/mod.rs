@@ -19,7 +19,11 @@ pub mod render;
 mod rendered;
 pub mod schema;
 pub mod seal;
+pub mod secret;
 mod selection;
+mod setting;
 pub mod status;
 
 pub use self::context::Context;
+pub use self::selection::Selection;
+pub use self::setting::Setting;

@@ -24,6 +24,8 @@ pub struct RenderedPackage {
     pub unused_allowances: Vec<Diagnostic>,
     pub reseals: Vec<Reseal>,
     pub clusters_with_generated_key: Vec<String>,
+    /// Whether its recipients come from the key of another package.
+    pub(super) follows_key: bool,
     pub(super) ownership: PackageOwnership,
     /// The size of its files before the run.
     pub(super) bytes: u64,
@@ -57,6 +59,7 @@ impl RenderedPackage {
             unused_allowances,
             reseals: rendered.reseals,
             clusters_with_generated_key,
+            follows_key: fleet.each_cluster().any(|cluster| cluster.hub.key_file.is_some()),
             ownership: PackageOwnership::of(fleet, package),
             bytes: folder.bytes,
             writer: Writer::new(folder),

@@ -3,7 +3,7 @@
 
 use super::followed::{Followed, FollowedObject, MAX_BYTES, apply_patch};
 use crate::api::kustomization_file::{
-    FileOrText, Generator, KustomizationFile, PatchEntry, is_remote,
+    FileOrText, Generator, KustomizationFile, PatchEntry, is_remote, with_known_fields,
 };
 use crate::api::meta::stub;
 use crate::api::patch::Failure;
@@ -70,6 +70,15 @@ impl Follower<'_> {
             return Err(broken(folder, "this folder includes itself", "remove the cycle"));
         }
         self.count(object.measure().0, folder)?;
+        let object = &with_known_fields(object).map_err(|field| {
+            broken(
+                folder,
+                &format!(
+                    "its kustomization has the unknown field `{field}`, which kustomize refuses"
+                ),
+                "check its spelling",
+            )
+        })?;
         let kustomization = KustomizationFile::of(object);
         self.note_unfollowed(object, &kustomization, folder);
 

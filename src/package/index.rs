@@ -9,7 +9,8 @@ use super::marks::Item;
 use super::read_cache::ReadCache;
 use super::tables::{Categories, Places};
 use crate::api::kustomization_file::KustomizationFile;
-use crate::krm::{Format, Host, annotation, path};
+use crate::krm::{Format, Host, ObjectExt, annotation, path};
+use crate::layout::{self, ItemId};
 use crate::yaml::{Node, Text};
 
 /// An item and its position in the package.
@@ -216,7 +217,11 @@ impl<'a> Package<'a> {
             annotations.set(annotation::INDEX, index.to_string());
             annotations.set(annotation::PATH, file);
         }
-        self.format.emit(object, file)
+        if index > 0 || !self.host.has_files {
+            return self.format.emit(object, file);
+        }
+        let id = ItemId::stored(object.annotation(layout::annotation::ID).unwrap_or_default());
+        self.format.emit_below(id.header(), object, file)
     }
 }
 

@@ -36,8 +36,16 @@ impl Package<'_> {
                         .copied()
                         .find(|other| other.starts_with(name) || other.ends_with(name))
                 };
-                let remedy = match nearest(name, names.iter().copied()).or_else(renamed) {
+                let remedy = match nearest(
+                    name,
+                    names.iter().copied().filter(|other| !is_sibling(name, other)),
+                )
+                .or_else(renamed)
+                {
                     Some(meant) => &format!("did you mean `{meant}`?"),
+                    None if self.host.has_files && kind == "Secret" => {
+                        "create it with `bootstrap-cluster secret set NAME KEY`, or add it to the package, outside any file that .krmignore lists"
+                    }
                     None if self.host.has_files => {
                         "add it to the package, outside any file that .krmignore lists"
                     }
@@ -90,4 +98,10 @@ impl Package<'_> {
             )
         })
     }
+}
+
+/// `edge-02-kubeconfig` is no misspelling of `edge-01-kubeconfig`.
+fn is_sibling(name: &str, other: &str) -> bool {
+    let letters = |text: &str| text.replace(|letter: char| letter.is_ascii_digit(), "");
+    letters(name) == letters(other)
 }

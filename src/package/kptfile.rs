@@ -41,13 +41,15 @@ impl<'k> Function<'k> {
         ]))
     }
 
+    fn is_named_like_this_one(&self) -> bool {
+        ["name", "exec", "image"].iter().any(|key| self.0[key].text().contains(FUNCTION_NAME))
+    }
+
     /// Whether it runs this function with the ConfigMap `config`. The image may have any name.
     pub fn has_short_form(&self, config: &Node) -> bool {
-        let is_named =
-            ["name", "exec", "image"].iter().any(|key| self.0[key].text().contains(FUNCTION_NAME));
         let has_key = |wanted: &str| config["data"].get(wanted).is_some();
         config["kind"].text() == "ConfigMap"
-            && (is_named || has_key("fleet.url") || has_key("hub.recipients"))
+            && (self.is_named_like_this_one() || has_key("fleet.url") || has_key("hub.recipients"))
     }
 }
 
@@ -63,6 +65,12 @@ impl Package<'_> {
         conditions
             .find(|each| each["type"].text() == kind)
             .map(|each| each["status"].text() == "True")
+    }
+
+    /// Whether its pipeline has a function that is not known to be this one.
+    pub fn has_other_mutators(&self) -> bool {
+        Function::mutators(&self.kptfile_object())
+            .any(|function| !function.is_named_like_this_one())
     }
 
     pub fn context(&self) -> Option<&Item<'_>> {

@@ -16,8 +16,13 @@ use crate::yaml::Node;
 
 const USE_RENDER: &str = "run `bootstrap-cluster render`, which sees the whole repository";
 /// A file without one of these words has nothing that a definition could refer to.
-const INDEXED_WORDS: [&str; 3] =
-    ["toolkit.fluxcd.io/", "fluxcd.controlplane.io/", "kind: Namespace"];
+const INDEXED_WORDS: [&str; 5] = [
+    "toolkit.fluxcd.io/",
+    "fluxcd.controlplane.io/",
+    "kind: Namespace",
+    "kind: ConfigMap",
+    "kind: Secret",
+];
 
 impl Package<'_> {
     /// The text of a file that need not be a manifest.
@@ -81,7 +86,7 @@ impl Package<'_> {
         Ok(Follower::change(self, file, &kustomization, is_users_manifest, objects)?.objects)
     }
 
-    /// The Namespaces and Flux's objects in all of the repository, as their files have them.
+    /// The Namespaces, ConfigMaps, Secrets and Flux's objects in all of the repository, as their files have them.
     pub fn repository_objects(&self) -> &[FollowedObject] {
         self.read_cache.repository.get_or_init(|| {
             let mut files = BTreeSet::from_iter(self.disk.files_of_repository());

@@ -25,6 +25,8 @@ pub struct Cluster {
     pub package: Option<String>,
     /// In the order in which they apply.
     pub groups: Vec<String>,
+    /// Its context in the user's kubeconfig.
+    pub context: Option<String>,
     pub variables: Arc<Variables>,
     pub output_patches: Arc<OutputPatches>,
     pub state: State,
@@ -56,6 +58,8 @@ pub struct Hub {
     pub decryption: Decryption,
     /// The hub's age public keys, without duplicates.
     pub recipients: Vec<String>,
+    /// The file of another package that some of them come from.
+    pub key_file: Option<String>,
     /// Patterns for the user's files that it applies too. `None` if the config does not say.
     pub resources: Option<Vec<String>>,
 }
@@ -156,6 +160,7 @@ impl Cluster {
             name: "edge".into(),
             package: None,
             groups: Vec::new(),
+            context: None,
             variables: Arc::default(),
             output_patches: Arc::default(),
             state: State::Present,
@@ -172,6 +177,7 @@ impl Cluster {
                 service_account: None,
                 decryption: Decryption::sops(Some("sops-age")),
                 recipients: Vec::new(),
+                key_file: None,
                 resources: None,
             },
             provided_key: None,

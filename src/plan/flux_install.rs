@@ -7,7 +7,7 @@ pub struct FluxInstall {
     /// A release, a range, or a mirror's own tag.
     pub version: String,
     /// `None` if something else installs Flux.
-    pub components: Option<Vec<&'static str>>,
+    pub components: Option<Vec<String>>,
     pub is_multitenant: bool,
     /// Whether generated objects keep it up to date.
     pub is_managed: bool,

@@ -11,6 +11,7 @@ use crate::plan::key::{Readers, Ring, StoredKey};
 use crate::plan::{Cluster, KeyEntries, Origin, Pending, PlannedCluster, Secret};
 use crate::yaml::Node;
 
+/// A withdrawn hub key could read a cluster key that you provide.
 const EXPOSED_KEY: Code = Code::warning("exposed-key");
 
 #[derive(Default)]

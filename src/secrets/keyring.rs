@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use super::value::Value;
 use crate::plan::Plaintext;
+use crate::yaml::Node;
 
 type Identity = Arc<dyn age::Identity + Send + Sync>;
 /// Returns the texts of key files, or the reason why there are none.
@@ -24,17 +26,45 @@ pub struct Keyring {
     ask: Ask,
     /// By recipient, so that no question is asked twice.
     answers: Mutex<HashMap<String, Result<Vec<Key>, String>>>,
+    /// Keys that other keys have decrypted.
+    derived: Vec<Key>,
+    /// Secrets that this command has sealed, and so can read with no key.
+    sealed_here: Vec<(Node, Vec<Value>)>,
 }
 
 impl Keyring {
     /// `load` is called only if a key is needed, and most runs need none.
     pub fn new(load: Load) -> Keyring {
-        Keyring { load, loaded: OnceLock::new(), ask: |_| Ok(None), answers: Mutex::default() }
+        Keyring {
+            load,
+            loaded: OnceLock::new(),
+            ask: |_| Ok(None),
+            answers: Mutex::default(),
+            derived: Vec::new(),
+            sealed_here: Vec::new(),
+        }
     }
 
     /// `ask` is called only for a file that no loaded key decrypts.
     pub fn or_ask(self, ask: Ask) -> Keyring {
         Keyring { ask, ..self }
+    }
+
+    /// Adds key files that other keys have decrypted.
+    pub fn add(&mut self, files: &[Plaintext]) {
+        self.derived.extend(files.iter().flat_map(keys));
+    }
+
+    pub(super) fn remember(&mut self, sealed: &Node, values: Vec<Value>) {
+        self.sealed_here.push((sealed.clone(), values));
+    }
+
+    pub(super) fn recall(&self, sealed: &Node) -> Option<&[Value]> {
+        let known = self
+            .sealed_here
+            .iter()
+            .find(|(known, _)| known["sops"]["mac"].text() == sealed["sops"]["mac"].text());
+        known.map(|(_, values)| &values[..])
     }
 
     /// The private keys for a file with these age recipients, or the reason why there are none.
@@ -44,7 +74,7 @@ impl Keyring {
 
     /// Those of the loaded keys that belong to these recipients, as text.
     pub fn private_keys_for(&self, recipients: &[&str]) -> Vec<Arc<Plaintext>> {
-        let loaded = self.loaded().iter().flatten();
+        let loaded = self.loaded().iter().flatten().chain(&self.derived);
         let fitting = loaded.filter(|key| recipients.contains(&key.public.as_str()));
         fitting.map(|key| Arc::clone(&key.text)).collect()
     }
@@ -55,6 +85,9 @@ impl Keyring {
 
     fn keys_for(&self, recipients: &[&str]) -> Result<Vec<Key>, String> {
         let fits = |key: &Key| recipients.contains(&key.public.as_str());
+        if self.derived.iter().any(fits) {
+            return Ok(self.derived.clone());
+        }
         if self.loaded().iter().flatten().any(fits) {
             return self.loaded().clone();
         }

@@ -2,6 +2,7 @@
 
 mod built;
 mod copy;
+mod draft;
 mod embed;
 mod inspect;
 mod key;
@@ -20,8 +21,10 @@ mod secret_sources;
 mod sops;
 pub mod sops_config;
 mod stored_key;
+mod value;
 pub mod version;
 
+pub use self::draft::{Audience, Draft};
 pub use self::embed::{Embedding, SecretFile, embed};
 pub use self::key::check_new_key;
 pub use self::keyring::Keyring;

@@ -16,6 +16,7 @@ use crate::yaml::Node;
 
 pub const RECIPIENTS_FIELD: &str = "hub.recipients";
 pub const SET_KEY: &str = "set SOPS_AGE_KEY_FILE to the hub's key file";
+/// A Secret would be sealed to an example's key, which nobody has.
 const EXAMPLE_RECIPIENT: Code = Code::error("example-recipient");
 
 pub struct Sealer<'p> {

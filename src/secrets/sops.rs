@@ -14,6 +14,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256, Sha512};
 
 use super::keyring::Keyring;
+pub use super::value::Value;
 use crate::api::sops::{CIPHERTEXT_PREFIX, age_entries};
 pub use crate::api::sops::{
     SECTIONS, VALUES_REGEX, entries, hides_all_values, is_age_only, is_ciphertext, key_groups,
@@ -29,13 +30,6 @@ const TAG_LENGTH: usize = 16;
 
 /// sops uses a 32-byte IV.
 type Cipher = AesGcm<Aes256, U32>;
-
-/// One value of a Secret in clear; under `data` it is still base64.
-pub struct Value {
-    pub section: &'static str,
-    pub key: String,
-    pub text: Plaintext,
-}
 
 /// The `sops` block of a sealed file.
 #[derive(Serialize)]
@@ -122,6 +116,9 @@ pub fn decrypt(sealed: &Node, keyring: &Keyring) -> Result<Vec<Value>, String> {
 
 /// Like [`decrypt`], with the outcome for each value once the data key is known.
 pub fn open_each(sealed: &Node, keyring: &Keyring) -> Result<Vec<Result<Value, String>>, String> {
+    if let Some(values) = keyring.recall(sealed) {
+        return Ok(values.iter().cloned().map(Ok).collect());
+    }
     if key_groups(sealed).len() > 1 {
         return Err(
             "its key is split over several key groups, which only sops can combine".to_owned()

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
+use super::hub_key;
 use super::repository::source_reference;
 use super::section::Convention;
 use crate::api::flux::{Decryption, Dependency, KubeConfigReference, SecretKeyReference};
@@ -11,11 +12,13 @@ use crate::config::checked::text_of;
 use crate::config::{self, types};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::layout::KubeconfigLocation;
+use crate::package::Package;
 use crate::plan::{Cluster, Hub, State};
 
 pub fn resolve(
     config: &config::Cluster,
     convention: Option<Convention>,
+    package: &Package<'_>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Cluster {
     diagnostics.extend(conflicts(config));
@@ -30,7 +33,14 @@ pub fn resolve(
         name: entry.name.to_string(),
         namespace: text_of(&entry.namespace),
     });
-    let recipients: IndexSet<&str> = settings.hub.recipients.iter().map(|key| &**key).collect();
+    let mut recipients: IndexSet<String> =
+        settings.hub.recipients.iter().map(ToString::to_string).collect();
+    let key_file = settings.hub.key_from.as_ref().map(|file| layout.in_package(file));
+    match key_file.as_ref().map(|file| hub_key::recipients(file, package)) {
+        Some(Ok(keys)) => recipients.extend(keys),
+        Some(Err(error)) => diagnostics.push(error),
+        None => {}
+    }
     let kubeconfig = kubeconfig(spec, &default);
     let hub = Hub {
         is_kubeconfig_provisioned: config.discovered_kubeconfig.is_some()
@@ -46,7 +56,8 @@ pub fn resolve(
         source: source_reference(&settings.hub.source_ref),
         service_account: text_of(&settings.hub.service_account_name),
         decryption: Decryption::sops(settings.hub.key_secret()),
-        recipients: recipients.into_iter().map(str::to_owned).collect(),
+        recipients: recipients.into_iter().collect(),
+        key_file,
         resources: settings
             .hub
             .resources
@@ -57,6 +68,7 @@ pub fn resolve(
         name: config.name.clone(),
         package: config.package.clone(),
         groups: config.groups.clone(),
+        context: text_of(&spec.context),
         variables: Arc::clone(&config.variables),
         output_patches: Arc::clone(&config.output_patches),
         state: match spec.state {

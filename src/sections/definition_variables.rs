@@ -2,6 +2,7 @@
 
 use crate::api::flux::{NEVER_SUBSTITUTE, has_marker};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::krm::ObjectExt;
 use crate::package::{FollowedObject, Package};
 use crate::plan::substitution::{self, references_in};
 use crate::plan::{Variable, Variables};
@@ -26,6 +27,19 @@ pub fn fill(
     {
         return Ok(part);
     }
+    for name in
+        references.iter().map(|each| &each.name).filter(|name| !variables.0.contains_key(*name))
+    {
+        if let Some(source) = source_of(name, package) {
+            let cause = format!(
+                "on the cluster, `${{{name}}}` has its value from {} in {}",
+                source.identity(),
+                source.file
+            );
+            let remedy = "name a ConfigMap's file under `varsFrom`, or set it under `vars`, or for a chart replace that value with `valuesFrom`";
+            return Err(Diagnostic::new(Code::UNKNOWN_VARIABLE, cause, remedy).in_file(&owner.file));
+        }
+    }
     substitution::fill(&mut part, &variables).map_err(|mut error| {
         if error.code == Some(Code::UNKNOWN_VARIABLE) {
             error.remedy = "set it under `vars` or `varsFrom`, or for a chart replace that value with `values` or `valuesFrom`".to_owned();
@@ -42,5 +56,18 @@ fn may_substitute(package: &Package<'_>) -> bool {
         let patches = spec["patches"].items();
         spec["postBuild"].is_map()
             || patches.iter().any(|patch| patch["patch"].text().contains("postBuild"))
+    })
+}
+
+/// A ConfigMap or Secret that a Kustomization takes this variable from. A default would not apply then.
+fn source_of<'p>(variable: &str, package: &'p Package<'_>) -> Option<&'p FollowedObject> {
+    let all = package.repository_objects();
+    let references =
+        || all.iter().flat_map(|each| each.object["spec"]["postBuild"]["substituteFrom"].items());
+    all.iter().find(|FollowedObject { object, .. }| {
+        ["data", "stringData"].iter().any(|section| object[section].get(variable).is_some())
+            && references().any(|each| {
+                each["kind"].text() == object.kind() && each["name"].text() == object.name()
+            })
     })
 }

@@ -1,4 +1,4 @@
-//! The rule that a chart's values have no password or token in clear.
+//! The rule that a chart's values, and variables, have no password or token in clear.
 
 use crate::api::helm_passwords::find;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
@@ -56,4 +56,22 @@ fn report(
     let subject = cluster.location.locate(error.clone()).field.join(inner);
     contribution.diagnostics.push(error.unless_allowed(subject.to_string()));
     true
+}
+
+/// Variables are written to Git in clear, also those from a file that Git ignores.
+pub fn check_variables(cluster: &Cluster) -> Contribution {
+    let mut contribution = Contribution::new(cluster);
+    if cluster.variables.are_set() {
+        let remedy = "leave it out of `vars` and `varsFrom`, and give it with `flux.substituteFrom` or a chart's `valuesFrom`";
+        for name in find(&Node::pairs(cluster.variables.to_map())) {
+            let cause = format!(
+                "the variable `{name}` looks like a password or token, and would be in Git in clear"
+            );
+            let error = Diagnostic::new(Code::CLEAR_SECRET, cause, remedy)
+                .at("vars")
+                .unless_allowed(format!("vars.{name}"));
+            contribution.render_diagnostics.push(error);
+        }
+    }
+    contribution
 }

@@ -10,8 +10,9 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::{ObjectExt, path};
 use crate::package::{Followed, FollowedObject, Package};
 use crate::plan::budget::Expense;
+use crate::plan::substitution::references_in;
 use crate::plan::values::DEFAULT_KEY;
-use crate::plan::{Chart, ReleaseOptions, Variables};
+use crate::plan::{Chart, ReleaseOptions, Variable, Variables};
 use crate::yaml::Node;
 
 const WRITE_IT_OUT: &str =
@@ -220,11 +221,7 @@ impl Reader<'_> {
                     WRITE_IT_OUT,
                 ));
             }
-            let values = helm_values::parse(text, &format!("`{key}`"), self.variables.budget());
-            merged.merge(&self.filled_values(
-                values.map_err(|error| error.in_file(&config_map.file))?,
-                config_map,
-            )?);
+            merged.merge(&self.values_in(text, key, config_map)?);
         }
         let own = &self.release.object["spec"]["values"];
         if self.release.object.is_sealed() {
@@ -235,6 +232,44 @@ impl Reader<'_> {
             merged.merge(&self.filled_values(own.clone(), self.release)?);
         }
         Ok(merged)
+    }
+
+    /// Flux fills the text in before Helm parses it, so quotes around a variable keep it text.
+    fn values_in(
+        &self,
+        text: &str,
+        key: &str,
+        config_map: &FollowedObject,
+    ) -> Result<Node, Diagnostic> {
+        let parse = |text: &str| {
+            helm_values::parse(text, &format!("`{key}`"), self.variables.budget())
+                .map_err(|error| error.in_file(&config_map.file))
+        };
+        let mut variables = self.variables.clone();
+        if let (Some(fields), Ok(mut kept)) = (self.overrides.values, parse(text)) {
+            fields.remove_replaced(&mut kept);
+            let needed = references_in(&kept).unwrap_or_default();
+            let all = references_in(&text.into()).unwrap_or_default();
+            for unneeded in
+                all.into_iter().filter(|each| needed.iter().all(|own| own.name != each.name))
+            {
+                variables.0.insert(
+                    unneeded.name,
+                    Variable { text: "replaced".to_owned(), is_typed: false },
+                );
+            }
+        }
+        let filled = definition_variables::fill(
+            format!("{}\n", text.trim_end_matches('\n')).into(),
+            config_map,
+            &variables,
+            self.package,
+        )?;
+        let mut values = parse(filled.text())?;
+        if let Some(fields) = self.overrides.values {
+            fields.remove_replaced(&mut values);
+        }
+        Ok(values)
     }
 
     /// A value that the config replaces needs no variable.

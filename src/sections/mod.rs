@@ -13,6 +13,8 @@ mod helm_passwords;
 mod helm_release;
 mod helm_secrets;
 mod helm_values;
+mod hub_key;
+mod hub_kubeconfig;
 mod kubeconfigs;
 mod kustomization_entry;
 mod kustomization_options;

@@ -5,6 +5,7 @@ use core::net::IpAddr;
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::plan::Contribution;
 
+/// Credentials would cross a network unencrypted. Can be allowed.
 const PLAIN_HTTP: Code = Code::error("plain-http");
 
 /// Names that resolve only to the machine itself, or to a Service or pod of the cluster.

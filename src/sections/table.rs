@@ -3,9 +3,11 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::section::Section;
-use super::section::{Context, Convention, Removal};
-use super::{aks, argocd, charts, cluster, credentials, flux, kubeconfigs, packages};
+use super::section::{Context, Convention, Removal, Section};
+use super::{
+    aks, argocd, charts, cluster, credentials, flux, helm_passwords, hub_kubeconfig, kubeconfigs,
+    packages,
+};
 use crate::config::checked::find_rule;
 use crate::config::rules::Rule;
 use crate::config::{self, ClusterConfig, SectionTable};
@@ -18,6 +20,7 @@ use crate::yaml::Node;
 /// The section of a config that has none.
 const DEFAULT_SECTION: &str = "flux";
 
+/// A new section would turn off the default `flux` section.
 const FLUX_REMOVED: Code = Code::error("flux-removed");
 
 macro_rules! sections {
@@ -142,14 +145,14 @@ pub fn plan(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Plan {
     let convention = config.sections.convention(&config.cluster, package);
-    let cluster = cluster::resolve(&config.cluster, convention, diagnostics);
+    let cluster = cluster::resolve(&config.cluster, convention, package, diagnostics);
     plan_sections(cluster, config, package, diagnostics)
 }
 
 /// What a retired cluster would get if it were present. Its mistakes no longer matter.
 pub fn plan_as_present(config: &ClusterConfig<Sections>, package: &Package<'_>) -> Plan {
     let convention = config.sections.convention(&config.cluster, package);
-    let retired = cluster::resolve(&config.cluster, convention, &mut Vec::new());
+    let retired = cluster::resolve(&config.cluster, convention, package, &mut Vec::new());
     let cluster = Cluster { state: State::Present, part: Part::All, ..retired };
     plan_sections(cluster, config, package, &mut Vec::new())
 }
@@ -169,6 +172,8 @@ fn plan_sections(
     if !cluster.is_absent() {
         diagnostics.extend(check_default_section(sections, &cluster, package));
         let context = Context { config, cluster: &cluster, package };
+        contributions.push(hub_kubeconfig::plan(context));
+        contributions.push(helm_passwords::check_variables(&cluster));
         if !sections.delivers_listed_secrets() {
             contributions.push(plan_listed_secrets(context));
         }

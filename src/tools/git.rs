@@ -87,6 +87,26 @@ impl Git {
         Ok(printed.split('\0').filter_map(|entry| entry.get(3..)).map(str::to_owned).collect())
     }
 
+    /// The files that differ between a commit and the working tree. It fails if git lacks the commit.
+    pub fn changed_since(&self, commit: &str) -> Result<Vec<String>> {
+        let everything = [""];
+        let changed =
+            self.run_on(&["diff", "--name-only", "-z", "--no-renames", commit], &everything)?;
+        let new =
+            self.run_on(&["ls-files", "-z", "--others", "--exclude-standard"], &everything)?;
+        Ok((changed + &new).split_terminator('\0').map(str::to_owned).collect())
+    }
+
+    /// The current branch. CI checks a commit out without one, and then they are the remote branches at that commit.
+    pub fn current_branches(&self) -> Vec<String> {
+        if let Some(branch) = self.branch() {
+            return vec![branch];
+        }
+        let arguments =
+            ["for-each-ref", "--points-at=HEAD", "--format=%(refname:lstrip=3)", "refs/remotes"];
+        self.0.run(&arguments).unwrap_or_default().lines().map(str::to_owned).collect()
+    }
+
     /// Whether there is a last commit, and it has `path`.
     pub fn is_in_head(&self, path: &str) -> bool {
         self.run_on(&["ls-tree", "HEAD"], &[path]).is_ok_and(|printed| !printed.is_empty())

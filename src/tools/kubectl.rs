@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 
-use super::program::Program;
+use super::program::{Program, Prompt};
 use crate::api::meta::stub;
 use crate::krm::ObjectExt;
 use crate::yaml::{self, Node};
@@ -18,6 +18,11 @@ pub struct Server {
 }
 
 impl Server {
+    /// Another context of the same kubeconfig.
+    pub fn with_context(&self, context: &str) -> Server {
+        Server { context: Some(context.to_owned()), ..self.clone() }
+    }
+
     pub(super) fn flags(&self, context_flag: &str) -> Vec<OsString> {
         // helm runs in another folder.
         let kubeconfig =
@@ -57,6 +62,16 @@ impl Kubectl {
         let program = Program::find("kubectl", &["version", "--client"], [1, 27])?;
         let program = program.with_arguments(server.flags("--context"));
         Ok(Kubectl { program, server: server.clone() })
+    }
+
+    /// The same program, for another server.
+    pub fn for_server(&self, server: Server) -> Kubectl {
+        Kubectl { program: self.program.clone().with_arguments(server.flags("--context")), server }
+    }
+
+    /// The first call to a server, in which the kubeconfig's login plugin can talk to the user.
+    pub fn log_in(&self, show: Prompt) -> Result<()> {
+        self.program.attend(self.program.command(&["get", "--raw", "/version"]), show)
     }
 
     pub fn server(&self) -> &Server {
@@ -124,11 +139,21 @@ impl Kubectl {
 
     /// It uses kubectl's own field manager, whose fields Flux takes over.
     pub fn apply(&self, objects: &[&Node]) -> Result<()> {
-        let command =
-            self.program.command(&["apply", "--server-side", "--force-conflicts", "--filename=-"]);
-        match objects {
-            [] => Ok(()),
-            _ => self.program.pipe(command, &stream(objects.iter().copied().cloned())).map(drop),
+        self.apply_with(&[], objects).map(drop)
+    }
+
+    /// The objects as the server would store them. It stores nothing.
+    pub fn preview(&self, objects: &[&Node]) -> Result<Vec<Node>> {
+        objects_in(&self.apply_with(&["--dry-run=server", "--output=json"], objects)?)
+    }
+
+    fn apply_with(&self, flags: &[&str], objects: &[&Node]) -> Result<String> {
+        if objects.is_empty() {
+            return Ok(String::new());
         }
+        let arguments =
+            [&["apply", "--server-side", "--force-conflicts", "--filename=-"], flags].concat();
+        self.program
+            .pipe(self.program.command(&arguments), &stream(objects.iter().copied().cloned()))
     }
 }

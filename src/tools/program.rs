@@ -1,9 +1,11 @@
 //! Finds a program, checks its version and runs it.
 
 use std::ffi::{OsStr, OsString};
-use std::io::{ErrorKind, Write};
-use std::process::{Command, Stdio};
-use std::thread;
+use std::io::{ErrorKind, Read, Write};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+use std::{mem, thread};
 
 use anyhow::{Context, Result, bail};
 use regex_lite::Regex;
@@ -17,6 +19,13 @@ pub const OFFLINE: [(&str, &str); 5] = [
     ("no_proxy", ""),
 ];
 
+/// A program that is silent for this long may be waiting for the user.
+const PAUSE: Duration = Duration::from_millis(300);
+
+/// Shows the user what another program asks of them.
+pub type Prompt = fn(&[u8]);
+
+#[derive(Clone)]
 pub struct Program {
     name: &'static str,
     /// The major and the minor version. Both are 0 if they are not known.
@@ -70,30 +79,56 @@ impl Program {
 
     /// Returns its stdout. Anything secret goes in `input`, and never in an argument.
     pub fn pipe(&self, mut command: Command, input: &str) -> Result<String> {
-        let name = self.name;
-        let mut child = match command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-        {
-            Err(error) if error.kind() == ErrorKind::NotFound => {
-                bail!("{name} is not installed, or not on PATH; install it")
-            }
-            started => started.with_context(|| format!("cannot run {name}"))?,
-        };
+        let mut child = self.start(command.stdin(Stdio::piped()).stdout(Stdio::piped()))?;
         let stdin = child.stdin.take();
         let output = thread::scope(|scope| {
             // If it exits early, its own message says why.
             scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
             child.wait_with_output()
         })?;
-        if !output.status.success() {
-            match String::from_utf8_lossy(&output.stderr).trim() {
-                "" => bail!("{name} failed ({})", output.status),
-                message => bail!("{name}: {message}"),
+        self.check(output.status, &output.stderr)?;
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+
+    /// Runs a command that may ask the user something. It gets the terminal's input, and `show` gets
+    /// what it prints on stderr before it pauses. What it prints as it exits is only its error.
+    pub fn attend(&self, mut command: Command, show: Prompt) -> Result<()> {
+        let mut child = self.start(command.stdin(Stdio::inherit()).stdout(Stdio::null()))?;
+        let mut stderr = child.stderr.take().context("the program has no stderr")?;
+        let (sender, chunks) = mpsc::channel();
+        thread::spawn(move || {
+            let mut buffer = [0; 4096];
+            while let Ok(length @ 1..) = stderr.read(&mut buffer) {
+                _ = sender.send(buffer[..length].to_vec());
+            }
+        });
+        let mut unshown = Vec::new();
+        loop {
+            match chunks.recv_timeout(PAUSE) {
+                Ok(chunk) => unshown.extend(chunk),
+                // A browser that it has started may keep the pipe open.
+                Err(RecvTimeoutError::Timeout) if child.try_wait()?.is_none() => {
+                    show(&mem::take(&mut unshown))
+                }
+                Err(_) => return self.check(child.wait()?, &unshown),
             }
         }
-        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+
+    fn start(&self, command: &mut Command) -> Result<Child> {
+        match command.stderr(Stdio::piped()).spawn() {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                bail!("{} is not installed, or not on PATH; install it", self.name)
+            }
+            started => started.with_context(|| format!("cannot run {}", self.name)),
+        }
+    }
+
+    fn check(&self, status: ExitStatus, stderr: &[u8]) -> Result<()> {
+        match String::from_utf8_lossy(stderr).trim() {
+            _ if status.success() => Ok(()),
+            "" => bail!("{} failed ({status})", self.name),
+            message => bail!("{}: {message}", self.name),
+        }
     }
 }

@@ -4,11 +4,16 @@ use std::env;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 
+use super::editor::Editor;
 use super::program::Program;
+use crate::api::sops::VALUES_REGEX;
 use crate::check::Reseal;
 use crate::yaml::{self, Node};
+
+/// The exit code of `sops edit` for a file that the user has not changed.
+const UNCHANGED: i32 = 200;
 
 pub struct Sops(Program);
 
@@ -57,19 +62,44 @@ impl Sops {
         yaml::parse(&printed).map_err(|_| anyhow!("cannot read the output of sops"))
     }
 
+    /// Seals `text` by the rules of the user's own `.sops.yaml` for `file`.
+    pub fn encrypt_by_rules(&self, file: &Path, text: &str) -> Result<String> {
+        let mut command =
+            self.0.command(&["encrypt", "--encrypted-regex", VALUES_REGEX, "--filename-override"]);
+        command.arg(file).arg("/dev/stdin").current_dir(file.parent().unwrap_or(file));
+        self.0.pipe(command, text)
+    }
+
+    /// Lets the user edit the sealed file that `editor` has.
+    pub fn edit(&self, editor: &Editor, private_keys: &[&[u8]]) -> Result<()> {
+        let mut command = editor.shell("sops edit");
+        add_keys(&mut command, private_keys)?;
+        let status = command.status().context("cannot run sops")?;
+        ensure!(
+            status.success() || status.code() == Some(UNCHANGED),
+            "sops failed, so nothing was changed"
+        );
+        Ok(())
+    }
+
     fn run(&self, mut command: Command, private_keys: &[&[u8]], input: &str) -> Result<String> {
-        // A relative path was meant from the folder that the user is in.
-        if let Some(key_file) = env::var_os("SOPS_AGE_KEY_FILE").filter(|file| !file.is_empty()) {
-            command.env("SOPS_AGE_KEY_FILE", std::path::absolute(key_file)?);
-        }
-        let mut keys = env::var("SOPS_AGE_KEY").unwrap_or_default();
-        for key in private_keys {
-            keys += "\n";
-            keys += &String::from_utf8_lossy(key);
-        }
-        if !private_keys.is_empty() {
-            command.env("SOPS_AGE_KEY", keys);
-        }
+        add_keys(&mut command, private_keys)?;
         self.0.pipe(command, input)
     }
+}
+
+fn add_keys(command: &mut Command, private_keys: &[&[u8]]) -> Result<()> {
+    // A relative path was meant from the folder that the user is in.
+    if let Some(key_file) = env::var_os("SOPS_AGE_KEY_FILE").filter(|file| !file.is_empty()) {
+        command.env("SOPS_AGE_KEY_FILE", std::path::absolute(key_file)?);
+    }
+    let mut keys = env::var("SOPS_AGE_KEY").unwrap_or_default();
+    for key in private_keys {
+        keys += "\n";
+        keys += &String::from_utf8_lossy(key);
+    }
+    if !private_keys.is_empty() {
+        command.env("SOPS_AGE_KEY", keys);
+    }
+    Ok(())
 }

@@ -5,6 +5,7 @@ use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use super::checkout::Checkout;
+use super::conflict::{self, Settled};
 use super::ignore::{Ignore, IgnoreFiles};
 use crate::krm::path;
 use crate::package::{Disk, File};
@@ -70,10 +71,15 @@ impl Disk for PackageDisk<'_> {
             Err(error) if error.kind() == ErrorKind::NotFound => return File::Missing,
             _ => return File::Unknown,
         }
-        let bytes = fs::File::open(on_disk).and_then(|source| text::read_up_to(source, MAX_BYTES));
+        let bytes = fs::File::open(&on_disk).and_then(|source| text::read_up_to(source, MAX_BYTES));
         let decoded =
             bytes.ok().flatten().and_then(|bytes| text::decode(&bytes).ok().map(String::from));
-        decoded.map_or(File::Unknown, File::Text)
+        let Some(text) = decoded else { return File::Unknown };
+        // The file may be of another package, which the same run renders.
+        match conflict::settle(&on_disk, &text) {
+            Some(Settled::Text(settled)) => File::Text(settled),
+            _ => File::Text(text),
+        }
     }
 
     fn skim(&self, file: &str) -> Option<String> {

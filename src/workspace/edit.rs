@@ -71,7 +71,27 @@ pub fn edits(folder: &Folder, package: &Package<'_>, changes: &Changes) -> Vec<E
                 || old.is_some_and(|old| old.contains("secretGenerator")),
         }
     };
-    touched.into_iter().map(edit).filter(|edit| edit.old != edit.new).collect()
+    let mut edits =
+        BTreeMap::from_iter(touched.into_iter().map(edit).map(|edit| (edit.path.clone(), edit)));
+    for (file, on_disk) in &folder.on_disk {
+        edits
+            .entry(file.clone())
+            .or_insert_with(|| as_staged(file, folder, package))
+            .old
+            .clone_from(on_disk);
+    }
+    edits.into_values().filter(|edit| edit.old != edit.new).collect()
+}
+
+fn as_staged(file: &str, folder: &Folder, package: &Package<'_>) -> Edit {
+    let new = folder.file(file).map(|staged| staged.text.clone());
+    let has_secret = package.in_file(file).any(|(_, item)| item.is_secret());
+    let order = match &new {
+        None => WriteOrder::Removal,
+        Some(_) if has_secret => WriteOrder::SecretSource,
+        Some(_) => WriteOrder::Other,
+    };
+    Edit { path: file.to_owned(), old: None, new, order, has_secret }
 }
 
 /// The parts of `text` that have only comments, each with the index of the document after it.
@@ -103,6 +123,7 @@ impl Folder {
             edits.map(|(inner, edit)| (path::join(inner, &edit.path), &edit.new)).collect();
         texts.retain(|file, _| !self.would_ignore(file));
         if !texts.is_empty() {
+            self.on_disk.retain(|file, _| !texts.contains_key(file));
             self.files.retain(|file| !texts.contains_key(&file.path));
             self.files.extend(
                 texts

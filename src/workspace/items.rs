@@ -105,10 +105,10 @@ impl FileError {
 fn conflict_remedy(text: &str) -> &'static str {
     if recognise::is_generated_key(text) {
         "each side has its own version of the cluster's key: take the whole file from the branch that the hub syncs, with `git checkout BRANCH -- FILE`, and never merge its lines or delete it; the next render names each Secret that is sealed to the other key"
-    } else if recognise::is_generated(text) && text.contains("\nsops:") {
+    } else if text.contains("\nsops:") {
         "take the whole file from one side, with `git checkout --ours FILE` or `--theirs`, since merged ciphertext cannot be decrypted, and render again"
     } else if recognise::is_generated(text) {
-        "resolve it, keeping any lines of your own, and render again, which restores what is generated"
+        "it has lines that no render can restore: resolve it, keeping those of both sides, and render again"
     } else {
         "resolve it, and render again"
     }

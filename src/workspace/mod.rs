@@ -3,6 +3,7 @@
 pub mod age_keys;
 mod checkout;
 mod configs;
+mod conflict;
 mod disk;
 mod edit;
 mod git_index;

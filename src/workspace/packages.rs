@@ -1,6 +1,6 @@
 //! The packages that a run on a folder renders.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -14,8 +14,10 @@ use super::plugins::Plugin;
 use super::scan::Folder;
 use crate::config::ConfigInput;
 use crate::diagnostic::Diagnostic;
+use crate::krm::ObjectExt;
 use crate::krm::path::{self, KPTFILE};
-use crate::yaml::Node;
+use crate::package::CONFIG_KIND;
+use crate::yaml::{self, Node};
 
 pub struct Workspace {
     /// The folder that the user named. All paths are absolute.
@@ -31,6 +33,8 @@ pub struct Workspace {
     /// The configs of one file, which stand in for those of the package.
     chosen_configs: Option<Vec<ConfigInput>>,
     pub lock: Lock,
+    /// By absolute path, the new texts that a command has for the user's files.
+    staged: BTreeMap<PathBuf, String>,
 }
 
 impl Workspace {
@@ -56,6 +60,7 @@ impl Workspace {
                         plugins,
                         start_folder: Mutex::new(Some(folder)),
                         chosen_configs: None,
+                        staged: BTreeMap::new(),
                         lock,
                     });
                 }
@@ -76,6 +81,7 @@ impl Workspace {
             packages: BTreeSet::from([folder.root.clone()]),
             plugins: Vec::new(),
             chosen_configs: Some(configs.to_vec()),
+            staged: BTreeMap::new(),
             lock: Lock::take(&folder.root),
             start_folder: Mutex::new(Some(folder)),
         }))
@@ -89,6 +95,7 @@ impl Workspace {
             bytes: 0,
             packages: BTreeSet::new(),
             chosen_configs: None,
+            staged: BTreeMap::new(),
             lock: Lock::take(&plugin.folder),
             start_folder: Mutex::new(None),
             plugins: vec![plugin],
@@ -119,12 +126,60 @@ impl Workspace {
 
     /// Each package is read from its own folder, so that its own `.krmignore` applies.
     pub fn read(&self, package: &Path) -> Result<Folder> {
-        if package == self.start
-            && let Some(folder) = self.start_folder.lock().ok().and_then(|mut slot| slot.take())
-        {
-            return Ok(folder);
+        let slot = self.start_folder.lock().ok().filter(|_| package == self.start);
+        let mut folder =
+            slot.and_then(|mut slot| slot.take()).map_or_else(|| Folder::read(package), Ok)?;
+        for (file, text) in &self.staged {
+            if let Ok(inside) = file.strip_prefix(package) {
+                folder.stage(&inside.to_string_lossy(), Some(text.clone()));
+            }
         }
-        Folder::read(package)
+        Ok(folder)
+    }
+
+    /// A render sees the file with this text, and writes it only if it has no error.
+    pub fn stage(&mut self, file: PathBuf, text: String) {
+        self.staged.insert(file, text);
+    }
+
+    /// Forgets the staged files, once they are written.
+    pub fn clear_stage(&mut self) {
+        self.staged.clear();
+    }
+
+    /// Stages what `change` makes of the `spec` of each config that is rendered. It returns the number of configs.
+    pub fn edit_configs(
+        &mut self,
+        mut change: impl FnMut(&mut Node) -> Result<()>,
+    ) -> Result<usize> {
+        let mut count = 0;
+        for package in self.packages.clone() {
+            let folder = self.read(&package)?;
+            for ConfigInput { mut object, source } in self.configs_of(&folder) {
+                let (name, map) = source
+                    .filter(|_| object.kind() == CONFIG_KIND)
+                    .context("a config in its short form cannot be edited; edit it yourself")?;
+                let file = package.join(&name);
+                let old = self
+                    .staged
+                    .get(&file)
+                    .or(folder.file(&name).map(|each| &each.text))
+                    .cloned()
+                    .unwrap_or_default();
+                change(object.entry("spec"))?;
+                let new = yaml::edit(&old, map.document(), &object).with_context(|| {
+                    format!(
+                        "cannot edit {} and keep its layout; edit it yourself",
+                        self.path_to(&file)
+                    )
+                })?;
+                if new != old {
+                    self.stage(file, new);
+                }
+                count += 1;
+            }
+        }
+        Ok(count)
     }
 
     pub fn checkout(&self) -> Option<&Checkout> {

@@ -1,12 +1,13 @@
 //! The YAML and JSON files below a folder.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::conflict::{self, Settled};
 use super::ignore::Ignore;
 use super::walk::{Contents, File, TEMPORARY_ENDING, Walker};
 use crate::diagnostic::Diagnostic;
@@ -20,6 +21,8 @@ pub struct Folder {
     /// All other files.
     pub(super) unread: Vec<String>,
     pub(super) not_text: Vec<Diagnostic>,
+    /// For each file that the run sees in another version, what is on disk.
+    pub(super) on_disk: BTreeMap<String, Option<String>>,
     /// Temporary files of a run that was killed.
     pub(super) leftovers: Vec<String>,
     /// By the folder of the package that each belongs to.
@@ -53,7 +56,30 @@ impl Folder {
             }
         }
         folder.files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        folder.settle_conflicts();
         Ok(Folder { bytes: walker.bytes.into_inner(), ..folder })
+    }
+
+    fn settle_conflicts(&mut self) {
+        let settle = |file: &File| {
+            Some((file.path.clone(), conflict::settle(&self.root.join(&file.path), &file.text)?))
+        };
+        for (file, settled) in self.files.par_iter().filter_map(settle).collect::<Vec<_>>() {
+            match settled {
+                Settled::Text(text) => self.stage(&file, Some(text)),
+                Settled::Discarded => self.stage(&file, None),
+            }
+        }
+    }
+
+    /// The run sees the file with this text, and writes it with the rest of its edits.
+    pub(super) fn stage(&mut self, path: &str, text: Option<String>) {
+        let position = self.files.partition_point(|file| file.path.as_str() < path);
+        let old = self.file(path).is_some().then(|| self.files.remove(position).text);
+        self.on_disk.entry(path.to_owned()).or_insert(old);
+        if let Some(text) = text {
+            self.files.insert(position, File { path: path.to_owned(), text });
+        }
     }
 
     pub(super) fn file(&self, path: &str) -> Option<&File> {

@@ -219,3 +219,57 @@ mod with_tools {
         fleet.kustomize_build("fleet").fails_with("kustomize shows a function no files");
     }
 }
+
+fn with_values_file(text: &str) -> Fleet {
+    let fleet = with_cni(json!({}));
+    let mut release = fleet.documents(RELEASE);
+    let position = release.iter().position(|each| each["kind"] == "HelmRelease").unwrap();
+    release[position]["spec"]["valuesFrom"] = json!([{"kind": "ConfigMap", "name": "more"}]);
+    let mut values = object("v1", "ConfigMap", "net", "more");
+    values["data"] = json!({"values.yaml": text});
+    release.push(values);
+    fleet.write(RELEASE, Vec::from_iter(release.iter().map(Value::to_string)).join("\n---\n"));
+    fleet
+}
+
+#[test]
+fn quotes_in_a_config_maps_values_keep_a_variable_text() {
+    let fleet = with_values_file("id: \"${id}\"\ntag: '${tag}'\nport: ${port}\nours: ${unknown}\n");
+    fleet.set(json!({"vars": {"id": "0123", "tag": "1.10", "port": 80}}));
+    fleet.set("charts: [{name: cni, from: /apps/cni, values: {ours: mine}}]");
+    assert_eq!(
+        on_hub(&fleet)["spec"]["values"],
+        json!({"id": "0123", "tag": "1.10", "port": 80, "ours": "mine"})
+    );
+}
+
+#[test]
+fn a_default_does_not_hide_the_value_that_the_cluster_would_get() {
+    let fleet = with_values_file("port: ${PORT:=6443}\n");
+    let mut applier =
+        object("kustomize.toolkit.fluxcd.io/v1", "Kustomization", "flux-system", "all");
+    applier["spec"] = json!({"path": "./other", "postBuild": {"substituteFrom": [{"kind": "ConfigMap", "name": "site"}]}});
+    let mut site = object("v1", "ConfigMap", "flux-system", "site");
+    site["data"] = json!({"PORT": "7445"});
+    fleet
+        .put("site/all.yaml", &applier)
+        .put("site/vars.yaml", &site)
+        .refusal()
+        .assert_says("has its value from ConfigMap");
+    fleet.set("varsFrom: [{file: /site/vars.yaml}]");
+    assert_eq!(on_hub(&fleet)["spec"]["values"]["port"], 7445);
+}
+
+#[test]
+fn no_password_is_copied_from_a_release_or_from_a_file_that_git_ignores() {
+    assert_eq!(
+        with_cni(json!({"adminPassword": "hunter2-hunter2"})).refusal().codes(),
+        ["clear-secret"]
+    );
+    let fleet = Fleet::new("varsFrom: [{file: out.json}]").in_checkout();
+    fleet
+        .write(".gitignore", "out.json")
+        .write("fleet/out.json", r#"{"db_password": "hunter2-hunter2"}"#);
+    assert_eq!(fleet.refusal().codes(), ["clear-secret"]);
+    fleet.set("allow: {clear-secret: [vars.db_password]}").render();
+}

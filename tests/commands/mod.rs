@@ -12,6 +12,7 @@ mod with_tools {
     mod deletions;
     mod diff;
     mod guards;
+    mod hub;
     mod init;
     mod status;
 }

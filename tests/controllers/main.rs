@@ -13,6 +13,7 @@ mod fixture;
 mod bring_up;
 mod builds;
 mod charts;
+mod day_two;
 mod delivery;
 mod entries;
 mod handover;

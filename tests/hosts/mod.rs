@@ -21,6 +21,7 @@ mod with_tools {
     mod kustomize;
     mod kustomize_commands;
     mod life;
+    mod merges;
     mod porch;
     mod sealed_config;
     mod sections;

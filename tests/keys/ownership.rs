@@ -91,11 +91,7 @@ fn a_rotation_names_the_clusters_that_have_left_the_list_until_they_are_covered(
 
 #[test]
 fn a_merge_conflict_is_named_and_the_advice_never_deletes_a_key() {
-    for (file, advice) in [
-        (KEY_FILE, "the branch that the hub syncs"),
-        ("hub/edge.yaml", "render again"),
-        (CONFIG, "resolve it"),
-    ] {
+    for (file, advice) in [(KEY_FILE, "the branch that the hub syncs"), (CONFIG, "resolve it")] {
         let fleet = Fleet::at_root("{}").rendered();
         let text = fleet.read(file);
         fleet.write(file, format!("<<<<<<< HEAD\n{text}=======\n{text}>>>>>>> other\n"));

@@ -3,15 +3,10 @@
 use std::env;
 
 use crate::manual::page::Page;
-use crate::manual::{assert_none, shell};
-use crate::support::driver::Driver;
-use crate::support::files;
+use crate::manual::{assert_none, runbook, shell};
+use crate::support::files::{self, Snapshot};
 use crate::support::servers::Servers;
-use crate::support::servers::forge::{FORGE, PUBLIC};
-use crate::support::tools::{checkout, locate};
-
-/// The second continues where the first ends.
-const TUTORIAL: [&str; 2] = ["docs/getting-started.md", "docs/hub.md"];
+use crate::support::tools::{checkout, product};
 
 fn chosen_pages() -> Vec<Page> {
     let mut pages = Page::all();
@@ -36,49 +31,43 @@ mod with_tools {
     #[test]
     fn the_commands_of_every_page_succeed() {
         let pages = chosen_pages();
-        assert_none(pages.iter().filter(|page| !TUTORIAL.contains(&&*page.path)).filter_map(
+        assert_none(pages.iter().filter(|page| !runbook::PAGES.contains(&&*page.path)).filter_map(
             |page| {
                 let servers = shell::needs_servers(page).then(Servers::start);
                 shell::run(page, servers.as_ref()).err()
             },
         ));
     }
+}
 
-    #[test]
-    fn the_tutorial_ends_with_a_hub_and_a_cluster_that_it_has_bootstrapped() {
-        let servers = Servers::start();
-        let mirror = FORGE.push_flux(PUBLIC, "v2.8.8");
-        let apply = format!(
-            "```sh
-git update-ref refs/remotes/origin/main HEAD
-echo '{ca}' > ~/ca.crt
-echo '#!/bin/bash
-exec {flux} \"${{@/oci:*flux-manifests/{mirror}}}\"' > ~/bin/flux && chmod +x ~/bin/flux
-SSL_CERT_FILE=~/ca.crt bootstrap-cluster apply fleet --context test --no-wait
-```
-",
-            ca = FORGE.ca,
-            flux = locate("flux").display()
-        );
-        let page = Page::parse(
-            "the tutorial",
-            &TUTORIAL.map(|path| files::read(&checkout(path))).join(&apply),
-        );
-        let work = shell::run(&page, Some(&servers)).unwrap_or_else(|problem| panic!("{problem}"));
+#[test]
+fn the_manual_has_at_most_18000_words_beside_its_reference() {
+    let pages = Page::all().into_iter().filter(|page| page.path != "docs/reference.md");
+    let words: usize =
+        pages.map(|page| files::read(&checkout(&page.path)).split_whitespace().count()).sum();
+    assert!(words <= 18_000, "it has {words}");
+}
 
-        // A clone, since Flux sees only what the pages have committed.
-        work.tool("git").args(["clone", "repo", "pushed"]).succeeds();
-        let url = "https://git.example.com/acme/fleet.git";
-        Driver::new(&servers).with_git(url, &work.path("pushed")).reconcile().assert_ok();
-
-        assert_eq!(servers.hub.secret_text("hello", "greeting", "text"), "hello");
-        assert_eq!(
-            servers.cluster.secret_text("flux-system", "fleet-auth", "password"),
-            shell::TYPED
-        );
-        assert!(
-            servers.cluster.has("configmap", "flux-system", "fleet-apps")
-                && !servers.cluster.has("namespace", "", "hello")
-        );
+#[test]
+fn each_commands_help_has_an_example_and_no_message_names_a_page() {
+    let help = product(&["help"]).succeeds().stdout;
+    let listed = help
+        .split("Commands:\n")
+        .nth(1)
+        .unwrap()
+        .lines()
+        .map_while(|line| line.split_whitespace().next());
+    let mut commands = Vec::from_iter(listed.filter(|name| *name != "help").map(|name| vec![name]));
+    commands.extend(["set", "edit", "seal"].map(|name| vec!["secret", name]));
+    assert!(commands.len() > 12);
+    for words in commands {
+        let help = product(&[&["help"], &words[..]].concat()).succeeds().stdout;
+        let examples = help.split_once("Examples:").map_or("", |(_, examples)| examples);
+        assert!(examples.contains(&format!("bootstrap-cluster {}", words.join(" "))), "{help}");
+    }
+    for (file, text) in Snapshot::of(&checkout("src")).0 {
+        let text = String::from_utf8(text).unwrap();
+        let mut code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
+        assert!(!code.any(|line| line.contains("docs/") || line.contains("the README")), "{file}");
     }
 }

@@ -9,6 +9,7 @@ mod configs;
 mod links;
 mod page;
 mod reference;
+mod runbook;
 mod shell;
 
 /// Reports every problem in the manual in one run.

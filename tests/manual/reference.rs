@@ -1,9 +1,10 @@
-//! The field tables of docs/reference.md, from `bootstrap-cluster schema`.
+//! The tables of docs/reference.md: the fields from `bootstrap-cluster schema`, and the codes.
 
 use std::env;
 
 use serde_json::{Map, Value, json};
 
+use crate::manual::codes;
 use crate::support::files;
 use crate::support::tools::{checkout, product};
 use crate::support::yaml::{elements, text};
@@ -23,7 +24,9 @@ fn is_list(schema: &Value) -> bool {
 }
 
 fn is_secret_source(schema: &Value) -> bool {
-    fields(schema).is_some_and(|(fields, _)| fields.keys().eq(["copy", "seal", "keys", "encoding"]))
+    fields(schema).is_some_and(|(fields, _)| {
+        ["seal", "encoding", "values"].iter().all(|key| fields.contains_key(*key))
+    })
 }
 
 fn kind(schema: &Value) -> String {
@@ -94,11 +97,11 @@ fn tables(schema: &Value) -> String {
 }
 
 #[test]
-fn the_reference_has_the_fields_of_the_schema() {
+fn the_reference_has_the_fields_of_the_schema_and_the_codes_of_the_source() {
     let schema = serde_json::from_str(&product(&["schema"]).succeeds().stdout);
     let page = files::read(&checkout(PAGE));
     let (written, _) = page.split_once(MARKER).expect("the marker is gone");
-    let expected = format!("{written}{MARKER}{}", tables(&schema.unwrap()));
+    let expected = format!("{written}{MARKER}{}{}", tables(&schema.unwrap()), codes::tables());
     if env::var_os("RENEW").is_some() {
         files::write(&checkout(PAGE), &expected);
     }

@@ -1,17 +1,13 @@
-//! Runs the `sh` blocks of one page in one shell, in a scratch copy of the checkout.
+//! Runs the `sh` blocks of one page in one shell, in a scratch folder.
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 
 use crate::manual::page::Page;
+use crate::support::command::Cmd;
 use crate::support::repo::Repo;
 use crate::support::servers::Servers;
 use crate::support::tools::{checkout, search_path};
-
-const COPIED: [&str; 3] = ["docs", "fn-config", "testdata"];
-
-/// The answer to a prompt.
-pub const TYPED: &str = "a-token";
 
 /// The binary is built already.
 const CARGO: &str = r#"#!/bin/sh
@@ -43,27 +39,57 @@ pub fn needs_servers(page: &Page) -> bool {
     })
 }
 
-/// The working folder as the page leaves it. With `servers`, KUBECONFIG leads to the hub, and
-/// `edge-01.kubeconfig` in that folder to the cluster.
-pub fn run(page: &Page, servers: Option<&Servers>) -> Result<Repo, String> {
-    let work = Repo::empty();
-    let home = Repo::empty();
-    for folder in COPIED {
-        work.copy_folder(checkout(folder), folder);
-    }
-    home.write("page.sh", script(page)).write("bin/cargo", CARGO);
-    home.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n");
-    fs::set_permissions(home.path("bin/cargo"), Permissions::from_mode(0o755)).unwrap();
+/// A user's working folder and home.
+pub struct Shell {
+    pub work: Repo,
+    pub home: Repo,
+}
 
-    let mut bash =
-        work.tool("bash").arg("-e").arg(home.path("page.sh")).stdin(format!("{TYPED}\n"));
-    bash = bash.env("HOME", home.root()).env("PATH", search_path(&[&home.path("bin")]));
-    if let Some(Servers { hub, cluster, .. }) = servers {
-        home.write("hub.kubeconfig", &hub.kubeconfig);
-        work.write("edge-01.kubeconfig", &cluster.kubeconfig);
-        bash = bash.env("KUBECONFIG", home.path("hub.kubeconfig"));
+impl Shell {
+    pub fn new() -> Shell {
+        let home = Repo::empty();
+        home.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n");
+        let shell = Shell { work: Repo::empty(), home };
+        shell.put_program("cargo", CARGO);
+        shell
     }
-    bash.try_stdout().map(|_| work).map_err(|error| format!("==> {}\n{error}", page.path))
+
+    /// It comes first on PATH.
+    pub fn put_program(&self, name: &str, script: &str) {
+        let file = format!("bin/{name}");
+        fs::set_permissions(
+            self.home.write(&file, script).path(&file),
+            Permissions::from_mode(0o755),
+        )
+        .unwrap();
+    }
+
+    /// Its kubeconfig is the file `kubeconfig` at home.
+    pub fn command(&self, page: &Page) -> Cmd {
+        let Shell { work, home } = self;
+        let bash =
+            work.tool("bash").arg("-e").arg(home.write("page.sh", script(page)).path("page.sh"));
+        bash.env("HOME", home.root())
+            .env("PATH", search_path(&[&home.path("bin")]))
+            .env("KUBECONFIG", home.path("kubeconfig"))
+    }
+}
+
+/// With `servers`, the current context is the hub's.
+pub fn run(page: &Page, servers: Option<&Servers>) -> Result<(), String> {
+    let shell = Shell::new();
+    // The other pages start from `init`.
+    if page.path == "README.md" {
+        shell.work.copy_folder(checkout("testdata"), "testdata");
+    }
+    if let Some(servers) = servers {
+        shell.home.write("kubeconfig", &servers.hub.kubeconfig);
+    }
+    shell
+        .command(page)
+        .try_stdout()
+        .map(drop)
+        .map_err(|error| format!("==> {}\n{error}", page.path))
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod unsealed;
 mod values;
 
 mod with_tools {
+    mod commands;
     mod limits;
     mod sops_forms;
 }

@@ -76,7 +76,7 @@ fn apply_and_status_know_the_cluster_its_key_and_its_releases() {
     cluster.show_report(driver.reconcile_cluster().assert_ok());
     // kustomize-controller restarts with its new flags.
     cluster.start_pods();
-    assert_eq!(command("status", &repo).succeeds().stdout, "mgmt  ready\n");
+    command("status", &repo).succeeds().assert_says("1 of 1 cluster ready.");
 
     // The two releases that only `apply` has touched are still its own to upgrade.
     let repository = FORGE.push_chart("oci", PUBLIC, "addon", "2.0.0");

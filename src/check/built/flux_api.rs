@@ -7,16 +7,19 @@ use crate::api::meta::Spec;
 use crate::api::version::VersionRange;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::{ObjectExt, path};
-use crate::plan::FluxInstall;
 use crate::plan::applied::Manifest;
+use crate::plan::{FluxInstall, FluxInstaller};
 use crate::yaml::Node;
 
+/// The cluster's Flux does not serve an object's kind or API version.
 const UNSERVED_API: Code = Code::error("unserved-api");
 
 pub fn check(site: &BuiltSite<'_>) -> Vec<Diagnostic> {
     let Some(flux) = &site.expected.flux else { return Vec::new() };
     // A folder that installs Flux knows better than the config.
-    if site.manifests().any(|(_, each)| FluxInstanceSpec::describes(&each.identity)) {
+    let has_instance =
+        site.manifests().any(|(_, each)| FluxInstanceSpec::describes(&each.identity));
+    if has_instance && flux.installer != FluxInstaller::OperatorChart {
         return Vec::new();
     }
     let definitions = site.definitions();
@@ -37,10 +40,14 @@ pub fn check(site: &BuiltSite<'_>) -> Vec<Diagnostic> {
 
 fn check_release(manifest: &Manifest, kind: &FluxKind, flux: &FluxInstall) -> Option<Diagnostic> {
     let controller = kind.controller;
-    if flux.components.as_ref().is_some_and(|all| !all.contains(&controller)) {
+    if flux.components.as_ref().is_some_and(|all| all.iter().all(|each| each != controller)) {
         let cause =
             format!("{} needs {controller}, which the cluster does not get", manifest.identity);
-        return Some(Diagnostic::new(UNSERVED_API, cause, "list it under `flux.components`"));
+        return Some(Diagnostic::new(
+            UNSERVED_API,
+            cause,
+            "list it under `flux.components`, or in the definition of `flux.from`",
+        ));
     }
     let releases = VersionRange::parse(&flux.version)?;
     if kind.may_gain(version_of(manifest), &releases) {

@@ -10,6 +10,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::plan::applied::Manifest;
 use crate::yaml::Node;
 
+/// An object needs what `flux.multitenant` turns off.
 const LOCKDOWN: Code = Code::error("lockdown");
 /// Whom Flux impersonates for an object that names nobody.
 const DEFAULT_ACCOUNT: &str = "default";

@@ -6,6 +6,7 @@ use crate::api::scope::is_builtin_namespaced;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::Identity;
 
+/// A built object of a namespaced kind has no namespace.
 const MISSING_NAMESPACE: Code = Code::error("missing-namespace");
 
 /// A kind whose CRD no folder has is given the benefit of the doubt.

@@ -10,6 +10,7 @@ use crate::plan::applied::{AppliedFolder, Manifest};
 use crate::plan::substitution::{check_object, texts_with_dollar};
 use crate::yaml::{self, Node};
 
+/// Substitution would turn `$$` into `$`.
 const LOST_DOLLAR: Code = Code::warning("lost-dollar");
 
 pub fn check(folder: &AppliedFolder, site: &BuiltSite<'_>) -> Vec<Diagnostic> {

@@ -22,6 +22,8 @@ pub struct Reseal {
     pub cluster_key: Option<Node>,
     /// Whether the hub or a cluster of the run is known to read it.
     pub has_reader: bool,
+    /// Whether a render has generated or sealed it.
+    pub is_ours: bool,
 }
 
 pub struct Assessment<'r> {
@@ -211,6 +213,7 @@ impl<'a, 'r> Assessor<'a, 'r> {
             rings.filter_map(|(cluster, _)| self.run.package.generated_key_of(cluster));
         Some(Reseal {
             cluster_key: stored.next().map(|key| key.object()),
+            is_ours: file.is_ours,
             file: file.path,
             format: file.format,
             present: file.recipients,

@@ -13,6 +13,7 @@ use crate::package::Invocation;
 use crate::plan::key::Withdrawals;
 use crate::secrets::Script;
 
+/// A file is sealed to an earlier key of its cluster.
 const OLD_KEY: Code = Code::warning("old-key");
 
 const MAX_NAMES: usize = 5;

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use crate::api::sops::{self, KeyGroup, KeyGroups};
 use crate::check::run::Run;
 use crate::check::synced::Synced;
-use crate::krm::ObjectExt;
-use crate::krm::path;
+use crate::krm::{ObjectExt, path};
+use crate::layout::annotation;
 use crate::yaml;
 
 pub struct SealedFile {
@@ -20,6 +20,8 @@ pub struct SealedFile {
     pub keys: KeyGroups,
     /// The name of the Secret in it, if that could be a secret source.
     pub secret: Option<String>,
+    /// Whether a render of another package has generated or sealed it.
+    pub is_ours: bool,
 }
 
 /// Those that stay as they are, in the package and in the folders that its clusters sync.
@@ -56,7 +58,7 @@ pub fn all(run: &Run<'_>, synced: &Synced<'_>) -> Vec<SealedFile> {
 impl SealedFile {
     fn new(file: &str, format: &'static str, keys: KeyGroups) -> SealedFile {
         let recipients = keys.groups.iter().flat_map(|group| &group.recipients).cloned().collect();
-        SealedFile { path: file.to_owned(), format, recipients, keys, secret: None }
+        SealedFile { path: file.to_owned(), format, recipients, keys, secret: None, is_ours: false }
     }
 
     fn of_text(file: &str, text: &str) -> Option<SealedFile> {
@@ -74,7 +76,9 @@ impl SealedFile {
         let format = if text.trim_start().starts_with('{') { "json" } else { "yaml" };
         let documents = yaml::documents(text).ok()?;
         let (_, object) = documents.iter().find(|(_, object)| object.is_sealed())?;
-        Some(SealedFile::new(file, format, KeyGroups::of(object)))
+        let is_ours =
+            [annotation::ID, annotation::SEALED].iter().any(|key| object.annotation(key).is_some());
+        Some(SealedFile { is_ours, ..SealedFile::new(file, format, KeyGroups::of(object)) })
     }
 
     /// The flat formats spell a path out, as in `age__list_0__map_recipient=age1...`.

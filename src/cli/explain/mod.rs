@@ -11,8 +11,13 @@ use anyhow::Result;
 use super::console::{Console, Exit};
 use crate::ops::explain::{self, Options};
 
+const EXAMPLES: &str = "\
+Examples:
+  bootstrap-cluster explain fleet --cluster edge-01";
+
 #[derive(clap::Args)]
 #[group(skip)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// The config's file, or its package's folder
     #[arg(default_value = ".")]

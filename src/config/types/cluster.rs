@@ -5,9 +5,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::free_form::FreeMap;
-use super::secret_source::Keys;
+use super::secret_source::{Keys, SecretSource};
 use crate::config::checked::{
-    ConfigMapName, DataKey, EnvironmentVariable, KeyGeneration, LabelKey, LabelValue, Name,
+    ConfigMapName, DataKey, EnvironmentVariable, KeyGeneration, LabelKey, LabelValue, Line, Name,
     PartName, Recipient, RepositoryPath, SecretSourceName, ShortName,
 };
 
@@ -59,6 +59,8 @@ pub struct ClusterSpec {
     pub kubeconfig_secret: Option<KubeconfigSecret>,
     /// In place of the Secret: a hub ConfigMap for Flux's workload identity.
     pub kubeconfig_config_map: Option<NameRef>,
+    /// Its context in your own kubeconfig, for `apply` and `status`.
+    pub context: Option<Line>,
     /// `openshift` patches Flux for the restricted security context.
     pub platform: Platform,
     /// Hub Kustomizations that provision the cluster.
@@ -82,7 +84,7 @@ pub struct ClusterSpec {
 pub struct VarsSource {
     /// A ConfigMap in the package, such as `kptfile.kpt.dev` or one that Porch injects.
     pub config_map: Option<ConfigMapName>,
-    /// In place of that: a flat JSON or YAML map, or what `terraform output -json` prints. It is in this package, or from the root of the repository if it starts with `/`.
+    /// In place of that: a flat JSON or YAML map, a ConfigMap, or what `terraform output -json` prints. It is in this package, or from the root of the repository if it starts with `/`.
     pub file: Option<RepositoryPath>,
 }
 
@@ -101,6 +103,8 @@ pub struct KubeconfigSecret {
     pub name: Option<Name>,
     /// Its key. Default: `value`.
     pub key: Option<DataKey>,
+    /// `{seal: NAME}`: a Secret in the package with the kubeconfig under that key, which the hub then gets from Git.
+    pub from: Option<SecretSource>,
 }
 
 #[derive(Clone, Deserialize, Serialize, JsonSchema)]

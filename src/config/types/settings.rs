@@ -9,7 +9,7 @@ use super::patch::Patch;
 use super::secret_source::SecretSource;
 use super::source::with_source_fields;
 use crate::config::checked::{
-    LabelKey, LabelValue, Line, Name, Recipient, RelativePath, ShortName, SourceUrl,
+    LabelKey, LabelValue, Line, Name, Recipient, RelativePath, RepositoryPath, ShortName, SourceUrl,
 };
 use crate::layout::{DECRYPTION_SECRET, DeliveryKind};
 
@@ -33,6 +33,8 @@ pub struct Settings {
 pub struct Hub {
     /// The hub's age public keys. Required if anything is sealed.
     pub recipients: Vec<Recipient>,
+    /// For a hub that another package bootstraps: the file of its generated key. That key, and those that it is sealed to, are recipients too.
+    pub key_from: Option<RepositoryPath>,
     /// The fleet repository as the hub knows it.
     pub source_ref: SourceRef,
     /// The hub Secret with its age key, or `none` if the controller has the key.
@@ -54,6 +56,7 @@ impl Default for Hub {
     fn default() -> Self {
         Hub {
             recipients: Vec::new(),
+            key_from: None,
             source_ref: SourceRef::default(),
             decryption_secret: DECRYPTION_SECRET.into(),
             service_account_name: None,

@@ -1,9 +1,12 @@
-//! `apply DIR`: runs the steps of a cluster that has no hub.
+//! `apply DIR`: runs the steps of clusters that have no hub. Each is chosen, prepared and then run.
 
 mod build;
+mod change;
+mod choice;
 mod guard;
 mod job;
 mod options;
+mod profiles;
 mod programs;
 mod runner;
 mod schedule;
@@ -12,7 +15,8 @@ mod secret_values;
 use std::slice;
 use std::sync::Mutex;
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
+use rayon::prelude::*;
 
 use self::job::Job;
 use self::programs::Programs;
@@ -22,8 +26,11 @@ use super::build::{Builder, Strictness};
 use super::check::check_all;
 use super::context::Context;
 use super::live::record::ApplyRecord;
+use super::live::remedy;
 use crate::diagnostic::{Code, Diagnostic, has_error};
 
+pub use self::change::Change;
+pub use self::choice::{Target, choose};
 pub use self::options::Options;
 pub use self::runner::Notice;
 pub use self::schedule::Event;
@@ -45,43 +52,44 @@ pub struct Ready {
     record: ApplyRecord,
 }
 
-pub fn prepare(options: &Options, context: &Context) -> Result<Preparation> {
+pub fn prepare(Target { mut job, server }: Target, context: &Context) -> Preparation {
     let mut found = Preparation::default();
-    let Some(mut job) = Job::read(options, context, &mut found.diagnostics)? else {
-        return Ok(found);
-    };
-    let programs = match Programs::find(
-        &Vec::from_iter(job.tasks.iter().map(|task| &task.step)),
-        &options.server,
-    ) {
-        Ok(programs) => programs,
-        Err(failures) => return Ok(Preparation { failures, ..found }),
-    };
+    let programs =
+        match Programs::find(&Vec::from_iter(job.tasks.iter().map(|task| &task.step)), &server) {
+            Ok(programs) => programs,
+            Err(failures) => return Preparation { failures, ..found },
+        };
     match build_and_guard(&mut job, &programs, context, &mut found.diagnostics) {
         Err(failure) => found.failures.push(failure),
         Ok(None) => {}
         Ok(Some(record)) => found.ready = Some(Ready { job, programs, record }),
     }
-    Ok(found)
+    found
 }
 
 impl Ready {
-    pub fn cluster(&self) -> &str {
-        &self.job.cluster.name
-    }
-
     /// An error from `on_event` stops it.
     pub fn run(
-        mut self,
+        self,
         options: &Options,
         on_event: &mut dyn FnMut(Event<'_>) -> Result<()>,
     ) -> Result<()> {
-        let Programs { kubectl, helm, .. } = self.programs;
+        let Ready { job, programs: Programs { kubectl, helm, .. }, mut record } = self;
+        let before = record.clone();
         if !options.dry_run {
-            self.record.take(&self.job.cluster.name, &self.job.owner, &kubectl)?;
+            record.take(&job.cluster.name, &job.owner, &kubectl)?;
         }
-        let record = Mutex::new(self.record);
-        schedule::run(&Runner { job: &self.job, options, kubectl, helm, record }, on_event)
+        let runner = Runner { job: &job, options, kubectl, helm, record: Mutex::new(record) };
+        let changes: Vec<Change> = job
+            .tasks
+            .par_iter()
+            .map(|task| runner.change_by(task, &before))
+            .collect::<Result<_>>()?;
+        schedule::run(&runner, &changes, on_event)?;
+        if options.dry_run || options.no_wait {
+            return Ok(());
+        }
+        profiles::wait(&runner, on_event)
     }
 }
 
@@ -111,7 +119,9 @@ fn build_and_guard(
             diagnostics.push(error);
         }
     }
-    let record = ApplyRecord::read(&programs.kubectl).context("cannot reach the cluster")?;
+    let record =
+        programs.kubectl.log_in(context.prompt).and_then(|()| ApplyRecord::read(&programs.kubectl));
+    let record = record.map_err(|error| remedy::unreachable("cannot reach the cluster", &error))?;
     diagnostics.extend(guard::check_cluster(job, &record, &programs.kubectl)?);
     Ok((!has_error(diagnostics)).then_some(record))
 }

@@ -5,6 +5,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
+use humantime::format_duration;
 
 use super::build::Task;
 use super::job::Job;
@@ -12,6 +13,7 @@ use super::options::Options;
 use crate::api::flux::{RECREATE, has_marker};
 use crate::api::meta::stub;
 use crate::config::rules;
+use crate::diagnostic::abbreviate;
 use crate::krm::{Identity, ObjectExt};
 use crate::layout::{RELEASE_LABEL, REVISION_LABEL};
 use crate::ops::live::record::ApplyRecord;
@@ -23,13 +25,13 @@ use crate::secrets;
 use crate::tools::{Helm, Kubectl};
 use crate::yaml::Node;
 
-const POLL_INTERVAL: Duration = Duration::from_secs(1);
+pub const POLL_INTERVAL: Duration = Duration::from_secs(1);
 /// A hub waits longer between tries, since it has many clusters.
 const MAX_RETRY_INTERVAL: Duration = Duration::from_secs(5);
 /// A hub gives some steps less, since it never gives up.
-const MIN_TIMEOUT: &str = "5m";
+pub const MIN_TIMEOUT: Duration = Duration::from_secs(300);
 
-/// What a step has to say while it runs. It says so again only if the reason changes.
+/// What a step has to say while it runs.
 pub enum Notice {
     WaitsFor(String),
     Retries(String),
@@ -47,7 +49,7 @@ pub struct Runner<'r> {
 
 /// One step's time, and its way to the user.
 struct Attempt<'a> {
-    timeout: &'a str,
+    timeout: Duration,
     deadline: Instant,
     notify: &'a dyn Fn(Notice),
 }
@@ -59,7 +61,7 @@ impl Runner<'_> {
         notify: &dyn Fn(Notice),
     ) -> Result<()> {
         let timeout = self.timeout(step);
-        let attempt = &Attempt { timeout, deadline: Instant::now() + duration(timeout), notify };
+        let attempt = &Attempt { timeout, deadline: Instant::now() + timeout, notify };
         if let Some(chart) = step.chart().filter(|chart| !chart.is_only_crds) {
             return self.run_chart(chart, values.as_ref(), step, attempt);
         }
@@ -69,7 +71,7 @@ impl Runner<'_> {
         let is_first =
             |object: &&Node| ["CustomResourceDefinition", "Namespace"].contains(&object.kind());
         let (first, rest): (Vec<&Node>, _) = objects.iter().partition(is_first);
-        let pause = duration(&step.retry_interval).min(MAX_RETRY_INTERVAL);
+        let pause = rules::length_of(&step.retry_interval).min(MAX_RETRY_INTERVAL);
         self.retry(pause, attempt, || self.apply(&first, step))?;
         self.wait(&Vec::from_iter(first.into_iter().cloned()), attempt)?;
         self.retry(pause, attempt, || self.apply(&rest, step))?;
@@ -84,12 +86,12 @@ impl Runner<'_> {
         }
     }
 
-    fn timeout<'s>(&'s self, step: &'s Step) -> &'s str {
-        let is_short = !step.is_user_ordered && duration(&step.timeout) < duration(MIN_TIMEOUT);
-        self.options.timeout.as_deref().unwrap_or(if is_short {
-            MIN_TIMEOUT
+    fn timeout(&self, step: &Step) -> Duration {
+        let own = rules::length_of(&step.timeout);
+        self.options.timeout.unwrap_or(if step.is_user_ordered {
+            own
         } else {
-            &step.timeout
+            own.max(MIN_TIMEOUT)
         })
     }
 
@@ -100,7 +102,6 @@ impl Runner<'_> {
         attempt: &Attempt<'_>,
         work: impl Fn() -> Result<()>,
     ) -> Result<()> {
-        let mut shown = String::new();
         loop {
             let Err(error) = work() else { return Ok(()) };
             if self.options.no_wait || Instant::now() + pause >= attempt.deadline {
@@ -108,10 +109,7 @@ impl Runner<'_> {
             }
             // helm reports its progress first.
             let reason = error.to_string().lines().last().unwrap_or_default().to_owned();
-            if reason != shown {
-                (attempt.notify)(Notice::Retries(reason.clone()));
-                shown = reason;
-            }
+            (attempt.notify)(Notice::Retries(reason));
             thread::sleep(pause);
         }
     }
@@ -144,7 +142,6 @@ impl Runner<'_> {
     }
 
     fn wait(&self, objects: &[Node], attempt: &Attempt<'_>) -> Result<()> {
-        let mut shown = String::new();
         loop {
             let problems = match self.kubectl.get(&Vec::from_iter(objects)) {
                 Ok(live) => live::problems(objects, &live),
@@ -154,15 +151,12 @@ impl Runner<'_> {
             let Some(first) = problems.first() else { return Ok(()) };
             if Instant::now() >= attempt.deadline {
                 bail!(
-                    "after {}, it is still waiting for:\n  {}\nFix the cause, and run `apply` again.",
-                    attempt.timeout,
-                    problems.join("\n  ")
+                    "after {}, it is still waiting for {}",
+                    format_duration(attempt.timeout),
+                    abbreviate(&problems, 5).join(", and ")
                 );
             }
-            if *first != shown {
-                (attempt.notify)(Notice::WaitsFor(first.clone()));
-                shown.clone_from(first);
-            }
+            (attempt.notify)(Notice::WaitsFor(first.clone()));
             thread::sleep(POLL_INTERVAL);
         }
     }
@@ -176,15 +170,7 @@ impl Runner<'_> {
     ) -> Result<()> {
         let helm = self.helm.as_ref().context("helm is missing")?;
         // It is read again, since an earlier step may have started a Flux that installs it.
-        let mut action = Release::read(chart, &self.kubectl)?.action;
-        // A digest of a variable's value would let anyone test guesses, so the release is asked.
-        if let (Action::Nothing, Some(values)) =
-            (&action, values.filter(|_| chart.follows_environment()))
-            && !values.has_secrets_in(&helm.values(chart)?)
-        {
-            action = Action::Install;
-        }
-        match action {
+        match self.release(chart, values)?.action {
             Action::Nothing => {}
             Action::Leave { found } | Action::HandedOver { found } => {
                 (attempt.notify)(Notice::LeavesAlone(found))
@@ -197,7 +183,8 @@ impl Runner<'_> {
             Action::Install => {
                 let OpenValues { values, secret } =
                     values.context("the chart has not been built")?;
-                self.retry(duration(&step.retry_interval), attempt, || {
+                self.retry(rules::length_of(&step.retry_interval), attempt, || {
+                    (attempt.notify)(Notice::WaitsFor("helm to install it".to_owned()));
                     let installed = self.install(chart, values, helm, attempt);
                     installed
                         .map_err(|error| anyhow!(secrets::redact(&format!("{error:#}"), [secret])))
@@ -205,6 +192,18 @@ impl Runner<'_> {
             }
         }
         Ok(())
+    }
+
+    pub fn release(&self, chart: &Chart, values: Option<&OpenValues>) -> Result<Release> {
+        let mut release = Release::read(chart, &self.kubectl)?;
+        // A digest of a variable's value would let anyone test guesses, so the release is asked.
+        if let (Action::Nothing, Some(values), Some(helm)) = (&release.action, values, &self.helm)
+            && chart.follows_environment()
+            && !values.has_secrets_in(&helm.values(chart)?)
+        {
+            release.action = Action::Install;
+        }
+        Ok(release)
     }
 
     fn install(
@@ -236,8 +235,4 @@ impl Runner<'_> {
         let left = attempt.deadline.saturating_duration_since(Instant::now());
         (chart.wait && !self.options.no_wait).then(|| format!("{}s", left.as_secs() + 1))
     }
-}
-
-fn duration(text: &str) -> Duration {
-    Duration::from_secs_f64(rules::seconds(text).unwrap_or_default())
 }

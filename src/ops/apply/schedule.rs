@@ -4,25 +4,20 @@ use std::collections::HashSet;
 use std::sync::mpsc;
 use std::thread;
 
-use anyhow::{Context, Error, Result, anyhow};
+use anyhow::{Error, Result, ensure};
+use indexmap::IndexMap;
 
-use super::build::Task;
-use super::runner::{Notice, Runner};
+use super::change::Change;
+use super::runner::{Notice, POLL_INTERVAL, Runner};
 use crate::krm::Identity;
-use crate::plan::Step;
+use crate::ops::live::remedy;
+use crate::plan::{Cluster, Step};
 
 pub enum Event<'e> {
     /// `number` counts from 1.
-    Starts {
-        number: usize,
-        total: usize,
-        step: &'e Step,
-        objects: Vec<Identity>,
-    },
-    Notice {
-        step: &'e Step,
-        notice: Notice,
-    },
+    Starts { number: usize, total: usize, step: &'e Step, objects: Vec<Identity>, change: Change },
+    /// It is repeated every second for as long as it holds. `subject` is a step, or a profile.
+    Notice { subject: &'e str, notice: &'e Notice },
 }
 
 enum Message {
@@ -31,54 +26,70 @@ enum Message {
 }
 
 /// After a failure, no further step starts, and those that run are given their time.
-pub fn run(runner: &Runner<'_>, on_event: &mut dyn FnMut(Event<'_>) -> Result<()>) -> Result<()> {
+/// `changes` has one entry for each task.
+pub fn run(
+    runner: &Runner<'_>,
+    changes: &[Change],
+    on_event: &mut dyn FnMut(Event<'_>) -> Result<()>,
+) -> Result<()> {
     let total = runner.job.tasks.len();
     // A dry run only lists the steps, and does so in their order.
     let limit = if runner.options.dry_run { 1 } else { total };
-    let mut waiting: Vec<&Task> = runner.job.tasks.iter().collect();
+    let mut waiting = Vec::from_iter(runner.job.tasks.iter().zip(changes));
     let mut ready: HashSet<&String> = HashSet::new();
-    let mut running = 0;
-    let mut failures: Vec<Error> = Vec::new();
+    let mut running: IndexMap<&str, Option<Notice>> = IndexMap::new();
+    let mut failures: Vec<String> = Vec::new();
     let (sender, messages) = mpsc::channel();
     thread::scope(|scope| {
         loop {
-            let is_due = |task: &&Task| task.step.after.iter().all(|name| ready.contains(name));
-            if let Some(position) = waiting.iter().position(is_due)
-                && running < limit
-                && failures.is_empty()
-            {
-                let task = waiting.remove(position);
+            let due = waiting
+                .iter()
+                .position(|(task, _)| task.step.after.iter().all(|name| ready.contains(name)));
+            if let Some(position) = due.filter(|_| running.len() < limit && failures.is_empty()) {
+                let (task, &change) = waiting.remove(position);
                 let objects = task.objects.iter().map(Identity::of).collect();
                 on_event(Event::Starts {
                     number: total - waiting.len(),
                     total,
                     step: &task.step,
                     objects,
+                    change,
                 })?;
-                running += 1;
+                running.insert(&task.step.name, None);
                 let sender = sender.clone();
                 scope.spawn(move || {
-                    let notify = |notice| _ = sender.send((task, Message::Notice(notice)));
-                    _ = sender.send((task, Message::Finished(runner.run(task, &notify))));
+                    let notify = |notice| _ = sender.send((&task.step, Message::Notice(notice)));
+                    _ = sender.send((&task.step, Message::Finished(runner.run(task, &notify))));
                 });
                 continue;
             }
-            if running == 0 {
+            if running.is_empty() {
                 return anyhow::Ok(());
             }
-            let (Task { step, .. }, message) = messages.recv()?;
-            match message {
-                Message::Notice(notice) => on_event(Event::Notice { step, notice })?,
-                Message::Finished(result) => {
-                    running -= 1;
-                    match result.with_context(|| format!("the step `{}` failed", step.name)) {
+            match messages.recv_timeout(POLL_INTERVAL) {
+                Ok((step, Message::Notice(notice))) => _ = running.insert(&step.name, Some(notice)),
+                Ok((step, Message::Finished(result))) => {
+                    running.shift_remove(step.name.as_str());
+                    match result {
                         Ok(()) => _ = ready.insert(&step.name),
-                        Err(failure) => failures.push(failure),
+                        Err(error) => failures.push(failure(step, &error, &runner.job.cluster)),
                     }
                 }
+                Err(_) => {}
+            }
+            for (subject, notice) in
+                running.iter().filter_map(|(name, notice)| Some((name, notice.as_ref()?)))
+            {
+                on_event(Event::Notice { subject, notice })?;
             }
         }
     })?;
-    let lines: Vec<String> = failures.iter().map(|failure| format!("{failure:#}")).collect();
-    if lines.is_empty() { Ok(()) } else { Err(anyhow!(lines.join("\n"))) }
+    ensure!(failures.is_empty(), "{}", failures.join("\n"));
+    Ok(())
+}
+
+fn failure(step: &Step, error: &Error, cluster: &Cluster) -> String {
+    let message = format!("{error:#}");
+    let remedy = remedy::of_step(&message, step, cluster);
+    format!("the step `{}` failed: {message}; {remedy}, and run `apply` again", step.name)
 }

@@ -13,6 +13,7 @@ use crate::secrets::{self, Keyring};
 use crate::tools::Sops;
 use crate::yaml::Node;
 
+/// `apply` lacks an environment variable that the config names.
 const MISSING_VARIABLE: Code = Code::error("missing-variable");
 const SET_KEY: &str = "set SOPS_AGE_KEY_FILE to the key of `hub.recipients`, or copy the file that `init` created to ~/.config/bootstrap-cluster";
 

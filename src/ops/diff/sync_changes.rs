@@ -98,10 +98,12 @@ fn of_removed(sync: &Sync, old: &ClusterState, new: &ClusterState) -> Change {
     let is_from_apply = sync.file.is_none()
         && old.inventory.sync(&sync.id).is_some()
         && !new.plan.cluster.layout.delivery.has_hub;
+    // A root that applies itself has the settings of its own file, and not our protection.
+    let is_protected = old.inventory.sync(&sync.id).is_some_and(|own| !own.prunes_on_removal);
     if new.inventory.uninstalls(&sync.id) {
         Change::deletes(format!("uninstalls {}, which deletes its workloads", sync.name))
     } else if (leaves_holder && sync.prunes)
-        || (sync.prunes_on_removal && has_owner && !is_from_apply)
+        || (sync.prunes_on_removal && !is_protected && has_owner && !is_from_apply)
     {
         Change::deletes(format!("deletes the workloads of {}", sync.name))
     } else {

@@ -11,11 +11,11 @@ const KEY_VARIABLE: &str = "CLUSTER_AGE_KEY";
 /// A key of the login Secret, and the variable that has it.
 type Variables = &'static [(&'static str, &'static str)];
 
-/// With `has_charts` off, the entries of `charts` are written as comments.
+/// The entries of `charts` at the positions `commented` are written as comments.
 pub fn spec(
     adoption: &Adoption,
     root: &FoundRoot,
-    has_charts: bool,
+    commented: &[usize],
     options: &Options,
     origin: &Origin,
 ) -> String {
@@ -51,11 +51,14 @@ pub fn spec(
         }
     }
     lines.push(flux(adoption));
-    let comment = if has_charts { "" } else { "# " };
     if !adoption.charts.is_empty() {
-        lines.push(format!("  {comment}charts:"));
+        lines.push(
+            if commented.len() == adoption.charts.len() { "  # charts:" } else { "  charts:" }
+                .to_owned(),
+        );
     }
-    for chart in &adoption.charts {
+    for (position, chart) in adoption.charts.iter().enumerate() {
+        let comment = if commented.contains(&position) { "# " } else { "" };
         lines.push(format!("  {comment}- name: {}", scalar(&chart.name)));
         lines.push(format!("  {comment}  from: {}", scalar(&format!("/{}", chart.from))));
         if chart.is_network {

@@ -34,12 +34,17 @@ pub struct FirstChart {
     pub is_network: bool,
 }
 
-/// `None` if the checkout at `root` has no definition of Flux for the cluster.
-pub fn find(root: &Path, options: &Options) -> Option<Adoption> {
+/// `None` if the checkout at `root` has no definition of Flux for the cluster. `passed_over` then gets its others.
+pub fn find(root: &Path, options: &Options, passed_over: &mut Vec<String>) -> Option<Adoption> {
     let checkout = Checkout::around(root)?;
     let disk = Box::new(PackageDisk::new(root, Some(&checkout)));
     let package = Package::new(Vec::new(), PackageSource { disk, ..PackageSource::default() });
-    let mut adoption = choose(candidates(&package), options)?;
+    let all = candidates(&package);
+    let places = Vec::from_iter(all.iter().map(|each| each.from.clone()));
+    let Some(mut adoption) = choose(all, options) else {
+        *passed_over = places;
+        return None;
+    };
     if let Some(root) = &adoption.root {
         let applied = applied_by(root, &package);
         let mut kustomizations =

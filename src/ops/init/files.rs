@@ -3,22 +3,25 @@
 use std::path::PathBuf;
 
 use super::adoption::Adoption;
-use super::options::{Options, Runner};
+use super::hub::Hub;
+use super::options::{Login, Options, Runner};
 use super::origin::Origin;
 use super::text::{CONFIG, GIT_SECRET, LOCAL_CONFIG, kptfile, reference, scalar};
-use super::{adopted_config, blueprint};
+use super::{adopted_config, blueprint, hub_config};
 use crate::api::flux::DEFAULT_VERSION;
 use crate::krm::path::KPTFILE;
 use crate::layout::{DeliveryFacts, LISTING, Layout};
 use crate::package::{CONFIG_API_VERSION, CONFIG_KIND, FoundRoot};
+use crate::secrets::Draft;
 
 /// What a new package is made from.
 pub struct Contents<'c> {
     pub options: &'c Options,
     pub origin: &'c Origin,
     pub adoption: Option<&'c Adoption>,
-    /// Whether the config gets the adoption's charts, or only comments on them.
-    pub has_charts: bool,
+    pub hub: Option<&'c Hub>,
+    /// The positions of the adoption's charts that the config has only as comments.
+    pub commented_charts: Vec<usize>,
 }
 
 impl Contents<'_> {
@@ -40,6 +43,24 @@ pub fn all(contents: &Contents<'_>, recipient: &str) -> Vec<(&'static str, Strin
     }
 }
 
+/// The secret sources that the config names.
+pub fn secrets(Contents { options, hub, .. }: &Contents<'_>) -> Vec<Draft> {
+    let mut secrets = Vec::from_iter(hub.and_then(|hub| hub.login.clone()));
+    if let Some(Login { username, token }) = &options.login {
+        let mut login = Draft::new(GIT_SECRET);
+        login.set("username", username.as_bytes());
+        login.set("password", token.expose());
+        secrets.push(login);
+    }
+    if let Some(kubeconfig) = &options.kubeconfig {
+        let mut secret = Draft::new(&hub_config::kubeconfig_name(&options.cluster));
+        secret
+            .set(Layout::standard(&options.cluster).default_kubeconfig().key, kubeconfig.expose());
+        secrets.push(secret);
+    }
+    secrets
+}
+
 /// The user's folder that an inline cluster syncs.
 pub fn synced_folder(
     contents @ Contents { options, origin, .. }: &Contents<'_>,
@@ -55,7 +76,7 @@ pub fn synced_folder(
 }
 
 fn config(contents: &Contents<'_>, recipient: &str) -> String {
-    let Contents { options, origin, adoption, has_charts } = *contents;
+    let Contents { options, origin, adoption, hub, .. } = *contents;
     let [name, url, path] = [&options.cluster, &origin.url, &origin.path].map(|text| scalar(text));
     let function = match (options.runner, &options.image) {
         (Runner::Kustomize, None) => {
@@ -76,13 +97,21 @@ fn config(contents: &Contents<'_>, recipient: &str) -> String {
         "apiVersion: {CONFIG_API_VERSION}\nkind: {CONFIG_KIND}\nmetadata:\n  name: {name}\n{LOCAL_CONFIG}{function}spec:\n  # {meaning}\n  delivery: {delivery}\n"
     );
     if let Some((adoption, root)) = contents.adopted_root() {
-        return head + &adopted_config::spec(adoption, root, has_charts, options, origin);
+        return head
+            + &adopted_config::spec(adoption, root, &contents.commented_charts, options, origin);
     }
     let flux = adoption.map_or_else(
 || format!("  flux:\n    version: {DEFAULT_VERSION}\n    components: [source-controller, kustomize-controller, helm-controller, notification-controller]"),
 adopted_config::flux);
+    if let Some(hub) = hub {
+        return format!(
+            "{head}{}{flux}\n{}",
+            hub_config::access(hub, options, origin),
+            hub_config::clusters(hub, options)
+        );
+    }
     let reference = reference(origin);
-    let auth = if options.seals_credentials() { "seal" } else { "copy" };
+    let auth = if options.login.is_some() { "" } else { "# For a private repository:\n    # " };
     let sync = if has_cluster_folder {
         String::new()
     } else {
@@ -101,8 +130,7 @@ adopted_config::flux);
     {reference}
     # Where this folder is in the repository.
     path: {path}
-    # For a private repository:
-    # auth: {{{auth}: {GIT_SECRET}}}
+    {auth}auth: {{seal: {GIT_SECRET}}}
 {flux}
 {sync}"
     )

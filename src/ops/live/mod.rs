@@ -1,10 +1,16 @@
-//! What `apply` and `status` ask of a cluster that has no hub.
+//! What `apply` and `status` ask of a running cluster or hub.
 
+pub mod fault;
 pub mod history;
 pub mod key;
 pub mod label;
+pub mod profiles;
 pub mod record;
 pub mod release;
+pub mod remedy;
+pub mod revision;
+pub mod routine;
+pub mod wanted;
 
 use std::collections::HashSet;
 

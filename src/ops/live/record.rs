@@ -21,6 +21,7 @@ const OWNER: &str = "owner";
 const SHARED: &str = "shared";
 
 /// The ConfigMap's data, which is null if `apply` has never run.
+#[derive(Clone)]
 pub struct ApplyRecord(Node);
 
 impl ApplyRecord {
@@ -68,6 +69,11 @@ impl ApplyRecord {
 
     pub fn has_applied(&self, step: &Step, digest: &str) -> bool {
         self.0[&key_of(step)].text() == digest
+    }
+
+    /// Whether any version of the step has been applied.
+    pub fn knows(&self, step: &Step) -> bool {
+        !self.0[&key_of(step)].is_null()
     }
 
     pub fn note_applied(&mut self, step: &Step, digest: &str, kubectl: &Kubectl) -> Result<()> {

@@ -6,6 +6,7 @@
 
 mod config_files;
 mod pass;
+mod withdrawal;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -29,6 +30,8 @@ pub struct Options {
     /// The clusters that get a new key.
     pub clusters: Vec<String>,
     pub is_for_all: bool,
+    /// The keys to take out of every `hub.recipients` first.
+    pub withdrawn: Vec<String>,
 }
 
 pub struct Report {
@@ -41,6 +44,7 @@ pub struct Report {
 pub fn run(options: &Options, context: &Context) -> Result<Report> {
     let mut workspace = Workspace::open(&options.dir)?;
     let mut config_files = ConfigFiles::take(&mut workspace)?;
+    withdrawal::stage(&options.withdrawn, &config_files, &mut workspace)?;
     let keyring = context.keyring_with_command();
     let mut invocation = Invocation {
         purpose: Purpose::Rekey,
@@ -82,6 +86,7 @@ pub fn run(options: &Options, context: &Context) -> Result<Report> {
             config_files.keep_new_patches();
         }
         pass.write(&keyring, &workspace.lock, &context.progress)?;
+        workspace.clear_stage();
         changed.extend(files);
     }
     bail!("the files keep changing, which is a bug; please report it")

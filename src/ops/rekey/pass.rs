@@ -49,8 +49,16 @@ impl Pass {
         let mut reseals = BTreeMap::new();
         for package in &mut packages {
             for reseal in package.reseals.drain(..) {
-                let file = path::join(&package.path, &reseal.file);
-                reseals.insert(workspace.start.join(file).canonicalize()?, reseal);
+                let file =
+                    workspace.start.join(path::join(&package.path, &reseal.file)).canonicalize()?;
+                // A hub's package sees the files of a package that it syncs, whose own render seals them.
+                let is_in_other = workspace
+                    .packages
+                    .iter()
+                    .any(|root| *root != package.root && file.starts_with(root));
+                if !(reseal.is_ours && is_in_other && !file.starts_with(&package.root)) {
+                    reseals.insert(file, reseal);
+                }
             }
         }
 
@@ -62,7 +70,7 @@ impl Pass {
                 name: &name,
                 plugin: plugin.as_ref(),
                 kustomize: Kustomize::Run,
-                secret_files: &[],
+                secrets: &[],
                 invocation,
                 keyring,
             };

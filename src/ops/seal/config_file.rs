@@ -7,8 +7,8 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, ensure};
 
 use super::entries::{self, EntryChange};
+use super::leaks;
 use super::overlay::{self, Overlay};
-use super::{leaks, secret_files};
 use crate::check::Reseal;
 use crate::config::ConfigInput;
 use crate::diagnostic::{Code, Diagnostic, Severity, abbreviate, has_error};
@@ -32,8 +32,8 @@ pub struct Sealing<'s> {
     /// The entry of a kustomization that leads to it.
     pub plugin: Option<&'s Plugin>,
     pub kustomize: Kustomize,
-    /// The files with Secrets to add.
-    pub secret_files: &'s [PathBuf],
+    /// The Secrets to add.
+    pub secrets: &'s [SecretFile],
     pub invocation: &'s Invocation,
     pub keyring: &'s Keyring,
 }
@@ -71,14 +71,13 @@ impl Sealing<'_> {
             !configs.is_empty(),
             "{name} has no config of `kind: ClusterBootstrap`; name the config first, and then the Secrets"
         );
-        let secrets = secret_files::read(self.secret_files, diagnostics)?;
-        let mut leaks = leaks::around(self.file, self.secret_files);
+        let mut leaks = leaks::around(self.file, self.secrets);
 
         let mut text = original.clone();
-        let mut unnamed: Vec<_> = secrets.iter().collect();
+        let mut unnamed: Vec<_> = self.secrets.iter().collect();
         for (index, mut config) in configs {
             let Some((embedded, base)) =
-                self.seal_config(&config, &secrets, &mut sealed, &mut leaks, diagnostics)?
+                self.seal_config(&config, &mut sealed, &mut leaks, diagnostics)?
             else {
                 continue;
             };
@@ -104,7 +103,6 @@ impl Sealing<'_> {
     fn seal_config(
         &self,
         config: &ConfigInput,
-        secrets: &[SecretFile],
         sealed: &mut SealedConfig,
         leaks: &mut Vec<Diagnostic>,
         diagnostics: &mut Vec<Diagnostic>,
@@ -154,7 +152,7 @@ impl Sealing<'_> {
         if has_error(diagnostics) {
             return Ok(None);
         }
-        let Some(embedding) = self.embed(&fleet, &own_package, secrets, diagnostics) else {
+        let Some(embedding) = self.embed(&fleet, &own_package, self.secrets, diagnostics) else {
             return Ok(None);
         };
         sealed.changes.extend(entries::changes(&whole["spec"], &embedding, &base["spec"]));

@@ -16,6 +16,7 @@ use super::context::Context;
 use super::kustomize::Kustomize;
 use crate::diagnostic::{Diagnostic, consolidate, has_error};
 use crate::package::Invocation;
+use crate::secrets::SecretFile;
 use crate::workspace::{self, Lock, Plugin};
 
 pub(super) use self::config_file::{SealedConfig, Sealing};
@@ -46,21 +47,32 @@ struct Target {
 }
 
 pub fn run(options: &Options, context: &Context) -> Result<Report> {
-    let given = &options.config;
+    let mut diagnostics = Vec::new();
+    let secrets = secret_files::read(&options.secret_files, &mut diagnostics)?;
+    add(&options.config, &secrets, diagnostics, context)
+}
+
+/// `diagnostics` are those of reading the Secrets.
+pub(super) fn add(
+    given: &Path,
+    secrets: &[SecretFile],
+    diagnostics: Vec<Diagnostic>,
+    context: &Context,
+) -> Result<Report> {
     let path = given.canonicalize().with_context(|| format!("cannot open {}", given.display()))?;
     let lock = Lock::take(if path.is_dir() { &path } else { path.parent().unwrap_or(&path) });
     let targets = if path.is_dir() {
-        targets_in(&path, options)?
+        targets_in(&path, given, secrets)?
     } else {
         vec![Target {
             plugin: Plugin::of_file(&path),
             file: path,
-            shown: given.clone(),
+            shown: given.to_owned(),
             new_patch: None,
         }]
     };
 
-    let mut report = Report::default();
+    let mut report = Report { diagnostics, ..Report::default() };
     let mut results = Vec::new();
     for Target { file, shown, plugin, .. } in &targets {
         let sealing = Sealing {
@@ -68,7 +80,7 @@ pub fn run(options: &Options, context: &Context) -> Result<Report> {
             name: &shown.display().to_string(),
             plugin: plugin.as_ref(),
             kustomize: Kustomize::Follow,
-            secret_files: &options.secret_files,
+            secrets,
             invocation: &Invocation::render_in(shown.parent().unwrap_or(shown)),
             keyring: &context.users_keyring(),
         };
@@ -94,15 +106,15 @@ pub fn run(options: &Options, context: &Context) -> Result<Report> {
 }
 
 /// One for each config that the folder's build runs.
-fn targets_in(folder: &Path, options: &Options) -> Result<Vec<Target>> {
-    let name = options.config.display();
+fn targets_in(folder: &Path, given: &Path, secrets: &[SecretFile]) -> Result<Vec<Target>> {
+    let name = given.display();
     let plugins = Plugin::in_build_of(folder);
     ensure!(
         !plugins.is_empty(),
         "{name} is a folder whose kustomization runs no config; name the config's file"
     );
     ensure!(
-        plugins.len() == 1 || options.secret_files.is_empty(),
+        plugins.len() == 1 || secrets.is_empty(),
         "{name} has several configs; name the file of the one that needs these Secrets"
     );
     let mut targets: Vec<Target> = Vec::new();
@@ -113,8 +125,7 @@ fn targets_in(folder: &Path, options: &Options) -> Result<Vec<Target>> {
             None => NewPatch::add_to(&plugin, Kustomize::Follow)
                 .map(|patch| (patch.file.clone(), Some(patch)))?,
         };
-        let shown =
-            file.strip_prefix(folder).map_or(file.clone(), |inside| options.config.join(inside));
+        let shown = file.strip_prefix(folder).map_or(file.clone(), |inside| given.join(inside));
         if targets.iter().all(|known| known.file != file) {
             targets.push(Target { file, shown, plugin: Some(plugin), new_patch });
         }

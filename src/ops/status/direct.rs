@@ -4,15 +4,13 @@ use std::time::SystemTime;
 
 use anyhow::Result;
 
-use super::report::{Fault, Waiting};
-use super::routine;
-use super::steps::usual_remedy;
 use crate::api::health;
 use crate::krm::Identity;
-use crate::ops::live;
+use crate::ops::live::fault::{Fault, Waiting};
 use crate::ops::live::key::{self, Mismatch};
 use crate::ops::live::record::{self, ApplyRecord};
 use crate::ops::live::release::{Action, Release};
+use crate::ops::live::{self, remedy, routine};
 use crate::package::Package;
 use crate::plan::{Chart, Cluster, Payload, Plan, PlannedCluster, Step};
 use crate::tools::Kubectl;
@@ -59,21 +57,17 @@ pub fn check(
     record: &ApplyRecord,
     kubectl: &Kubectl,
 ) -> Result<Option<Waiting>> {
-    let whole = |message: String, remedy: &str| {
-        Ok(Some(Waiting { step: None, fault: Fault::new(message, remedy) }))
-    };
     if let Some(other) = record.cluster().filter(|other| *other != plan.cluster.name) {
-        return whole(
-            format!("this context is the cluster {other}"),
-            "check it with --cluster and its own context",
-        );
+        return Ok(Some(other_cluster(other)));
     }
     // It comes first, since `apply` is no remedy for anything while it would refuse the key.
     if let Some(waiting) = foreign_key(plan, expected, kubectl)? {
         return Ok(Some(waiting));
     }
     if record.cluster().is_none() {
-        return whole("nothing has been applied to this context's cluster".to_owned(), APPLY);
+        return Ok(Some(
+            Fault::new("nothing has been applied to this context's cluster", APPLY).of_cluster(),
+        ));
     }
     for (step, Expected { objects, digest }) in plan.steps.iter().zip(expected) {
         let fault = match digest.as_ref().filter(|digest| !record.has_applied(step, digest)) {
@@ -81,7 +75,7 @@ pub fn check(
             None => fault(step, objects, &plan.cluster, kubectl)?,
         };
         if let Some(fault) = fault {
-            return Ok(Some(Waiting { step: Some(step.name.clone()), fault }));
+            return Ok(Some(fault.of_step(&step.name)));
         }
     }
     Ok(None)
@@ -99,7 +93,7 @@ fn foreign_key(plan: &Plan, expected: &[Expected], kubectl: &Kubectl) -> Result<
         let Some(live) = kubectl.get(&[secret])?.pop() else { continue };
         if let Some(Mismatch { cause, remedy }) = key::mismatch(&ring, &live) {
             let fault = Fault::new(cause, remedy);
-            return Ok(Some(Waiting { step: Some(step.name.clone()), fault }));
+            return Ok(Some(fault.of_step(&step.name)));
         }
     }
     Ok(None)
@@ -184,5 +178,10 @@ fn fault(
             live::problems(&awaited, &found)
         }
     };
-    Ok(problems.first().map(|message| Fault::new(message, usual_remedy(step, cluster))))
+    Ok(problems.first().map(|message| Fault::new(message, remedy::of_step(message, step, cluster))))
+}
+
+pub fn other_cluster(other: &str) -> Waiting {
+    let remedy = "set its `context` in the config, or check it with --cluster and --context";
+    Fault::new(format!("this context is the cluster {other}"), remedy).lasting().of_cluster()
 }

@@ -5,12 +5,13 @@ use std::time::SystemTime;
 
 use anyhow::Result;
 
-use super::routine;
 use crate::api::flux::{KUSTOMIZATION_CRD, KustomizationSpec};
-use crate::api::health;
 use crate::api::meta::Spec;
 use crate::api::views::KustomizationView;
+use crate::api::{health, version};
 use crate::krm::{Identity, ObjectExt, path};
+use crate::layout::{ItemId, annotation};
+use crate::ops::live::routine;
 use crate::plan::PlannedCluster;
 use crate::tools::Kubectl;
 use crate::yaml::{Node, Text};
@@ -26,7 +27,7 @@ pub struct Hub {
 
 impl Hub {
     pub fn read(clusters: &[&PlannedCluster], kubectl: &Kubectl) -> Result<Hub> {
-        let crds = kubectl.labels(&["crds"], ["app.kubernetes.io/version"])?;
+        let crds = kubectl.labels(&["crds"], [version::LABEL])?;
         let crds: HashMap<_, _> =
             crds.into_iter().map(|(name, [version])| (name, version)).collect();
         let served = health::CRDS.into_iter().filter(|crd| crds.contains_key(*crd));
@@ -90,6 +91,14 @@ impl Hub {
             positions.extend(folders.filter_map(|folder| self.by_folder.get(folder)).flatten());
         }
         positions.into_iter().map(|position| &self.objects[position])
+    }
+
+    /// The cluster that this server is, if a hub or `apply` has given it a root.
+    pub fn own_name(&self) -> Option<&str> {
+        let is_root = |object: &&Node| {
+            object.annotation(annotation::ID).is_some_and(|id| ItemId::stored(id).is_in_sync_step())
+        };
+        self.objects.iter().find(is_root)?.annotation(annotation::CLUSTER)
     }
 
     /// The source of a Kustomization.

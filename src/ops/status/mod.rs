@@ -1,100 +1,138 @@
-//! `status DIR`: what each cluster waits for. It changes nothing.
+//! `status DIR`: compares what runs with what the package asks for. It changes nothing.
 
+mod asked;
 mod direct;
 mod hub;
+mod look;
 mod orphans;
+mod own;
 mod prerequisites;
 mod report;
-mod routine;
 mod steps;
 #[cfg(test)]
 mod tests;
 
 use std::path::PathBuf;
+use std::thread;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 
-use self::direct::Expected;
-use self::hub::Hub;
-pub use self::report::{ClusterStatus, Fault, Orphan, PrerequisiteStatus, Report, Waiting};
-use super::context::Context;
+use self::asked::Asked;
+pub use self::report::{ClusterStatus, Orphan, PrerequisiteStatus, Report};
 use super::kustomize::Kustomize;
-use super::live::record::ApplyRecord;
-use super::load::Loader;
-use super::selection;
-use crate::diagnostic::Diagnostic;
+pub use super::live::fault::{Fault, Waiting};
+use super::load::{Loader, PlannedPackage};
+use super::{Context, Selection};
+use crate::diagnostic::{Diagnostic, shell_word};
 use crate::package::Invocation;
-use crate::plan::PlannedCluster;
-use crate::tools::{Kubectl, Server};
+use crate::tools::{Kubectl, Prompt, Server};
 use crate::workspace::Workspace;
+
+const POLL_INTERVAL: Duration = Duration::from_secs(3);
 
 pub struct Options {
     pub dir: PathBuf,
-    pub cluster: Option<String>,
+    pub selection: Selection,
     pub server: Server,
 }
 
-pub struct Outcome {
+pub struct Preparation {
     /// `None` if the clusters cannot be planned, and an error if they cannot be asked.
-    pub report: Result<Option<Report>>,
+    pub status: Result<Option<Status>>,
     /// What a render of the folder would refuse.
     pub errors: Vec<Diagnostic>,
 }
 
-pub fn run(options: &Options, context: &Context) -> Result<Outcome> {
+/// The package has been read, and is no longer locked.
+pub struct Status {
+    selected: Vec<Asked>,
+    /// Of all clusters of the folder.
+    names: Vec<String>,
+    is_narrowed: bool,
+    /// What is wrong with the package itself.
+    faults: Vec<Fault>,
+    /// `None` unless the package is in a clone of the fleet repository.
+    checkout: Option<PathBuf>,
+    /// For the context on the command line.
+    kubectl: Kubectl,
+    prompt: Prompt,
+}
+
+pub fn prepare(options: &Options, context: &Context) -> Result<Preparation> {
+    let workspace = Workspace::open(&options.dir)?;
     let loader = Loader {
-        workspace: &Workspace::open(&options.dir)?,
+        workspace: &workspace,
         invocation: &Invocation::inspect(&options.dir),
         keyring: Some(&context.users_keyring()),
         kustomize: Some(Kustomize::Run),
         progress: &context.progress,
     };
-    let loaded = loader.load(|planned| {
-        let with_steps = |each: PlannedCluster| (direct::expected(&each, planned.package), each);
-        Vec::from_iter(planned.clusters.into_iter().map(with_steps))
-    })?;
+    let loaded = loader.load(|planned| (is_stale(&planned), Asked::all_of(planned)))?;
     let errors = loaded.errors();
-    let clusters = loaded.planned.map(|packages| Vec::from_iter(packages.into_iter().flatten()));
-    let report = clusters.map(|clusters| compare(&clusters, options)).transpose();
-    Ok(Outcome { report, errors })
+    let Some(packages) = loaded.planned else {
+        return Ok(Preparation { status: Ok(None), errors });
+    };
+
+    let mut faults = Vec::new();
+    if errors.is_empty() && packages.iter().any(|(is_stale, _)| *is_stale) {
+        let dir = shell_word(&options.dir.to_string_lossy());
+        let remedy = format!("run `bootstrap-cluster render {dir}`, then commit and push");
+        faults.push(Fault::new("the package is not rendered", remedy).lasting());
+    }
+    let all = Vec::from_iter(packages.into_iter().flat_map(|(_, clusters)| clusters));
+    Ok(Preparation {
+        status: Status::new(all, faults, &workspace, options, context).map(Some),
+        errors,
+    })
 }
 
-fn compare(clusters: &[(Vec<Expected>, PlannedCluster)], options: &Options) -> Result<Report> {
-    let names: Vec<&str> = clusters.iter().map(|(_, each)| each.cluster().name.as_str()).collect();
-    selection::check(options.cluster.as_deref(), &names)?;
-    let mut with_hub = Vec::new();
-    let mut without_hub = Vec::new();
-    for (expected, each) in clusters {
-        let cluster = each.cluster();
-        if options.cluster.as_ref().is_some_and(|name| *name != cluster.name) {
-            continue;
-        }
-        if cluster.layout.delivery.has_hub {
-            with_hub.push(each);
-        } else if !cluster.is_absent() {
-            without_hub.push((expected, &each.plan));
-        }
+/// Other functions of a pipeline may change what this one generates, and then it cannot tell.
+fn is_stale(planned: &PlannedPackage<'_>) -> bool {
+    !planned.is_rendered && !planned.package.has_other_mutators()
+}
+
+impl Status {
+    fn new(
+        mut all: Vec<Asked>,
+        faults: Vec<Fault>,
+        workspace: &Workspace,
+        options: &Options,
+        context: &Context,
+    ) -> Result<Status> {
+        options.selection.check(&Vec::from_iter(all.iter().map(Asked::cluster)))?;
+        let names = all.iter().map(|each| each.cluster().name.clone()).collect();
+        all.retain(|each| options.selection.has(each.cluster()));
+        let checkout = workspace.checkout().filter(|checkout| {
+            all.iter().all(|each| checkout.may_be_clone_of(each.cluster().fleet_url.as_deref()))
+        });
+        Ok(Status {
+            checkout: checkout.map(|checkout| checkout.root.clone()),
+            selected: all,
+            names,
+            is_narrowed: options.selection.is_narrowed(),
+            faults,
+            kubectl: Kubectl::new(&options.server)?,
+            prompt: context.prompt,
+        })
     }
 
-    let kubectl = Kubectl::new(&options.server)?;
-    let mut report = Report::default();
-    if !without_hub.is_empty() {
-        let record = ApplyRecord::read(&kubectl).context("cannot reach the cluster")?;
-        for (expected, plan) in without_hub {
-            let waiting = direct::check(plan, expected, &record, &kubectl)?;
-            report.clusters.push(ClusterStatus::new(&plan.cluster, waiting));
+    /// Looks until all is ready, or the time is up. `on_waiting` gets each look but the last.
+    pub fn wait(
+        &self,
+        timeout: Duration,
+        on_waiting: &mut dyn FnMut(&Result<Report>),
+    ) -> Result<Report> {
+        let start = Instant::now();
+        // A first look that fails has the wrong context, and a later one a hub that is restarting.
+        let mut report = Ok(self.look()?);
+        while start.elapsed() < timeout
+            && !report.as_ref().is_ok_and(|report| report.is_ready() || !report.may_get_ready())
+        {
+            on_waiting(&report);
+            thread::sleep(POLL_INTERVAL);
+            report = self.look();
         }
+        report
     }
-    if !with_hub.is_empty() {
-        let hub = Hub::read(&with_hub, &kubectl).context("cannot read the hub")?;
-        report.orphans = orphans::find(&with_hub, &names, options.cluster.is_some(), &hub);
-        with_hub.retain(|each| !each.cluster().is_absent());
-        report.prerequisites = prerequisites::check(&with_hub, &hub);
-        for each in with_hub {
-            report
-                .clusters
-                .push(ClusterStatus::new(each.cluster(), steps::first_unready(each, &hub)));
-        }
-    }
-    Ok(report)
 }

@@ -3,11 +3,12 @@
 use indexmap::IndexMap;
 
 use super::hub::Hub;
-use super::report::{Fault, PrerequisiteStatus};
+use super::report::PrerequisiteStatus;
 use crate::api::flux::SourceReference;
 use crate::api::views::KustomizationView;
 use crate::api::{health, version};
 use crate::krm::{Identity, ObjectExt};
+use crate::ops::live::fault::Fault;
 use crate::plan::{Cluster, KeyEntries, PlannedCluster, Prerequisite};
 use crate::secrets;
 use crate::yaml::Node;

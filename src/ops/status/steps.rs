@@ -1,86 +1,166 @@
-//! The first step of a cluster that is not ready on the hub.
+//! The steps of a cluster, as the hub shows them.
 
+use super::asked::Asked;
 use super::hub::Hub;
-use super::report::{Fault, Waiting};
-use crate::api::flux::KustomizationSpec;
+use super::report::ClusterStatus;
+use crate::api::flux::{KustomizationSpec, OWNER_LABELS};
 use crate::api::health;
 use crate::api::helm::HelmReleaseSpec;
 use crate::api::meta::Spec;
 use crate::api::views::{HelmReleaseView, KustomizationView};
-use crate::plan::{Cluster, Payload, PlannedCluster, Step};
+use crate::ops::live::fault::{Fault, Waiting};
+use crate::ops::live::remedy;
+use crate::ops::live::revision::{Commits, Comparison, Revision};
+use crate::ops::live::wanted::{Lag, lag};
+use crate::plan::{Cluster, FluxInstaller, Payload, Step};
 use crate::secrets;
 use crate::yaml::Node;
 
-/// Words of a controller's message, and what to do about it. The first that fits is used.
-const REMEDIES: [(&[&str], &str); 7] = [
-    (&["dependency"], "wait for that Kustomization, or look at its own message"),
-    (&["decrypt", "sops"], "give the hub the private key of one of `hub.recipients`"),
-    (&["KubeConfig", "kubeconfig"], "check the cluster's kubeconfig on the hub"),
-    (
-        &["dial tcp", "i/o timeout", "x509", "Unauthorized"],
-        "check that the hub can reach the cluster with its kubeconfig",
-    ),
-    (&["forbidden"], "give the account that Flux uses cluster-admin there"),
-    (&["path not found"], "push the rendered package, and check `fleet.path`"),
-    (&["post build", "envsubst", "substitut"], "check the keys of the Secret that the step copies"),
-];
-
-pub fn first_unready(PlannedCluster { plan, .. }: &PlannedCluster, hub: &Hub) -> Option<Waiting> {
-    if plan.cluster.is_suspended() {
-        return Some(Waiting {
-            step: None,
-            fault: Fault::new("it is suspended", "set `state: present` to resume it"),
-        });
-    }
-    plan.steps.iter().find_map(|step| {
-        Some(Waiting { step: Some(step.name.clone()), fault: fault(step, &plan.cluster, hub)? })
-    })
+pub struct Steps<'s> {
+    pub asked: &'s Asked,
+    pub hub: &'s Hub,
+    pub commits: &'s Commits,
 }
 
-fn fault(step: &Step, cluster: &Cluster, hub: &Hub) -> Option<Fault> {
-    let namespace = &cluster.hub.namespace;
-    let name = cluster.layout.step_kustomization(&step.name);
-    let Some(kustomization) = hub.get(KustomizationSpec::KIND, namespace, &name) else {
-        let remedy = if cluster.layout.delivery.has_listing {
-            "render, commit and push, and wait for the hub to sync"
-        } else {
-            "apply the steps to the hub"
+impl<'s> Steps<'s> {
+    pub fn describe(&self, status: &mut ClusterStatus) {
+        let plan = &self.asked.planned.plan;
+        status.steps_checked = true;
+        status.wait_for(self.first_unready());
+
+        // A step that only creates Flux does not know what has become of it.
+        let installs_flux = |step: &&Step| {
+            step.applies_flux() && !step.create_only && matches!(step.payload, Payload::Artifact(_))
         };
-        return Some(Fault::new(
-            format!("the hub has no Kustomization {namespace}/{name}"),
-            remedy,
-        ));
-    };
-    let view = KustomizationView::of(kustomization);
-    if view.is_suspended {
-        return Some(Fault::new(
-            "it is suspended",
-            format!("run `flux -n {namespace} resume kustomization {name}`"),
-        ));
+        if plan.flux.as_ref().is_some_and(|flux| flux.installer == FluxInstaller::Manifests) {
+            let step =
+                plan.steps.iter().find(installs_flux).and_then(|step| self.kustomization(step));
+            status.flux =
+                step.and_then(Revision::applied_by).and_then(Revision::name).map(str::to_owned);
+        }
+        let mut steps = plan.steps.iter().filter_map(|step| self.kustomization(step));
+        if let Some(first) = steps.clone().next() {
+            status.note_creation(first);
+        }
+        let is_from_git =
+            |step: &&Node| self.asked.wanted(step).is_some_and(|wanted| !wanted.paths.is_empty());
+        let from_git = steps.clone().rfind(is_from_git).or_else(|| self.parent_of(steps.next()?));
+        status.revision = from_git.and_then(Revision::origin_of).map(Revision::short);
     }
 
-    let release = release_of(step, cluster, hub);
-    let Some(own) = health::problem(kustomization) else {
-        return pending_uninstall(step, release?);
-    };
-    if let Some(message) = hub.source_of(&view).and_then(health::describe) {
-        return Some(Fault::new(message, "check that source's URL, version and credentials"));
+    pub fn first_unready(&self) -> Option<Waiting> {
+        if self.cluster().is_suspended() {
+            return None;
+        }
+        self.asked
+            .planned
+            .plan
+            .steps
+            .iter()
+            .find_map(|step| Some(self.fault(step)?.of_step(&step.name)))
     }
-    let message = release.and_then(health::describe).unwrap_or(own);
-    let known = REMEDIES.iter().find(|(words, _)| words.iter().any(|word| message.contains(word)));
-    let remedy = known.map_or(usual_remedy(step, cluster), |(_, remedy)| (*remedy).to_owned());
-    // A failed substitution may quote what it was filling in.
-    let copied = step
-        .secrets()
-        .iter()
-        .filter_map(|secret| hub.get("Secret", namespace, secret.copied_from()?));
-    Some(Fault::new(secrets::redact(&message, copied), remedy))
-}
 
-fn release_of<'h>(step: &Step, cluster: &Cluster, hub: &'h Hub) -> Option<&'h Node> {
-    let Payload::Chart(chart) = &step.payload else { return None };
-    let name = chart.hub_name(&cluster.layout);
-    hub.get(HelmReleaseSpec::KIND, &cluster.hub.namespace, &name)
+    pub fn is_any_on_hub(&self) -> bool {
+        self.asked.planned.plan.steps.iter().any(|step| self.kustomization(step).is_some())
+    }
+
+    fn cluster(&self) -> &'s Cluster {
+        self.asked.cluster()
+    }
+
+    fn kustomization(&self, step: &Step) -> Option<&'s Node> {
+        let Cluster { hub, layout, .. } = self.cluster();
+        self.hub.get(
+            KustomizationSpec::KIND,
+            &hub.namespace,
+            &layout.step_kustomization(&step.name),
+        )
+    }
+
+    /// The Kustomization that has applied an object of the hub.
+    fn parent_of(&self, object: &Node) -> Option<&'s Node> {
+        let [namespace, name] =
+            OWNER_LABELS.map(|label| object["metadata"]["labels"][label].text());
+        self.hub.get(KustomizationSpec::KIND, namespace, name)
+    }
+
+    fn fault(&self, step: &Step) -> Option<Fault> {
+        let cluster = self.cluster();
+        let namespace = &cluster.hub.namespace;
+        let name = cluster.layout.step_kustomization(&step.name);
+        let Some(kustomization) = self.kustomization(step) else {
+            return Some(
+                self.undelivered(format!("the hub has no Kustomization {namespace}/{name}")),
+            );
+        };
+        let view = KustomizationView::of(kustomization);
+        if view.is_suspended {
+            return Some(Fault::new(
+                "it is suspended",
+                format!("run `flux -n {namespace} resume kustomization {name}`"),
+            ));
+        }
+        let source = self.hub.source_of(&view);
+        if let Some(fault) =
+            source.into_iter().chain([kustomization]).find_map(|object| self.outdated(object))
+        {
+            return Some(fault);
+        }
+
+        // A Kustomization stays ready on its last artifact. The fleet's source is a prerequisite.
+        let problem = health::problem(kustomization);
+        let suspect =
+            source.filter(|source| problem.is_some() || self.asked.wanted(source).is_some());
+        if let Some(message) = suspect.and_then(health::describe) {
+            return Some(Fault::new(message, "check that source's URL, version and credentials"));
+        }
+        let release = self.release_of(step);
+        if let Some(own) = problem {
+            let message = release.and_then(health::describe).unwrap_or(own);
+            // A failed substitution may quote what it was filling in.
+            let copied = step
+                .secrets()
+                .iter()
+                .filter_map(|secret| self.hub.get("Secret", namespace, secret.copied_from()?));
+            return Some(Fault::new(
+                secrets::redact(&message, copied),
+                remedy::of_step(&message, step, cluster),
+            ));
+        }
+        let paths = self.asked.wanted(kustomization).map_or(&[][..], |wanted| &wanted.paths);
+        lag(kustomization, paths, source, self.commits)
+            .map(Lag::into_fault)
+            .or_else(|| pending_uninstall(step, release?))
+    }
+
+    /// A difference is the user's own patch, if the hub has applied the file that the checkout has.
+    fn outdated(&self, object: &Node) -> Option<Fault> {
+        let difference = self.asked.wanted(object)?.difference(object)?;
+        let layout = &self.cluster().layout;
+        let applied = self
+            .parent_of(object)
+            .and_then(Revision::origin_of)
+            .filter(|_| layout.delivery.has_listing);
+        let file = [layout.in_repository(&layout.hub_file())];
+        if applied
+            .is_some_and(|applied| matches!(self.commits.compare(applied, &file), Comparison::Same))
+        {
+            return None;
+        }
+        Some(self.undelivered(difference))
+    }
+
+    fn undelivered(&self, message: String) -> Fault {
+        if self.cluster().layout.delivery.has_listing {
+            return Fault::new(message, "commit and push, and wait for the hub to sync, or pull");
+        }
+        Fault::new(message, "apply the steps to the hub")
+    }
+
+    fn release_of(&self, step: &Step) -> Option<&'s Node> {
+        let Cluster { hub, layout, .. } = self.cluster();
+        self.hub.get(HelmReleaseSpec::KIND, &hub.namespace, &step.chart()?.hub_name(layout))
+    }
 }
 
 /// A step that uninstalls a chart is ready before helm-controller has done so.
@@ -94,29 +174,4 @@ fn pending_uninstall(step: &Step, release: &Node) -> Option<Fault> {
         message += &format!(" ({problem})");
     }
     Some(Fault::new(message, "wait for the hub's helm-controller, and keep the entry until then"))
-}
-
-pub fn usual_remedy(step: &Step, cluster: &Cluster) -> String {
-    if let Some(chart) =
-        step.chart().filter(|chart| chart.is_installed_once && cluster.layout.delivery.has_hub)
-    {
-        let name = chart.hub_name(&cluster.layout);
-        return format!(
-            "check the chart and its pods; the hub takes a change only after `kubectl -n {} delete --ignore-not-found helmrelease/{name} helmrepository/{name} configmap/{name}-values`, which uninstalls nothing",
-            cluster.hub.namespace
-        );
-    }
-    let remedy = match step.payload {
-        _ if step.name == cluster.layout.sync_step() => {
-            "run `flux get all` on the cluster, and check the repository's URL, credentials and path"
-        }
-        _ if step.applies_flux() => {
-            "look at Flux's pods on the cluster, which need nodes, a CNI and their images"
-        }
-        Payload::Chart(_) => {
-            "check the chart's repository, version and values, and its pods on the cluster"
-        }
-        _ => "see docs/troubleshooting.md",
-    };
-    remedy.to_owned()
 }

@@ -1,10 +1,14 @@
 use std::collections::HashMap;
 
+use super::asked::Asked;
 use super::hub::Hub;
-use super::{Waiting, orphans, prerequisites, steps};
+use super::steps::Steps;
+use super::{Waiting, orphans, prerequisites};
 use crate::api::flux::KUSTOMIZATION_CRD;
 use crate::krm::ObjectExt;
-use crate::plan::PlannedCluster;
+use crate::ops::live::revision::Commits;
+use crate::ops::live::wanted::Readings;
+use crate::package::Package;
 use crate::testing::{Files, render};
 use crate::yaml::{self, Node};
 
@@ -14,7 +18,7 @@ fleet: {url: 'https://example.com/fleet.git', auth: {copy: git}}";
 
 /// The cluster `edge`, and a hub on which all of its objects are ready.
 struct Scene {
-    cluster: PlannedCluster,
+    cluster: Asked,
     flux_version: &'static str,
     objects: Vec<Node>,
 }
@@ -24,8 +28,20 @@ impl Scene {
         let mut rendered = render(SPEC, &Files::new());
         assert_eq!(rendered.errors, []);
         let cluster = rendered.fleet.clusters.remove(0);
+        let objects = Vec::from_iter(
+            yaml::documents(&rendered.files["hub/edge.yaml"])
+                .unwrap()
+                .into_iter()
+                .map(|(_, object)| object),
+        );
+        let cluster = Asked::new(
+            cluster,
+            objects.clone(),
+            Vec::new(),
+            &mut Readings::new(&Package::of_files(&[])),
+        );
         let mut scene = Scene { cluster, flux_version: "v2.8.0", objects: Vec::new() };
-        for (_, object) in yaml::documents(&rendered.files["hub/edge.yaml"]).unwrap() {
+        for object in objects {
             scene.add(object);
         }
         scene
@@ -61,12 +77,17 @@ impl Scene {
     }
 
     fn waiting(&self) -> Waiting {
-        steps::first_unready(&self.cluster, &self.hub()).expect("a step that is not ready")
+        self.first_unready().expect("a step that is not ready")
+    }
+
+    fn first_unready(&self) -> Option<Waiting> {
+        Steps { asked: &self.cluster, hub: &self.hub(), commits: &Commits::default() }
+            .first_unready()
     }
 
     /// What is wrong with the prerequisite that has `words` in its description.
     fn fault_of(&self, words: &str) -> Option<String> {
-        let all = prerequisites::check(&[&self.cluster], &self.hub());
+        let all = prerequisites::check(&[&self.cluster.planned], &self.hub());
         let found = all.into_iter().find(|each| each.description.contains(words)).unwrap();
         found.fault.map(|fault| fault.message)
     }
@@ -80,7 +101,7 @@ fn ready(status: &str, message: &str) -> Node {
 #[test]
 fn a_cluster_whose_steps_are_ready_waits_for_nothing() {
     let scene = Scene::new();
-    assert!(steps::first_unready(&scene.cluster, &scene.hub()).is_none());
+    assert!(scene.first_unready().is_none());
 }
 
 #[test]
@@ -119,7 +140,8 @@ fn a_step_that_is_missing_or_suspended_is_not_ready() {
 fn a_controllers_message_does_not_show_a_copied_value() {
     let mut scene = Scene::new();
     scene.add_secret("git", "{password: aHVudGVyMg==}");
-    let step = scene.cluster.plan.steps.iter().find(|step| !step.secrets().is_empty()).unwrap();
+    let step =
+        scene.cluster.planned.plan.steps.iter().find(|step| !step.secrets().is_empty()).unwrap();
     scene.fail("Kustomization", &format!("edge-{}", step.name), "post build failed near hunter2");
     let message = scene.waiting().fault.message;
     assert!(message.starts_with("post build failed") && !message.contains("hunter2"), "{message}");
@@ -160,7 +182,36 @@ fn only_a_generated_object_that_the_config_no_longer_has_is_an_orphan() {
     let mut old = scene.object("Kustomization", "edge-sync").clone();
     old.entry("metadata").set("name", "edge-old");
     scene.add(old);
-    let orphans = orphans::find(&[&scene.cluster], &["edge"], false, &scene.hub());
+    let orphans = orphans::find(&[&scene.cluster.planned], &["edge"], false, &scene.hub());
     let objects: Vec<&str> = orphans.iter().map(|orphan| &*orphan.object).collect();
     assert_eq!(objects, ["Kustomization flux-system/edge-old"]);
+}
+
+#[test]
+fn a_rejected_login_is_the_kubeconfigs_fault() {
+    let mut scene = Scene::new();
+    scene.fail(
+        "Kustomization",
+        "edge-flux",
+        "dry-run failed: the server has asked for the client to provide credentials",
+    );
+    assert!(scene.waiting().fault.remedy.contains("renew its kubeconfig"));
+}
+
+#[test]
+fn a_ready_step_is_not_ready_on_another_version_of_flux() {
+    let change = |scene: &mut Scene, kind, text| {
+        scene.object(kind, "edge-flux").merge(&yaml::parse(text).unwrap())
+    };
+    let mut scene = Scene::new();
+    change(&mut scene, "OCIRepository", "spec: {ref: {tag: v2.8.7}}");
+    assert!(scene.waiting().fault.message.ends_with("does not have the package's `spec.ref.tag`"));
+
+    let mut scene = Scene::new();
+    change(&mut scene, "OCIRepository", "status: {artifact: {revision: 'v2.8.8@sha256:b'}}");
+    change(&mut scene, "Kustomization", "status: {lastAppliedRevision: 'v2.8.7@sha256:a'}");
+    assert_eq!(scene.waiting().fault.message, "it runs v2.8.7@a, and its source has v2.8.8@b");
+
+    scene.fail("OCIRepository", "edge-flux", "manifest unknown");
+    assert!(scene.waiting().fault.message.ends_with("manifest unknown"));
 }

@@ -3,6 +3,7 @@
 use secrecy::{ExposeSecret, SecretSlice};
 
 /// A secret value. It cannot be printed or serialized, and is wiped when dropped.
+#[derive(Clone)]
 pub struct Plaintext(SecretSlice<u8>);
 
 impl Plaintext {

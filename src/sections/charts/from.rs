@@ -7,6 +7,7 @@ use crate::diagnostic::{Code, Diagnostic, abbreviate};
 use crate::krm::{Identity, ObjectExt};
 use crate::package::{Followed, FollowedObject, Package};
 use crate::plan::{Cluster, Contribution};
+use crate::sections::helm_passwords;
 use crate::sections::helm_release::{self, DefinedRelease, Overrides};
 use crate::sections::helm_values::ValuesFields;
 use crate::sections::section::Context;
@@ -37,6 +38,10 @@ pub fn read(
     let release = helm_release::read(chosen, &around, &overrides, &cluster.variables, package)?;
     check_secrets(entry, &release, cluster).map_err(|error| error.in_file(&chosen.file))?;
 
+    let field = values.field;
+    if let Some(values) = &release.chart.values {
+        helm_passwords::check_file(values, &field.key("from"), &chosen.file, cluster, contribution);
+    }
     contribution.input_files.extend(around.files.iter().chain(&release.source_file).cloned());
     let namespace_labels = labels_of(&release.chart.namespace, &around, package);
     Ok(FromRelease { release, namespace_labels })

@@ -11,6 +11,7 @@ use crate::plan::{Chart, Contribution};
 use crate::sections::helm_values::ValuesFields;
 use crate::sections::section::Context;
 
+/// An OCI chart's address would have its name twice.
 const UNVERIFIED_CHART: Code = Code::warning("unverified-chart");
 const MAX_RELEASE_NAME_LENGTH: usize = 53;
 

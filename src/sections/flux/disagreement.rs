@@ -13,6 +13,7 @@ use crate::krm::{ObjectExt, path};
 use crate::package::{FluxForm, FollowedObject, FoundFlux, FoundRoot};
 use crate::sections::repository::Repository;
 
+/// `flux.version` reaches no running cluster.
 const UNMANAGED_FLUX: Code = Code::warning("unmanaged-flux");
 
 /// A setting's name, and its values in the folder and in the config.

@@ -188,7 +188,12 @@ impl<'a> Installation<'a> {
             version: defined
                 .and_then(|each| each.version.clone())
                 .unwrap_or(section.version().to_owned()),
-            components: is_managed.then(|| self.components()),
+            components: match defined {
+                Some(settings) => Some(Vec::from_iter(settings.components.iter().cloned())),
+                None => {
+                    is_managed.then(|| self.components().into_iter().map(str::to_owned).collect())
+                }
+            },
             is_multitenant: section.multitenant,
             is_managed,
         }

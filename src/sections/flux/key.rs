@@ -15,6 +15,7 @@ use crate::sections::credentials::SecretUsage;
 use crate::sections::section::Context;
 
 pub const FIELD: &str = "cluster.key";
+/// A run for the hub's `part` cannot see the cluster's newest key.
 const UNKNOWN_KEY: Code = Code::warning("unknown-key");
 const USAGE: SecretUsage = SecretUsage {
     default_keys: &[("age.agekey", "agekey")],

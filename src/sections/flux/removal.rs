@@ -1,6 +1,6 @@
 //! What stays behind when the cluster's folder or Flux Operator is no longer generated.
 
-use crate::api::flux::NAMESPACE;
+use crate::api::flux::{CREATE_ONLY, NAMESPACE, has_marker};
 use crate::api::flux_operator::{self, FluxInstanceSpec};
 use crate::api::meta::Spec;
 use crate::diagnostic::Diagnostic;
@@ -37,7 +37,9 @@ fn emptied_folder(
 }
 
 fn abandoned_operator(old: &Stored, removal: &Removal<'_>) -> Option<Diagnostic> {
+    // One that was only created has been the cluster's own all along.
     if !FluxInstanceSpec::describes(&old.identity)
+        || has_marker(&old.object, CREATE_ONLY)
         || removal.difference.current.contains(&old.identity)
     {
         return None;

@@ -25,7 +25,7 @@ pub struct Settings {
     pub has_operator: bool,
     pub namespace: String,
     pub version: Option<String>,
-    components: BTreeSet<String>,
+    pub components: BTreeSet<String>,
     registry: Option<String>,
     domain: Option<String>,
     pub is_multitenant: Option<bool>,

@@ -98,7 +98,7 @@ fn a_release_has_one_owner_unless_apply_installs_it() {
 #[test]
 fn no_folder_owns_what_installs_flux() {
     let mut instance = object("fluxcd.controlplane.io/v1", "FluxInstance", "flux-system", "flux");
-    instance["spec"] = json!({"distribution": {"version": "2.8.8"}, "components": ["source-controller", "kustomize-controller", "helm-controller", "notification-controller"]});
+    instance["spec"] = json!({"distribution": {"version": "2.8.8"}, "components": ["source-controller", "kustomize-controller", "helm-controller", "notification-controller", "image-reflector-controller", "image-automation-controller"]});
     let fleet = Fleet::new("flux: {installer: operator, sync: {path: /own}}").in_checkout();
     assert_eq!(fleet.put("own/instance.yaml", &instance).refusal().codes(), ["two-owners"]);
     assert_eq!(verdict(fleet.set("flux: {owner: cluster}")), NONE);
@@ -158,9 +158,8 @@ fn no_built_secret_is_in_clear() {
     fleet.set("allow: {clear-secret: [profiles/edge-01/apps/db/db.yaml]}").render();
     assert!(!fleet.check().succeeds().stdout.contains("no longer needs"));
 
-    let filled = secret("shop", "db", json!({"password": "${password}", "cluster": "${cluster}"}));
-    let fleet =
-        with_apps("{vars: {password: hunter2-hunter2}, flux: {substitute: true}}", &[filled]);
+    let filled = secret("shop", "db", json!({"password": "${word}", "cluster": "${cluster}"}));
+    let fleet = with_apps("{vars: {word: hunter2-hunter2}, flux: {substitute: true}}", &[filled]);
     assert_eq!(verdict(&fleet), ["clear-secret 0.yaml"]);
 }
 

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use crate::support::command::{Cmd, Output};
 use crate::support::driver::Driver;
 use crate::support::fleet::{Fleet, URL};
+use crate::support::flux_manifests;
 use crate::support::objects::{
     config_map, merge, namespace, object, password, secret, to_yaml, workload,
 };
@@ -86,40 +87,32 @@ fn init_push_and_apply_bring_up_a_cluster_from_a_private_repository() {
     );
     repo.tool("git").args(["init", "--initial-branch=main"]).succeeds();
     repo.tool("git").args(["remote", "add", "origin", &repository.url]).succeeds();
-    let printed =
-        as_user(repo.tool(BINARY)).args(["init", "fleet", "--cluster=first"]).succeeds().stdout;
+    let init = as_user(repo.tool(BINARY)).args([
+        "init",
+        "fleet",
+        "--cluster=first",
+        "--private",
+        "--username",
+        USER,
+    ]);
+    let printed = init.stdin(format!("{}\n", FORGE.password)).succeeds().stdout;
 
     // The user types the printed commands, after adding what this network needs.
-    let typed = |part: &str| {
-        let lines = printed
-            .lines()
-            .filter_map(|line| line.strip_prefix("  "))
-            .filter(|line| !line.contains(" apply "));
-        let script = lines
-            .filter(|line| line.starts_with("git ") == (part == "push"))
-            .collect::<Vec<_>>()
-            .join("\n");
-        let script = script.replace("username=git", &format!("username={USER}"));
-        as_user(repo.tool("bash"))
-            .args(["-ec", &script])
-            .env("GIT_TOKEN", &FORGE.password)
-            .succeeds();
-    };
-    typed("credentials");
     let mut config = repo.document("fleet/bootstrap.yaml");
     merge(&mut config["spec"], from_forge());
     config["spec"]["fleet"]["caBundle"] = FORGE.ca.clone().into();
     repo.write("fleet/bootstrap.yaml", to_yaml(&config))
         .write("fleet/profiles/first/apps/shop.yaml", to_yaml(&workload("shop")));
     as_user(repo.render("fleet")).succeeds();
-    typed("push");
+    let push = printed.lines().find(|line| line.starts_with("  git add")).unwrap();
+    as_user(repo.tool("bash")).args(["-ec", push]).env("GIT_TOKEN", &FORGE.password).succeeds();
 
     let status = || as_user(command("status", &repo, &servers));
     assert!(status().fails().stdout.contains("nothing has been applied"));
     let spy = Spy::on(&["kubectl", "helm", "flux"]);
     let mut driver = Driver::new(&servers);
     let apply = || spy.watch(as_user(command("apply", &repo, &servers)));
-    apply().arg("--dry-run").succeeds();
+    assert_eq!(apply().arg("--dry-run").succeeds().stdout.matches("(new)").count(), 4);
     assert!(!servers.cluster.has("configmap", "kube-system", "bootstrap-cluster"));
     let output = with_controllers(apply(), &servers, &mut driver);
 
@@ -135,7 +128,7 @@ fn init_push_and_apply_bring_up_a_cluster_from_a_private_repository() {
     );
     assert_eq!(servers.cluster.admin.list("deployments").unwrap().len(), 4);
     assert!(servers.cluster.has("configmap", "default", "shop"));
-    assert_eq!(status().succeeds().stdout, "first  ready\n");
+    status().succeeds().assert_says("1 of 1 cluster ready.");
     let key = servers.cluster.secret_text(FLUX, "fleet-age", "age.agekey");
     for secret in [&FORGE.password, &key] {
         assert!(
@@ -151,8 +144,91 @@ fn init_push_and_apply_bring_up_a_cluster_from_a_private_repository() {
 
     driver.reconcile_cluster().assert_ok();
     let before = versions(&servers);
-    apply().succeeds();
+    assert_eq!(apply().succeeds().stdout.matches("(unchanged)").count(), 4);
     assert_eq!(versions(&servers), before);
+}
+
+fn marks(output: &Output) -> Vec<String> {
+    let mark = |line: &str| {
+        Some(format!(
+            "{} {}",
+            line.split_once("] ")?.1.split_once(':')?.0,
+            line.rsplit_once(' ')?.1
+        ))
+    };
+    output.stdout.lines().filter_map(mark).collect()
+}
+
+#[test]
+fn a_dry_run_marks_an_edit_of_the_config_a_new_variable_and_a_change_by_hand() {
+    let servers = Servers::start();
+    let fleet = Fleet::new("{delivery: direct, flux: {owner: none}, fleet: {auth: {env: {password: TOKEN}, values: {username: git}}}}").rendered();
+    servers.cluster.apply_objects(&flux_manifests::hub_objects());
+    let run =
+        |token: &str, flag: &str| apply(&fleet, &servers).env("TOKEN", token).arg(flag).succeeds();
+    run("first", "--no-wait");
+    let before = versions(&servers);
+    assert_eq!(marks(&run("first", "--dry-run")), ["secrets (unchanged)", "sync (unchanged)"]);
+    assert_eq!(marks(&run("second", "--dry-run")), ["secrets (changed)", "sync (unchanged)"]);
+    assert_eq!(versions(&servers), before);
+
+    let patch = [
+        "patch",
+        "gitrepository/fleet",
+        "--namespace",
+        FLUX,
+        "--type=merge",
+        r#"--patch={"spec": {"interval": "9m"}}"#,
+    ];
+    servers.cluster.kubectl(&patch).succeeds();
+    assert_eq!(marks(&run("first", "--no-wait")), ["secrets (unchanged)", "sync (changed)"]);
+    fleet.set("fleet: {branch: other}").render();
+    assert_eq!(marks(&run("first", "--dry-run")), ["secrets (unchanged)", "sync (changed)"]);
+}
+
+#[test]
+fn a_cluster_is_not_ready_while_a_profile_fails() {
+    let servers = Servers::start();
+    let fleet = Fleet::new(from_forge()).rendered();
+    with_controllers(
+        apply(&fleet, &servers),
+        &servers,
+        &mut Driver::new(&servers).with_git(URL, fleet.root()),
+    );
+    servers.cluster.set_ready(
+        servers.cluster.get("kustomization", FLUX, "fleet-apps"),
+        Some("decryption failed"),
+    );
+    let output =
+        apply(&fleet, &servers).arg("--timeout=2s").fails_with("run `bootstrap-cluster rekey`");
+    let waits = output.stdout.lines().last().unwrap();
+    assert!(waits.starts_with(" 0:") && waits.contains("fleet-apps: waiting for"), "{waits}");
+    command("status", &fleet, &servers).fails().assert_says("run `bootstrap-cluster rekey`");
+}
+
+#[test]
+fn all_goes_on_past_a_cluster_that_fails() {
+    let servers = Servers::start();
+    let fleet = Fleet::new(
+        "{delivery: direct, flux: {owner: none}, clusters: [a, b, {name: c, state: suspended}, d]}",
+    )
+    .rendered();
+    servers.cluster.apply_objects(&flux_manifests::hub_objects());
+    fleet.write("both", servers.contexts(&[("at-b", &servers.hub), ("at-d", &servers.cluster)]));
+    let all = || {
+        let command =
+            fleet.tool(BINARY).args(["apply", "fleet", "--all", "--no-wait", "--kubeconfig=both"]);
+        command.env("SOPS_AGE_KEY", &fleet.hub_key.identity)
+    };
+    assert_eq!(all().fails().codes(), ["missing-context"]);
+    fleet.set("groups: {all: {matchLabels: {}, context: 'at-{cluster}'}}");
+    all().fails().assert_says("2 of 3 clusters done. Failed: a.");
+    for (server, name) in [(&servers.hub, "b"), (&servers.cluster, "d")] {
+        assert_eq!(
+            server.get("configmap", "kube-system", "bootstrap-cluster")["data"]["cluster"],
+            name
+        );
+    }
 }
 
 #[test]
@@ -278,7 +354,7 @@ fn apply_refuses_before_it_changes_anything() {
         !servers.cluster.has("configmap", "kube-system", "bootstrap-cluster")
             && !servers.cluster.has("namespace", "", "net")
     };
-    fleet.tool(BINARY).args(["apply", "fleet"]).exits_with(2).assert_stderr_has("--context");
+    fleet.tool(BINARY).args(["apply", "fleet"]).fails_with("--context");
     apply(&fleet, &servers).fails_with("the package is not rendered");
     fleet.render();
     command("apply", &fleet, &servers).fails_with("cannot decrypt Secret flux-system/fleet-age");

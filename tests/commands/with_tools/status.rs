@@ -1,5 +1,7 @@
 //! `status` on a hub.
 
+use std::thread;
+
 use serde_json::{Value, json};
 
 use crate::support::command::Cmd;
@@ -9,6 +11,7 @@ use crate::support::objects::password;
 use crate::support::servers::Servers;
 use crate::support::spy::Spy;
 use crate::support::tools::BINARY;
+use crate::support::yaml;
 
 const FLUX: &str = "flux-system";
 const CRD: &str = "crd/kustomizations.kustomize.toolkit.fluxcd.io";
@@ -44,10 +47,9 @@ fn each_planted_fault_is_named_and_no_secret_is_shown() {
     put_login();
     assert_named(&["waits for flux", "the hub has no Kustomization flux-system/edge-01-flux"]);
     hub.show_report(driver.reconcile().assert_ok());
-    assert_eq!(
-        status(&fleet, &servers).succeeds().stdout,
-        "The hub has 5 of 5 prerequisites.\nedge-01  ready\n"
-    );
+    status(&fleet, &servers)
+        .succeeds()
+        .assert_says("1 of 1 cluster ready. The hub has 5 of 5 prerequisites.");
 
     kubectl("delete secret edge-01-kubeconfig");
     assert_named(&["4 of 5", "edge-01-kubeconfig", "it does not exist", "create secret generic"]);
@@ -122,7 +124,7 @@ fn a_thousand_clusters_take_as_many_calls_as_one_and_none_writes() {
             json!({"clusters": Value::from_iter((0..count).map(|number| format!("c{number}")))}),
         );
         assert_eq!(
-            spy.watch(status(&fleet, &servers)).fails().stdout.matches("waits for flux").count(),
+            spy.watch(status(&fleet, &servers)).fails().stdout.matches("waits for flux: ").count(),
             count
         );
         spy.log().replace(fleet.root().to_str().unwrap(), "")
@@ -133,4 +135,118 @@ fn a_thousand_clusters_take_as_many_calls_as_one_and_none_writes() {
         "{}",
         calls[0]
     );
+}
+
+#[test]
+fn a_wave_passes_only_when_the_hub_has_its_version_and_no_other_group_holds_it_up() {
+    let servers = Servers::start();
+    let fleet = Fleet::new("{groups: {dev: {}, prod: {}}, clusters: [{name: edge-01, groups: [dev]}, {name: down, groups: [prod]}]}").rendered();
+    let mut driver = fleet.connect(&servers);
+    servers.hub.put_secret(FLUX, "down-kubeconfig", &[("value", "none")]);
+    let mut sync = || servers.hub.show_report(&driver.reconcile());
+    let dev = || status(&fleet, &servers).arg("--group=dev");
+    sync();
+    let printed = status(&fleet, &servers).fails().stdout;
+    assert!(
+        printed.starts_with("down  waits for flux: ") && printed.contains("1 of 2 clusters ready."),
+        "{printed}"
+    );
+    assert!(!dev().succeeds().stdout.contains("down"));
+    status(&fleet, &servers).arg("--group=dve").fails_with("did you mean `dev`?");
+
+    // Waiting is of no use until the user has rendered.
+    fleet.set("groups: {dev: {flux: {version: v2.8.7}}}");
+    dev().arg("--wait").fails().assert_says("the package is not rendered");
+    fleet.render();
+    dev().args(["--wait", "--timeout=1s"]).fails_with("does not have the package's `spec.ref.tag`");
+    thread::scope(|scope| {
+        let waiting = dev().args(["--wait", "--timeout=2m"]);
+        let waiting = scope.spawn(|| waiting.succeeds());
+        sync();
+        waiting.join().unwrap();
+    });
+}
+
+#[test]
+fn a_step_has_to_run_a_commit_with_the_files_of_the_checkout() {
+    let servers = Servers::start();
+    let fleet = Fleet::new("{}").rendered();
+    servers.hub.show_report(fleet.connect(&servers).reconcile().assert_ok());
+    let head = || {
+        fleet.commit().tool("git").args(["rev-parse", "HEAD"]).succeeds().stdout.trim().to_owned()
+    };
+    let runs = |commit: &str| {
+        let patch =
+            json!({"status": {"lastAppliedRevision": format!("main@sha1:{commit}")}}).to_string();
+        let target = [
+            "patch",
+            "kustomization/edge-01-sync",
+            "--namespace",
+            FLUX,
+            "--subresource=status",
+            "--type=merge",
+            "--patch",
+            &patch,
+        ];
+        servers.hub.kubectl(&target).succeeds();
+        status(&fleet, &servers)
+    };
+    let first = head();
+    fleet.write("README.md", "Another team's commit.\n").commit();
+    runs(&first).succeeds().assert_says(&format!("main@{}", &first[..7]));
+
+    fleet.set("fleet: {branch: other}").render();
+    runs(&first)
+        .fails()
+        .assert_says("your checkout has another fleet/bootstrap/edge-01/sync/sync.yaml");
+    runs(&head()).succeeds();
+    runs(&"1".repeat(40)).fails().assert_says("which your checkout lacks; run `git pull`");
+}
+
+#[test]
+fn with_its_own_context_a_clusters_profiles_count_too() {
+    let servers = Servers::start();
+    let fleet = Fleet::new("{}").rendered();
+    let report = fleet.connect(&servers).reconcile();
+    for server in [&servers.hub, &servers.cluster] {
+        server.show_report(report.assert_ok());
+    }
+    let apps = servers.cluster.get("kustomization", FLUX, "fleet-apps");
+    servers.cluster.set_ready(apps, Some("decryption failed for 'db'"));
+    status(&fleet, &servers).succeeds().assert_says("The profiles of 1 cluster were not checked");
+
+    fleet.write(
+        ".git/both",
+        servers.contexts(&[("hub", &servers.hub), ("edge-01", &servers.cluster)]),
+    );
+    let with = |context: &str| {
+        fleet.tool(BINARY).args(["status", "fleet", "--kubeconfig=.git/both", "--context", context])
+    };
+    with("edge-01")
+        .fails()
+        .assert_says("waits for fleet-apps")
+        .assert_says("bootstrap-cluster rekey");
+    fleet.set("cluster: {context: '{cluster}'}");
+    with("hub").fails().assert_says("waits for fleet-apps");
+    servers.cluster.show_report(&report);
+    assert!(!with("hub").succeeds().stdout.contains("not checked"));
+    fleet.set("cluster: {context: missing}");
+    with("hub").fails().assert_says("check the context in your kubeconfig");
+}
+
+#[test]
+fn a_login_plugins_prompt_is_shown_and_its_rejected_token_is_blamed() {
+    let servers = Servers::start();
+    let fleet = Fleet::new("{delivery: direct, flux: {owner: none}}").rendered();
+    let credential = json!({"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": {"token": "expired"}});
+    let script = format!("echo 'Open login.example.com' >&2; sleep 1; echo '{credential}'");
+    let mut kubeconfig = yaml::document(&servers.cluster.kubeconfig);
+    kubeconfig["users"][0]["user"] = json!({"exec": {"apiVersion": credential["apiVersion"], "command": "sh", "args": ["-c", script], "interactiveMode": "IfAvailable"}});
+    fleet.put("kubeconfig", &kubeconfig);
+    for command in ["status", "apply"] {
+        let run = fleet.tool(BINARY).args([command, "fleet", "--kubeconfig=kubeconfig"]);
+        let output =
+            run.env("SOPS_AGE_KEY", &fleet.hub_key.identity).fails_with("Open login.example.com");
+        output.assert_says("the cluster rejects your login");
+    }
 }

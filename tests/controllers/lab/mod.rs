@@ -89,6 +89,11 @@ impl Lab {
         &self.servers.hub
     }
 
+    /// For a test in which the hub's server plays a cluster.
+    pub fn give_hub_nodes(&self) -> impl Drop {
+        Nodes::start(self.hub(), &[], Pace::Quick)
+    }
+
     pub fn cluster(&self) -> &ApiServer {
         &self.servers.cluster
     }

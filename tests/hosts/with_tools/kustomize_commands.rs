@@ -161,8 +161,21 @@ fn status_asks_the_hub_about_an_overlays_clusters() {
         .copy_testdata("kustomize", ".")
         .write("kubeconfig", &servers.hub.kubeconfig);
     let status = || run(&fleet, "status stores --kubeconfig=kubeconfig").fails();
-    assert_eq!(status().stdout.matches("waits for").count(), 3);
-    status().assert_says("store-001");
+    status().assert_says("0 of 3 clusters ready.");
+    status().assert_says("store-001  waits for");
+}
+
+#[test]
+fn status_compares_the_hub_with_what_a_build_would_give() {
+    let servers = Servers::start();
+    let fleet = Fleet::generator("{}");
+    fleet.seal_config(&[]).succeeds();
+    servers.hub.apply_objects(&fleet.built());
+    fleet.write("kubeconfig", &servers.hub.kubeconfig);
+    let status = || run(&fleet, "status --kubeconfig=kubeconfig").fails().stdout;
+    assert!(!status().contains("does not have the package's"), "{}", status());
+    fleet.set("flux: {version: v2.8.7}");
+    assert!(status().contains("does not have the package's `spec.ref.tag`"), "{}", status());
 }
 
 fn add_overlay(fleet: &Fleet, name: &str, rest: &str) {

@@ -49,7 +49,7 @@ impl Inputs<'_> {
     pub fn target(&self, servers: &Servers) -> Result<Target> {
         let kubeconfig = self.kubeconfig(&self.kustomization.spec)?;
         let url = self.host.client(&kubeconfig)?.url;
-        let server = [&servers.hub, &servers.cluster].into_iter().find(|server| server.url == url);
+        let server = servers.all().into_iter().find(|server| server.url == url);
         let Kustomization { key, spec, .. } = self.kustomization;
         Ok(Target {
             server: server.with_context(|| format!("{url} is not a test server"))?.name,

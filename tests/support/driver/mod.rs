@@ -94,7 +94,7 @@ impl<'a> Driver<'a> {
     /// Every Kustomization of the hub and then of the cluster, also those that appear meanwhile.
     /// One whose result is the same as last time is not applied again.
     pub fn reconcile(&mut self) -> Report {
-        self.run(&[&self.servers.hub, &self.servers.cluster])
+        self.run(&self.servers.all())
     }
 
     /// The cluster's Kustomizations run only if a health check waits for them.

@@ -1,5 +1,6 @@
 //! A running hub and cluster, which one test after another uses.
 
+use std::path::Path;
 use std::thread;
 use std::time::Duration;
 
@@ -41,6 +42,25 @@ impl Pair {
             _daemons: [hub_daemon, cluster_daemon],
             etcd,
         }
+    }
+
+    pub fn spawn_spare(&self, folder: &Path) -> (ApiServer, Daemon) {
+        let (spare, mut daemon) = ApiServer::spawn("spare", folder, &self.etcd.url);
+        daemon.wait_until(|| spare.is_ready());
+        (spare, daemon)
+    }
+
+    pub fn empty(&self, server: &ApiServer) {
+        let prefix = format!("/{}/", server.name);
+        let mut kept = self.etcd.revisions();
+        kept.retain(|key, _| !key.starts_with(&prefix) || self.initial_revisions.contains_key(key));
+        self.etcd.restore(&kept);
+        let initial = &self.initial_groups[usize::from(server.name != self.hub.name)];
+        let is_settled = |_| {
+            thread::sleep(Duration::from_millis(100));
+            groups(server) == *initial
+        };
+        assert!((0..100).any(is_settled), "the {} still serves its CRDs", server.name);
     }
 
     /// Returns whether both servers are as they were after their start.

@@ -13,7 +13,9 @@ use crate::ops::apply::job::{GitPaths, Job};
 use crate::tools::Git;
 use crate::yaml::Node;
 
+/// `apply` was given changes that no commit has.
 const NOT_COMMITTED: Code = Code::error("not-committed");
+/// `apply` was given commits that the cluster's branch lacks.
 const NOT_PUSHED: Code = Code::error("not-pushed");
 
 pub fn check(job: &Job) -> Result<Vec<Diagnostic>> {

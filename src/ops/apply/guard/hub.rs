@@ -8,6 +8,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::ops::apply::job::Job;
 use crate::yaml::Node;
 
+/// A hub applies the root of the cluster that `apply` was given.
 const OWNED_BY_HUB: Code = Code::error("owned-by-hub");
 
 pub fn check(job: &Job, kustomizations: &[Node]) -> Option<Diagnostic> {

@@ -8,6 +8,7 @@ use crate::ops::apply::job::Job;
 use crate::ops::live::record::ApplyRecord;
 use crate::yaml::Node;
 
+/// The cluster that `apply` was given was bootstrapped under another name, or from another package.
 const WRONG_CLUSTER: Code = Code::error("wrong-cluster");
 
 pub fn check_name(job: &Job, record: &ApplyRecord, kustomizations: &[Node]) -> Option<Diagnostic> {

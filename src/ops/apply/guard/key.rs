@@ -9,6 +9,7 @@ use crate::ops::live::key::{self, Mismatch};
 use crate::plan::Cluster;
 use crate::tools::Kubectl;
 
+/// `apply` would overwrite a key that the package lacks.
 const FOREIGN_KEY: Code = Code::error("foreign-key");
 
 pub fn check(job: &Job, kubectl: &Kubectl) -> Result<Vec<Diagnostic>> {

@@ -7,6 +7,7 @@ use crate::ops::apply::job::Job;
 use crate::ops::live::release::{Action, Release};
 use crate::tools::Kubectl;
 
+/// `apply` would change a Helm release that it did not install.
 const FOREIGN_RELEASE: Code = Code::error("foreign-release");
 
 pub fn check(job: &Job, kubectl: &Kubectl) -> Result<Vec<Diagnostic>> {

@@ -20,6 +20,7 @@ use crate::ops::live::record::ApplyRecord;
 use crate::tools::Kubectl;
 use crate::yaml::Node;
 
+/// Another Flux root manages the cluster that `apply` was given.
 const FOREIGN_ROOT: Code = Code::error("foreign-root");
 
 struct Root<'r> {
