@@ -336,6 +336,9 @@ pub struct SubstituteReference {
     pub name: String,
 }
 
+/// The controller that every installation has.
+pub const MAIN_CONTROLLER: &str = "kustomize-controller";
+
 #[cfg(test)]
 mod tests {
     use super::*;

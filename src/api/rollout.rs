@@ -9,7 +9,9 @@ pub fn is_observed(object: &Node) -> bool {
 pub fn of_deployment(object: &Node) -> Option<String> {
     let mut conditions = object["status"]["conditions"].items().iter();
     let stuck = conditions.find(|each| each["reason"].text() == "ProgressDeadlineExceeded");
-    if let Some(stuck) = stuck.filter(|_| is_observed(object)) {
+    if let Some(stuck) = stuck
+        && is_observed(object)
+    {
         return Some(format!("its rollout is stuck: {}", stuck["message"].text()));
     }
     let fields = ["updatedReplicas", "readyReplicas", "availableReplicas"];

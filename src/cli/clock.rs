@@ -41,7 +41,6 @@ impl Clock {
 
 /// Parses a flag such as `--timeout 5m`.
 pub fn duration(text: &str) -> Result<Duration, String> {
-    let checked = rules::duration(text)
-        .map_err(|problem| format!("{}; {}", problem.cause, problem.remedy))?;
+    let checked = rules::duration(text).map_err(|problem| problem.to_string())?;
     Ok(rules::length_of(&checked))
 }

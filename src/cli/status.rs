@@ -186,6 +186,17 @@ fn summary(Report { prerequisites, clusters, orphans, .. }: &Report) -> Vec<Stri
             count(unchecked, "cluster")
         ));
     }
+    let apart = Vec::from_iter(
+        ready()
+            .filter(|each| each.profiles_checked && !each.profiles_compared)
+            .map(|each| &each.name),
+    );
+    if !apart.is_empty() {
+        lines.push(format!(
+            "The profiles of {} are healthy, but follow another branch or tag than this checkout.",
+            abbreviate(&apart, MAX_NAMES).join(", ")
+        ));
+    }
     if ready().any(|each| !each.steps_checked) {
         lines.push("The steps were not checked, which takes the hub's context.".to_owned());
     }

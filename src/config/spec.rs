@@ -273,9 +273,7 @@ impl<S: SectionTable> Loader<'_, S> {
             return None;
         }
         let settings = settings?;
-        if let Some(warning) =
-            self.blueprint.check_recipients(&name, &settings).filter(|_| is_found)
-        {
+        if is_found && let Some(warning) = self.blueprint.check_recipients(&name, &settings) {
             diagnostics.push(location.locate(warning));
             return None;
         }

@@ -40,17 +40,10 @@ pub struct WrittenVariables {
     pub files: HashMap<Text, Place>,
 }
 
-/// Each has a file's path.
-pub enum Place {
-    ConfigMap(String),
-    File(String),
-}
-
-impl Place {
-    pub fn file(&self) -> &str {
-        let (Place::ConfigMap(file) | Place::File(file)) = self;
-        file
-    }
+#[derive(Clone)]
+pub struct Place {
+    pub file: String,
+    pub is_config_map: bool,
 }
 
 impl<'l> VariableSources<'l> {
@@ -117,12 +110,10 @@ impl<'l> VariableSources<'l> {
                 VariableSource::ConfigMap { name, field } => {
                     match package.find_input("ConfigMap", name) {
                         Ok((_, item)) => {
-                            let map = variables_in(name, item.object());
-                            files.extend(
-                                map.entries().iter().map(|(key, _)| {
-                                    (key.clone(), Place::ConfigMap(item.location()))
-                                }),
-                            );
+                            let map = variables_in(item.object());
+                            files.extend(map.entries().iter().map(|(key, _)| {
+                                (key.clone(), Place { file: item.location(), is_config_map: true })
+                            }));
                             layers.push(map);
                         }
                         Err(error) => errors.push(error.at(field)),
@@ -131,16 +122,12 @@ impl<'l> VariableSources<'l> {
                 VariableSource::File { path, field } => {
                     let file = layout.in_package(path);
                     match variable_file::read(&file, package) {
-                        Ok(mut map) => {
-                            let mut place: fn(String) -> Place = Place::File;
-                            if map.kind() == "ConfigMap" {
-                                map = variables_in("", map);
-                                place = Place::ConfigMap;
-                            }
+                        Ok(map) => {
+                            let is_config_map = map.kind() == "ConfigMap";
+                            let map = if is_config_map { variables_in(map) } else { map };
+                            let place = Place { file, is_config_map };
                             files.extend(
-                                map.entries()
-                                    .iter()
-                                    .map(|(key, _)| (key.clone(), place(file.clone()))),
+                                map.entries().iter().map(|(key, _)| (key.clone(), place.clone())),
                             );
                             layers.push(map);
                         }
@@ -159,7 +146,8 @@ impl<'l> VariableSources<'l> {
 }
 
 /// Other programs may read the ConfigMap too, so a key that cannot be a variable is no mistake.
-fn variables_in(name: &str, config_map: Node) -> Node {
+fn variables_in(config_map: Node) -> Node {
+    let name = config_map.name();
     let is_wanted = |key: &str| {
         is_variable_name(key)
             && key != CLUSTER_VARIABLE

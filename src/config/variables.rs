@@ -9,7 +9,7 @@ use super::location::Location;
 use super::placeholders::{Placeholders, Scope, reject_misspelt};
 use super::reader::Reader;
 use super::rules;
-use super::variable_sources::{Place, VariableSources, WrittenVariables};
+use super::variable_sources::{VariableSources, WrittenVariables};
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::layout::Layout;
 use crate::package::Package;
@@ -68,7 +68,7 @@ pub fn read(
                     Some(other) => other.is_typed,
                     None => {
                         let is_from_config_map = location.document.is_short_form
-                            || matches!(files.get(name.as_str()), Some(Place::ConfigMap(_)));
+                            || files.get(name.as_str()).is_some_and(|place| place.is_config_map);
                         is_typed(&tree.entries()[position].1, is_from_config_map)
                     }
                 };
@@ -77,7 +77,7 @@ pub fn read(
             Err(error) => {
                 let is_consequence = references(text).any(|other| failed.contains(other));
                 if !is_consequence {
-                    let file = files.get(name.as_str()).map_or("", Place::file);
+                    let file = files.get(name.as_str()).map_or("", |place| place.file.as_str());
                     errors.push(error.at(&fields[position]).in_file(file));
                 }
                 failed.insert(name.as_str());

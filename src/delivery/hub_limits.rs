@@ -1,5 +1,7 @@
 //! What only `apply` can do.
 
+use std::collections::HashSet;
+
 use crate::api::version;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::plan::values::ValuesSource;
@@ -50,4 +52,26 @@ fn limit_of(chart: &Chart) -> Option<(String, String)> {
         format!("{cause} ({} {})", chart.name, chart.version),
         format!("{remedy}, or {USE_APPLY}"),
     ))
+}
+
+/// A hub keeps the records of all charts that it installs once in one namespace.
+pub fn check_release_names(steps: &[Step]) -> Vec<Diagnostic> {
+    let mut releases = HashSet::new();
+    let mut errors = Vec::new();
+    for step in steps {
+        if let Some(chart) = step.chart().filter(|chart| chart.is_installed_once)
+            && !releases.insert(&chart.release)
+        {
+            let cause = format!("a hub can hand over only one release named {}", chart.release);
+            errors.push(
+                Diagnostic::new(
+                    Code::DUPLICATE_NAME,
+                    cause,
+                    "give one of them another release name",
+                )
+                .at(&step.field),
+            );
+        }
+    }
+    errors
 }

@@ -24,6 +24,7 @@ pub fn deliver(
     let delivery = delivery_of(&plan.cluster);
     if plan.cluster.layout.delivery.has_hub {
         diagnostics.extend(plan.steps.iter().flat_map(hub_limits::check));
+        diagnostics.extend(hub_limits::check_release_names(&plan.steps));
         diagnostics.extend(chart::handover_note(plan, stored));
         plan.steps.extend(kept::releases(stored, plan));
     }

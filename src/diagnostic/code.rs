@@ -85,6 +85,8 @@ impl Code {
     pub const MISSING_INPUT: Code = Code::error("missing-input");
     /// There is something to seal, and `hub.recipients` is empty.
     pub const MISSING_RECIPIENT: Code = Code::error("missing-recipient");
+    /// Under kustomize, the config lacks a key or a Secret that `seal` has to add.
+    pub const NEEDS_SEAL: Code = Code::error("needs-seal");
     /// The change needs a private key that is not at hand.
     pub const NEEDS_PRIVATE_KEY: Code = Code::error("needs-private-key");
     /// `apply` or a validator was given a package that a render would change.

@@ -17,5 +17,5 @@ pub use self::message::{Diagnostic, Locate, Problem, ResourceRef, has_error};
 pub use self::parallel::par_map;
 pub use self::source_map::SourceMap;
 pub use self::text::{
-    HIDDEN, abbreviate, count, did_you_mean, list_of, nearest, replace_word, shell_word,
+    HIDDEN, abbreviate, count, did_you_mean, list_of, nearest, one_line, replace_word, shell_word,
 };

@@ -72,6 +72,11 @@ pub fn shell_word(text: &str) -> String {
     shlex::try_quote(text).unwrap_or_default().into_owned()
 }
 
+/// Another program's error with its causes, for a message.
+pub fn one_line(error: &anyhow::Error) -> String {
+    Vec::from_iter(format!("{error:#}").split_whitespace()).join(" ")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -53,6 +53,13 @@ pub struct Loaded<T> {
     pub unfollowed: Vec<Diagnostic>,
 }
 
+impl PlannedPackage<'_> {
+    /// Whether a render is known to be due. Other functions of a pipeline may change what this one generates.
+    pub fn is_stale(&self) -> bool {
+        !self.is_rendered && !self.package.has_other_mutators()
+    }
+}
+
 impl Loader<'_> {
     /// `take` is given each package while its files are in memory.
     pub fn load<T: Send + Sync>(
@@ -115,7 +122,7 @@ impl Loader<'_> {
         let resources = kustomize.resources(plugin, &mut diagnostics)?;
         let package = resources.package(self.invocation.clone());
         let Evaluation { fleet, rendered, verdict } = evaluate(&package, configs, self.keyring);
-        let fleet = fleet.filter(|_| !has_error(&diagnostics));
+        let fleet = if has_error(&diagnostics) { None } else { fleet };
         let unfollowed = diagnostics.extract_if(.., |each| each.is_note()).collect();
         diagnostics.extend(verdict.diagnostics);
         self.workspace.rebase(&plugin.folder, &mut diagnostics);

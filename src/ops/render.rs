@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::Context;
 use super::load::{Loaded, Loader};
@@ -63,7 +63,7 @@ pub(super) fn write(
         done.diagnostics.retain(Diagnostic::is_note);
         done.diagnostics.extend(diagnostics);
         if has_error(&done.diagnostics) {
-            break;
+            return Ok(done);
         }
         rendered::write_all(&packages, &workspace.lock, &context.progress)?;
         workspace.clear_stage();
@@ -76,10 +76,10 @@ pub(super) fn write(
             || !packages.iter().any(|package| package.follows_key);
         done.packages.extend(packages);
         if is_done {
-            break;
+            return Ok(done);
         }
     }
-    Ok(done)
+    bail!("the keys keep changing; check that no two packages name each other in `hub.keyFrom`")
 }
 
 fn plan(workspace: &Workspace, dir: &Path, keyring: &Keyring, context: &Context) -> Result<Report> {

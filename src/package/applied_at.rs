@@ -49,7 +49,8 @@ impl Package<'_> {
         let namespaces = BTreeSet::from_iter(
             appliers.iter().map(|each| each.object["spec"]["targetNamespace"].as_str()),
         );
-        namespaces.first().filter(|_| namespaces.len() == 1)?.map(str::to_owned)
+        let [only] = Vec::from_iter(namespaces)[..] else { return None };
+        only.map(str::to_owned)
     }
 
     fn appliers_of(&self, place: &str, layout: &Layout) -> Vec<&FollowedObject> {

@@ -78,10 +78,11 @@ impl FollowedObject {
     }
 
     pub(super) fn is(&self, wanted: &Identity) -> bool {
-        let namespace_of = |identity: &Identity| identity.namespace.replace("default", "");
+        let is_default =
+            |identity: &Identity| ["", "default"].contains(&identity.namespace.as_str());
         let is_wanted = |own: &Identity| {
             (&own.kind, &own.name) == (&wanted.kind, &wanted.name)
-                && namespace_of(own) == namespace_of(wanted)
+                && (own.namespace == wanted.namespace || (is_default(own) && is_default(wanted)))
         };
         self.earlier.iter().chain([&self.identity()]).any(is_wanted)
     }

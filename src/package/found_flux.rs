@@ -2,7 +2,7 @@
 
 use super::followed::FollowedObject;
 use super::index::Package;
-use crate::api::flux::{KustomizationSpec, NAMESPACE};
+use crate::api::flux::{KustomizationSpec, MAIN_CONTROLLER, NAMESPACE};
 use crate::api::flux_operator::{self, FluxInstanceSpec};
 use crate::api::meta::Spec;
 use crate::api::views::{HelmReleaseView, KustomizationView, SourceView};
@@ -10,9 +10,6 @@ use crate::diagnostic::Diagnostic;
 use crate::krm::{ObjectExt, path};
 use crate::layout::Layout;
 use crate::yaml::Node;
-
-/// The controller that every installation has.
-pub const MAIN_CONTROLLER: &str = "kustomize-controller";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum FluxForm {
@@ -78,27 +75,21 @@ impl FoundRoot {
         let mut candidates = Vec::new();
         for each in objects.iter().filter(|each| KustomizationSpec::describes(&each.identity())) {
             let view = KustomizationView::of(&each.object);
-            let source = objects.iter().find(|source| source.is_named_by(view.source));
-            if let Some(source) = source.filter(|_| view.kube_config.is_none()) {
-                let applies_itself =
-                    path::below(&layout.in_repository(&each.file), &view.folder()).is_some();
-                candidates.push((
-                    applies_itself,
-                    each.object.name() == each.object.namespace(),
-                    each,
-                    source,
-                ));
+            if view.kube_config.is_none()
+                && let Some(source) = objects.iter().find(|source| source.is_named_by(view.source))
+            {
+                candidates.push(FoundRoot {
+                    source: source.clone(),
+                    kustomization: each.clone(),
+                    is_made_by_operator: false,
+                });
             }
         }
-        let best = candidates
-            .into_iter()
-            .rev()
-            .max_by_key(|(applies_itself, is_usual, ..)| (*is_usual, *applies_itself));
-        let (_, _, kustomization, source) = best?;
-        Some(FoundRoot {
-            source: source.clone(),
-            kustomization: kustomization.clone(),
-            is_made_by_operator: false,
+        candidates.into_iter().rev().max_by_key(|root| {
+            let FollowedObject { object, file, .. } = &root.kustomization;
+            let applies_itself =
+                path::below(&layout.in_repository(file), &root.kustomization().folder()).is_some();
+            (object.name() == object.namespace(), applies_itself)
         })
     }
 

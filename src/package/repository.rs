@@ -83,7 +83,21 @@ impl Package<'_> {
             ("nameSuffix", "nameSuffix"),
         ];
         let kustomization = Node::pairs(fields.map(|(own, of_flux)| (own, spec[of_flux].clone())));
-        Ok(Follower::change(self, file, &kustomization, is_users_manifest, objects)?.objects)
+        let mut objects =
+            Follower::change(self, file, &kustomization, is_users_manifest, objects)?.objects;
+        if !spec["components"].items().is_empty() {
+            let cause =
+                "this Flux Kustomization has `components`, which may change what it applies";
+            let doubt = Diagnostic::new(
+                Code::UNSUPPORTED,
+                cause,
+                "list them in the folder's own kustomization, or write the entry out",
+            );
+            for each in &mut objects {
+                each.doubt.get_or_insert_with(|| doubt.clone().in_file(file));
+            }
+        }
+        Ok(objects)
     }
 
     /// The Namespaces, ConfigMaps, Secrets and Flux's objects in all of the repository, as their files have them.

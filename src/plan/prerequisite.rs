@@ -161,7 +161,7 @@ impl Prerequisite {
         let kustomize = KustomizationSpec::API_VERSION;
         let kustomization = KustomizationSpec::KIND;
         let (api_version, kind, namespace, name): (_, _, &str, &str) = match self {
-            Self::Flux(_) => ("apps/v1", "Deployment", flux::NAMESPACE, "kustomize-controller"),
+            Self::Flux(_) => ("apps/v1", "Deployment", flux::NAMESPACE, flux::MAIN_CONTROLLER),
             Self::KubeconfigSecret { namespace, name, .. }
             | Self::HubKey { namespace, name }
             | Self::PullSecret { namespace, name }

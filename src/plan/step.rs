@@ -231,6 +231,11 @@ impl Step {
         }
     }
 
+    /// Its chart, if that is installed as a Helm release.
+    pub fn release(&self) -> Option<&Chart> {
+        self.chart().filter(|chart| !chart.is_only_crds)
+    }
+
     pub fn waits_for_cluster(&self) -> bool {
         self.requires.contains(&Capability::Kubeconfig)
     }

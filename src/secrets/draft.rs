@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
 use super::embed::SecretFile;
-use super::inspect::{clear_values, prepare_for_sealing};
+use super::inspect::{clear_values, decoded, prepare_for_sealing};
 use super::keyring::Keyring;
 use super::sealer::{self, Sealer};
 use super::{open, sops};
@@ -16,6 +16,7 @@ use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::krm::{self, Identity, ObjectExt};
 use crate::layout::annotation;
 use crate::package::{Package, PackageSource};
+use crate::plan::Plaintext;
 use crate::yaml::{self, Node};
 
 const PULL_SECRET_KEY: &str = ".dockerconfigjson";
@@ -79,9 +80,7 @@ impl Draft {
     pub fn can_replace(text: &str) -> bool {
         let documents = yaml::documents(text).unwrap_or_default();
         let [(_, secret)] = &documents[..] else { return false };
-        let is_plain_age = sops::is_age_only(secret)
-            && sops::key_groups(secret).len() == 1
-            && !text.contains("type:comment]");
+        let is_plain_age = sops::is_age_only(secret) && !text.contains("type:comment]");
         let has_clear_metadata =
             !yaml::to_json(&secret["metadata"]).contains(crate::api::sops::CIPHERTEXT_PREFIX);
         Identity::of(secret).is("", "Secret")
@@ -90,6 +89,10 @@ impl Draft {
 
     pub fn name(&self) -> &str {
         self.0.name()
+    }
+
+    pub fn values(&self) -> Vec<Plaintext> {
+        clear_values(&self.0).unwrap_or_default().iter().filter_map(decoded).collect()
     }
 
     /// A key stays in its section, since Flux substitutes variables only in `stringData`.
@@ -116,7 +119,9 @@ impl Draft {
         for (key, encoded) in self.0["data"].entries() {
             let text = secret_values::decode(encoded.text().as_bytes())
                 .and_then(|bytes| String::from_utf8(bytes).ok());
-            if let Some(text) = text.filter(|_| self.0["stringData"].get(key).is_none()) {
+            if let Some(text) = text
+                && self.0["stringData"].get(key).is_none()
+            {
                 shown.take("data", key);
                 shown.0.entry("stringData").set(key.clone(), text);
             }

@@ -48,7 +48,7 @@ pub fn check_possible(
     if !host.keeps_output {
         let cause = "this needs new ciphertext, which would change on every kustomize build";
         let remedy = "add it to the config with `bootstrap-cluster seal DIR [SECRET_FILE...]`, on the folder that you build, or write the files with `bootstrap-cluster render DIR`";
-        return Err(Diagnostic::new(Code::UNSUPPORTED, cause, remedy).at(field));
+        return Err(Diagnostic::new(Code::NEEDS_SEAL, cause, remedy).at(field));
     }
     if recipients.is_empty() {
         let cause = "there is something to seal, but no key to seal it to";

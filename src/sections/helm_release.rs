@@ -171,8 +171,9 @@ impl Reader<'_> {
         }
         let mut all = Vec::from_iter(self.package.repository_objects());
         all.retain(|each| each.is_named_by(reference));
-        let address =
-            |each: &FollowedObject| ["url", "ref"].map(|key| each.object["spec"][key].clone());
+        let content = |FollowedObject { object, .. }: &FollowedObject| {
+            [&object["spec"]["url"], &object["spec"]["ref"], &object["data"]].map(Node::clone)
+        };
         let ObjectReference { kind, name, .. } = reference;
         let Some(first) = all.first() else {
             let cause = format!(
@@ -185,7 +186,7 @@ impl Reader<'_> {
                 format!("name a folder that has both, or {remedy}"),
             ));
         };
-        if let Some(other) = all.iter().find(|each| address(each) != address(first)) {
+        if let Some(other) = all.iter().find(|each| content(each) != content(first)) {
             let cause = format!(
                 "{} and {} have different {kind} objects named {name}",
                 first.file, other.file
@@ -207,7 +208,11 @@ impl Reader<'_> {
         {
             let reference = ObjectReference::of(entry, &self.release.object);
             let config_map = match self.find(reference, WRITE_IT_OUT) {
-                Err(_) if entry["optional"].is_true() => continue,
+                Err(error)
+                    if entry["optional"].is_true() && error.code == Some(Code::MISSING_INPUT) =>
+                {
+                    continue;
+                }
                 found => found?,
             };
             let key = entry["valuesKey"].as_str().unwrap_or(DEFAULT_KEY);

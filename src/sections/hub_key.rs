@@ -16,20 +16,20 @@ pub fn recipients(file: &str, package: &Package<'_>) -> Result<Vec<String>, Diag
     let text = package.read_file(file).map_err(|error| error.at(FIELD))?;
     let key = yaml::parse(&text).unwrap_or_default();
     let is_key = key.annotation(annotation::ID) == Some(ItemId::KEY.as_str());
-    let (cause, remedy) = match package::public_keys(&key).pop().filter(|_| is_key) {
+    let (cause, remedy) = match package::public_keys(&key).pop() {
         // Each new key would withdraw the one before it, without end.
         Some(_) if package.has_file(file) => (
             "this key is of the same package",
             "move the hub to a package of its own, or list its public key in `recipients`",
         ),
-        Some(newest) => {
+        Some(newest) if is_key => {
             return Ok(sops::recipients(&key)
                 .into_iter()
                 .map(str::to_owned)
                 .chain([newest])
                 .collect());
         }
-        None => (
+        _ => (
             "this file is not a generated key",
             "name one such as `/fleet/bootstrap/mgmt/secrets/fleet-age.yaml`, and resolve any merge conflict in it",
         ),

@@ -40,6 +40,15 @@ impl Editor {
         fs::write(&self.file, text).context("cannot write the file for the editor")
     }
 
+    /// Removes the file and the editor's backups now, since an interrupt would skip the drop.
+    pub fn clear(&self) -> Result<()> {
+        for entry in fs::read_dir(self.folder.path())? {
+            let path = entry?.path();
+            if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }?;
+        }
+        Ok(())
+    }
+
     /// Returns when the user has closed it.
     pub fn open(&self) -> Result<()> {
         let named = ["SOPS_EDITOR", "VISUAL", "EDITOR"]

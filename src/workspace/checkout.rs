@@ -135,7 +135,8 @@ fn ignored(edit: &Edit) -> Diagnostic {
     Diagnostic::new(Code::IGNORED_FILE, cause, remedy).in_file(&edit.path)
 }
 
-pub fn is_same_repository(url: &str, other: &str) -> bool {
+/// Laxer than comparing whole URLs, since a cluster may reach the repository under another host's name.
+pub fn has_same_name(url: &str, other: &str) -> bool {
     repository_name(url) == repository_name(other)
 }
 

@@ -20,7 +20,7 @@ pub mod text;
 mod walk;
 mod write;
 
-pub use self::checkout::{Checkout, is_same_repository};
+pub use self::checkout::{Checkout, has_same_name};
 pub use self::configs::{documents_of, invalid_yaml};
 pub use self::disk::PackageDisk;
 pub use self::edit::{Edit, edits};

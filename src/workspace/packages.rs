@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::checkout::Checkout;
 use super::kustomization;
@@ -126,7 +126,7 @@ impl Workspace {
 
     /// Each package is read from its own folder, so that its own `.krmignore` applies.
     pub fn read(&self, package: &Path) -> Result<Folder> {
-        let slot = self.start_folder.lock().ok().filter(|_| package == self.start);
+        let slot = if package == self.start { self.start_folder.lock().ok() } else { None };
         let mut folder =
             slot.and_then(|mut slot| slot.take()).map_or_else(|| Folder::read(package), Ok)?;
         for (file, text) in &self.staged {
@@ -156,9 +156,9 @@ impl Workspace {
         for package in self.packages.clone() {
             let folder = self.read(&package)?;
             for ConfigInput { mut object, source } in self.configs_of(&folder) {
-                let (name, map) = source
-                    .filter(|_| object.kind() == CONFIG_KIND)
-                    .context("a config in its short form cannot be edited; edit it yourself")?;
+                let (Some((name, map)), CONFIG_KIND) = (source, object.kind()) else {
+                    bail!("a config in its short form cannot be edited; edit it yourself");
+                };
                 let file = package.join(&name);
                 let old = self
                     .staged

@@ -273,3 +273,21 @@ fn no_password_is_copied_from_a_release_or_from_a_file_that_git_ignores() {
     assert_eq!(fleet.refusal().codes(), ["clear-secret"]);
     fleet.set("allow: {clear-secret: [vars.db_password]}").render();
 }
+
+#[test]
+fn values_that_may_be_another_clusters_or_that_a_component_may_change_are_refused() {
+    let fleet = with_values_file("");
+    let mut objects = fleet.documents(RELEASE);
+    let mut values = objects.pop().unwrap();
+    fleet.write(RELEASE, Vec::from_iter(objects.iter().map(Value::to_string)).join("\n---\n"));
+    for site in ["prod", "staging"] {
+        values["data"]["values.yaml"] = format!("site: {site}").into();
+        fleet.put(&format!("{site}/values.yaml"), &values);
+    }
+    assert_eq!(fleet.refusal().codes(), ["duplicate-name"]);
+
+    let fleet = with_cni(json!({}));
+    let mut applier = fleet.document("apps/cni/ks.yaml");
+    applier["spec"]["components"] = json!(["../tuning"]);
+    fleet.put("apps/cni/ks.yaml", &applier).refusal().assert_says("has `components`");
+}

@@ -90,7 +90,11 @@ impl Expectations {
 
     /// Whether a line of `allow` overrules it.
     pub fn allows(&self, found: &Diagnostic) -> bool {
-        found.allowance.as_ref().is_some_and(|subject| self.allowed_secrets.contains(subject))
+        found.code == Some(Code::CLEAR_SECRET)
+            && found
+                .allowance
+                .as_ref()
+                .is_some_and(|subject| self.allowed_secrets.contains(subject))
     }
 }
 

@@ -21,7 +21,7 @@ pub fn check(site: &BuiltSite<'_>) -> Vec<Diagnostic> {
     }
     let mut errors = Vec::new();
     let mut report = |file: &str, cause: String, remedy: &str| {
-        let cause = format!("{cause}, which `flux.multitenant` does not allow");
+        let cause = format!("{cause}, which Flux's multi-tenancy lockdown does not allow");
         errors.push(Diagnostic::new(LOCKDOWN, cause, remedy).in_file(file));
     };
     for (_, manifest) in site.manifests() {

@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::view::BuiltSite;
-use crate::api::flux::{NAMESPACE, NEVER_PRUNE, is_prunable, is_shared};
+use crate::api::flux::{MAIN_CONTROLLER, NAMESPACE, NEVER_PRUNE, is_prunable, is_shared};
 use crate::api::flux_operator::FluxInstanceSpec;
 use crate::api::helm::HelmReleaseSpec;
 use crate::api::meta::Spec;
@@ -108,7 +108,7 @@ fn releases(owned: &[Owned<'_>], site: &BuiltSite<'_>) -> Vec<Diagnostic> {
 /// Flux's own manifests are not built, so their objects are told by name.
 fn flux_itself(owned: &[Owned<'_>], site: &BuiltSite<'_>) -> Vec<Diagnostic> {
     let flux_namespace = site.expected.flux.as_ref().map_or(NAMESPACE, |flux| &flux.namespace);
-    let controller = Identity::new("apps/v1", "Deployment", flux_namespace, "kustomize-controller");
+    let controller = Identity::new("apps/v1", "Deployment", flux_namespace, MAIN_CONTROLLER);
     let namespace = Identity::new("v1", "Namespace", "", flux_namespace);
     let is_managed = site.expected.flux.as_ref().is_some_and(|flux| flux.is_managed);
     let installs_flux =

@@ -10,7 +10,7 @@ use super::programs::Programs;
 use super::secret_values::SecretValues;
 use crate::api::flux::CREATE_ONLY;
 use crate::api::sops;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, one_line};
 use crate::krm::{Identity, ObjectExt, annotation, path};
 use crate::ops::build::{Builder, Selection};
 use crate::ops::live::{self, record};
@@ -107,9 +107,8 @@ impl Task {
                 "check the chart's repository, version and values",
             )
         };
-        let mut crds = helm
-            .rendered_crds(chart, values)
-            .map_err(|failure| error(&format!("{failure:#}").replace('\n', " ")))?;
+        let mut crds =
+            helm.rendered_crds(chart, values).map_err(|failure| error(&one_line(&failure)))?;
         if crds.is_empty() {
             return Err(error("with these values, the chart has no CRDs"));
         }
@@ -160,7 +159,7 @@ impl Task {
             Ok(Outcome::Failed(error)) => error.cause.clone(),
             Ok(Outcome::Unseen(reason)) => reason,
             Ok(Outcome::Missing | Outcome::Skipped) => "its folder has no files".to_owned(),
-            Err(error) => format!("{error:#}").replace('\n', " "),
+            Err(error) => one_line(&error),
         };
         let cause = format!("cannot build the step `{}`: {reason}", self.step.name);
         Err(Diagnostic::new(Code::BROKEN_FOLDER, cause, remedy))

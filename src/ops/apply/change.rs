@@ -20,7 +20,7 @@ pub enum Change {
 
 impl Runner<'_> {
     pub fn change_by(&self, task: &Task, record: &ApplyRecord) -> Result<Change> {
-        if let Some(chart) = task.step.chart().filter(|chart| !chart.is_only_crds) {
+        if let Some(chart) = task.step.release() {
             let release = self.release(chart, task.values.as_ref())?;
             return Ok(match release.action {
                 Action::Install if release.revisions.is_empty() => Change::New,

@@ -62,7 +62,7 @@ impl Runner<'_> {
     ) -> Result<()> {
         let timeout = self.timeout(step);
         let attempt = &Attempt { timeout, deadline: Instant::now() + timeout, notify };
-        if let Some(chart) = step.chart().filter(|chart| !chart.is_only_crds) {
+        if let Some(chart) = step.release() {
             return self.run_chart(chart, values.as_ref(), step, attempt);
         }
         if self.options.dry_run {

@@ -45,7 +45,10 @@ pub fn run(
             let due = waiting
                 .iter()
                 .position(|(task, _)| task.step.after.iter().all(|name| ready.contains(name)));
-            if let Some(position) = due.filter(|_| running.len() < limit && failures.is_empty()) {
+            if let Some(position) = due
+                && running.len() < limit
+                && failures.is_empty()
+            {
                 let (task, &change) = waiting.remove(position);
                 let objects = task.objects.iter().map(Identity::of).collect();
                 on_event(Event::Starts {

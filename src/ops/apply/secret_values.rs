@@ -3,8 +3,8 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use crate::api::sops::{is_age_only, key_groups};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::api::sops::is_age_only;
+use crate::diagnostic::{Code, Diagnostic, one_line};
 use crate::krm::{Identity, ObjectExt};
 use crate::ops::context::Context;
 use crate::plan::values::{SecretReader, ValuesSource};
@@ -64,17 +64,12 @@ impl<'s> SecretValues<'s> {
         };
         match secrets::decrypt(sealed, &self.keyring) {
             Ok(secret) => Ok(secret),
-            Err(reason) if is_age_only(sealed) && key_groups(sealed).len() == 1 => {
-                Err(error(reason, SET_KEY))
-            }
+            Err(reason) if is_age_only(sealed) => Err(error(reason, SET_KEY)),
             Err(_) => {
                 let keys = self.keyring.private_keys_for(&secrets::recipients(sealed));
                 let keys = Vec::from_iter(keys.iter().map(|key| key.expose()));
                 Sops::new().and_then(|sops| sops.decrypt(sealed, &keys)).map_err(|failure| {
-                    let reason = Vec::from_iter(
-                        format!("{failure:#}").split_whitespace().map(str::to_owned),
-                    )
-                    .join(" ");
+                    let reason = one_line(&failure);
                     error(reason, "log in, so that `sops decrypt` opens its file")
                 })
             }

@@ -110,7 +110,7 @@ impl Site {
         let declared_package = cluster.layout.in_repository("");
         let folder = at.checkout.map(|checkout| checkout.path_of(at.folder)).unwrap_or_default();
         // What kustomize builds has no folder of its own, so its paths start where it says.
-        let checkout_of_build = at.checkout.filter(|_| !at.package.host.has_files);
+        let checkout_of_build = if at.package.host.has_files { None } else { at.checkout };
         let package = if checkout_of_build.is_some() { &declared_package } else { &folder };
         let is_in_fleet_repository = cluster.is_in_fleet_repository(at.package)
             || checkout_of_build.is_some_and(|checkout| checkout.is_clone_of(Some(&url)));

@@ -16,7 +16,7 @@ use crate::api::views::{KustomizationView, SourceView};
 use crate::diagnostic::Code;
 use crate::plan::applied::{AppliedFolder, Manifest, Outcome, UNSEEN_VALUE};
 use crate::plan::{Repository, Sync, Update};
-use crate::workspace::is_same_repository;
+use crate::workspace::has_same_name;
 use crate::yaml::Node;
 
 const MAX_DEPTH: usize = 32;
@@ -208,8 +208,7 @@ impl<'w> Walk<'w> {
         for manifest in folder.manifests().filter(|each| each.identity.kind == "GitRepository") {
             let source = SourceView::of(&manifest.object);
             let is_same_revision = fleet.revision.is_empty() || source.revision == fleet.revision;
-            if is_same_revision && source.url.is_some_and(|url| is_same_repository(url, &fleet.url))
-            {
+            if is_same_revision && source.url.is_some_and(|url| has_same_name(url, &fleet.url)) {
                 let name =
                     (manifest.identity.namespace.to_string(), manifest.identity.name.to_string());
                 let ignore = source.ignore.lines().map(str::to_owned).collect();
@@ -230,7 +229,9 @@ impl<'w> Walk<'w> {
         }
         // A root that is only created becomes what its own folder says.
         let own = definitions.iter().find(|each| each.identity.to_string() == folder.sync.id);
-        if let Some(own) = own.filter(|_| folder.sync.update == Update::Never) {
+        if let Some(own) = own
+            && folder.sync.update == Update::Never
+        {
             let mut sync = Sync { update: Update::Unordered, ..as_defined(&folder.sync, own) };
             sync.repository.ignore = self.sync_of(own).repository.ignore;
             return self.next.push(AppliedFolder::new(sync, None));
@@ -252,10 +253,11 @@ impl<'w> Walk<'w> {
     fn sync_of(&self, definition: &Manifest) -> Sync {
         let source = KustomizationView::of(&definition.object).source;
         let key = (source.namespace.to_owned(), source.name.to_owned());
-        let fleet = self
-            .fleet_sources
-            .get(&key)
-            .filter(|_| crate::api::source::KINDS.contains(&source.kind));
+        let fleet = if crate::api::source::KINDS.contains(&source.kind) {
+            self.fleet_sources.get(&key)
+        } else {
+            None
+        };
         let repository = Repository { source: key.1, ..fleet.cloned().unwrap_or_default() };
         Sync {
             kustomization: Some(definition.identity.name.to_string()),

@@ -79,7 +79,8 @@ fn transform(
     let summary = fleet.map(|fleet| Summary::of(&fleet)).unwrap_or_default();
     let mut results = verdict.diagnostics;
 
-    let mut changes = rendered.map(|rendered| rendered.changes).filter(|_| !has_error(&results));
+    let mut changes =
+        if has_error(&results) { None } else { rendered.map(|rendered| rendered.changes) };
     if is_validator && let Some(changes) = changes.take() {
         let errors = validator::check(&package, &changes, &results);
         results.extend(errors);

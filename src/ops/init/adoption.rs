@@ -106,7 +106,7 @@ fn choose(mut all: Vec<Adoption>, options: &Options) -> Option<Adoption> {
         return Some(all.swap_remove(position));
     }
     all.retain(|each| each.root.is_some());
-    let only = all.pop().filter(|_| all.is_empty())?;
+    let [only] = <[Adoption; 1]>::try_from(all).ok()?;
     (!options.delivery().has_hub && !paths(&only).contains("/clusters/")).then_some(only)
 }
 

@@ -48,17 +48,19 @@ impl Hub {
         context: &Context,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<Option<Hub>> {
-        let mut workspace = Workspace::open(dir)?;
-        let mut fleet = Node::Null;
-        let configs = workspace.edit_configs(|spec| {
-            fleet = spec["fleet"].clone();
-            Ok(())
-        })?;
-        ensure!(
-            configs == 1,
-            "--hub needs a folder with the hub's config, and {} has {configs}",
-            dir.display()
-        );
+        let workspace = Workspace::open(dir)?;
+        let mut configs = Vec::new();
+        for package in &workspace.packages {
+            configs.extend(workspace.configs_of(&workspace.read(package)?));
+        }
+        let [config] = &configs[..] else {
+            bail!(
+                "--hub needs a folder with the hub's config, and {} has {}",
+                dir.display(),
+                configs.len()
+            );
+        };
+        let fleet = &config.object["spec"]["fleet"];
         let root = workspace.checkout().map(|checkout| &checkout.root);
         ensure!(root == origin.checkout.as_ref(), "--hub needs a package of the same repository");
 
@@ -73,11 +75,10 @@ impl Hub {
         let loaded =
             loader.load(|planned| Hub::of(dir, &planned, fleet.clone(), own_key, &keyring))?;
         diagnostics.extend(loaded.errors());
-        loaded
-            .planned
-            .filter(|_| !has_error(diagnostics))
-            .and_then(|mut hubs| hubs.pop())
-            .transpose()
+        if has_error(diagnostics) {
+            return Ok(None);
+        }
+        loaded.planned.and_then(|mut hubs| hubs.pop()).transpose()
     }
 
     fn of(
@@ -95,10 +96,7 @@ impl Hub {
                 "--hub needs a package whose only cluster is the hub; use `--delivery folders`, and set `hub` yourself"
             );
         };
-        ensure!(
-            planned.is_rendered || package.has_other_mutators(),
-            "the hub's package is not rendered; render it first"
-        );
+        ensure!(!planned.is_stale(), "the hub's package is not rendered; render it first");
         let cluster = hub.cluster();
         let source = fleet_source(hub).context(
             "the hub has no Flux source of this repository; set `fleet.url` in its config",
@@ -108,7 +106,11 @@ impl Hub {
             .pop()
             .or(own_key.map(str::to_owned));
         let newest = newest.context("the hub's config has no key; give it one with `cluster.key`, or give its public key with --recipient")?;
-        let key = package.generated_key_of(&cluster.name).filter(|_| hub.pending.has_generated_key);
+        let key = if hub.pending.has_generated_key {
+            package.generated_key_of(&cluster.name)
+        } else {
+            None
+        };
 
         let view = SourceView::of(&source);
         if fleet["url"].is_null() {
@@ -180,7 +182,7 @@ impl Hub {
             ),
         }
         // Flux cannot copy from a Secret with the key `ca.crt`.
-        if let Some(auth) = auth.filter(|_| has_ca) {
+        if has_ca && let Some(auth) = auth {
             copy.set("copy", GIT_SECRET);
             let place = [("name", GIT_SECRET), ("namespace", self.source.namespace.as_str())];
             let mut entry = Node::pairs(place);

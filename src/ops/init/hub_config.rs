@@ -11,12 +11,12 @@ use crate::yaml::{self, Node};
 /// The fields `hub` and `fleet`.
 pub fn access(hub: &Hub, options: &Options, origin: &Origin) -> String {
     // kpt shows a function nothing outside its package.
-    let keys = match hub.key_file.as_ref().filter(|_| options.runner == Runner::Render) {
-        Some(file) => format!(
+    let keys = match &hub.key_file {
+        Some(file) if options.runner == Runner::Render => format!(
             "    # Every secret in Git is sealed to the hub's key, and to those who can read that.\n    keyFrom: {}",
             scalar(&format!("/{file}"))
         ),
-        None => format!(
+        _ => format!(
             "    # Every secret in Git is sealed to these keys. The last is the hub's own.\n    recipients: [{}]",
             hub.recipients.join(", ")
         ),

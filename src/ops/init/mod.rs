@@ -14,14 +14,13 @@ mod writing;
 
 use std::path::{self, Path};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 
 use self::files::Contents;
-use self::options::invalid;
 use self::writing::write_or_undo;
 use super::context::Context;
 use crate::config::rules;
-use crate::diagnostic::{Diagnostic, abbreviate, has_error};
+use crate::diagnostic::{Diagnostic, FieldPath, abbreviate, has_error};
 use crate::layout;
 use crate::workspace::{Locator, Workspace};
 
@@ -60,7 +59,7 @@ pub fn run(options: &Options, context: &Context) -> Result<Report> {
         .as_deref()
         .map(rules::recipient)
         .transpose()
-        .map_err(invalid("--recipient"))?;
+        .map_err(|problem| anyhow!("--recipient: {problem}"))?;
     let dir = path::absolute(&options.dir)?;
     let existing = dir.ancestors().find(|folder| folder.exists()).unwrap_or(&dir);
     let origin = Origin::find(
@@ -80,12 +79,15 @@ pub fn run(options: &Options, context: &Context) -> Result<Report> {
     }
 
     let mut other_definitions = Vec::new();
-    let adoption = origin
-        .checkout
-        .as_deref()
-        .filter(|_| options.runner != Runner::Porch && hub.is_none())
-        .and_then(|root| adoption::find(root, options, &mut other_definitions));
-    if let Some(adoption) = adoption.as_ref().filter(|_| options.runner != Runner::Render) {
+    let adoption = match &origin.checkout {
+        Some(root) if options.runner != Runner::Porch && hub.is_none() => {
+            adoption::find(root, options, &mut other_definitions)
+        }
+        _ => None,
+    };
+    if let Some(adoption) = &adoption
+        && options.runner != Runner::Render
+    {
         bail!(
             "the repository defines this cluster's Flux in {}, and this host shows a function nothing outside its package; use `--host render`",
             adoption.from
@@ -110,7 +112,8 @@ pub fn run(options: &Options, context: &Context) -> Result<Report> {
         // A chart may need values that only the user has.
         let is_blamed = |index: &usize| {
             written.diagnostics.iter().any(|each| {
-                each.is_error() && each.field.to_string().contains(&format!("charts[{index}]"))
+                each.is_error()
+                    && each.field.starts_with(&FieldPath::from("spec.charts").index(*index))
             })
         };
         contents.commented_charts = (0..charts).filter(is_blamed).collect();

@@ -6,7 +6,6 @@ use anyhow::{Result, anyhow, ensure};
 use strum::{EnumString, VariantNames};
 
 use crate::config::rules;
-use crate::diagnostic::Problem;
 use crate::krm::Host;
 use crate::layout::{DeliveryFacts, DeliveryKind};
 use crate::ops::secret::check_kubeconfig;
@@ -68,7 +67,7 @@ impl Options {
 
     /// Fails on flags that are invalid, or do not go together.
     pub(super) fn check(&self) -> Result<()> {
-        rules::cluster_name(&self.cluster).map_err(invalid("--cluster"))?;
+        rules::cluster_name(&self.cluster).map_err(|problem| anyhow!("--cluster: {problem}"))?;
         let delivery = self.delivery();
         ensure!(
             self.host().has_files || !delivery.has_step_folders,
@@ -104,10 +103,10 @@ impl Options {
             self.hub.is_none() || (delivery.has_listing && self.runner != Runner::Porch),
             "--hub has the hub sync this folder; use `--delivery folders`, and `--host render` or `kpt`"
         );
-        self.kubeconfig.as_ref().map_or(Ok(()), |kubeconfig| check_kubeconfig(kubeconfig.expose()))
+        if let Some(kubeconfig) = &self.kubeconfig {
+            check_kubeconfig(kubeconfig.expose())
+                .map_err(|problem| anyhow!("--kubeconfig: {problem}"))?;
+        }
+        Ok(())
     }
-}
-
-pub(super) fn invalid(flag: &'static str) -> impl Fn(Problem) -> anyhow::Error {
-    move |Problem { cause, remedy }| anyhow!("{flag}: {cause}; {remedy}")
 }

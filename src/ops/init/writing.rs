@@ -68,7 +68,9 @@ fn write(
     }
 
     let mut diagnostics = render(contents, &recipients, created, context)?;
-    if let Some(hub) = hub.filter(|_| !has_error(&diagnostics)) {
+    if let Some(hub) = hub
+        && !has_error(&diagnostics)
+    {
         diagnostics.extend(hub.add_package(origin, context)?);
     }
     diagnostics.retain(|each| !each.is_note() || contents.adoption.is_some());

@@ -4,6 +4,7 @@ pub mod fault;
 pub mod history;
 pub mod key;
 pub mod label;
+pub mod origin;
 pub mod profiles;
 pub mod record;
 pub mod release;

@@ -10,11 +10,12 @@ use super::wanted::{Lag, Readings, Wanted, lag};
 use super::{remedy, routine};
 use crate::api::flux::{CREATE_ONLY, KustomizationSpec, has_marker};
 use crate::api::health;
-use crate::api::meta::Spec;
+use crate::api::meta::{Spec, stub};
 use crate::api::source::{GitRepositorySpec, OciRepositorySpec};
 use crate::api::views::{KustomizationView, SourceView};
 use crate::krm::{Identity, ObjectExt};
 use crate::plan::{Content, Destination, PlannedCluster};
+use crate::secrets;
 use crate::tools::Kubectl;
 use crate::yaml::Node;
 
@@ -37,6 +38,8 @@ pub struct Found {
     pub waiting: Option<Waiting>,
     /// Whether all that is wrong is a commit that the checkout lacks.
     pub is_only_ahead: bool,
+    /// Whether they have been compared with the checkout, and not only checked for their health.
+    pub is_compared: bool,
 }
 
 impl Profiles {
@@ -98,8 +101,15 @@ impl Profiles {
             Lag::Behind(fault) => u8::from(remedy::is_secondary(&fault.message)),
             Lag::Ahead(_) => 2,
         });
+        let mut waiting = first.map(|(name, lag)| lag.into_fault().of_step(name));
+        if let Some(Waiting { fault, .. }) = &mut waiting {
+            // A failed substitution may quote what it was filling in.
+            let sources = kubectl.get(&Vec::from_iter(&variable_secrets(&live)))?;
+            fault.message = secrets::redact(&fault.message, &sources);
+        }
         Ok(Found {
-            waiting: first.map(|(name, lag)| lag.into_fault().of_step(name)),
+            waiting,
+            is_compared: !commits.is_apart_from(self.branch.as_deref()),
             root: live.into_iter().find(|object| {
                 object.kind() == KustomizationSpec::KIND && object.name() == self.root
             }),
@@ -140,4 +150,18 @@ fn is_source_or_kustomization(identity: &Identity) -> bool {
     KustomizationSpec::describes(identity)
         || GitRepositorySpec::describes(identity)
         || OciRepositorySpec::describes(identity)
+}
+
+/// A stub for each Secret that one of the Kustomizations takes variables from.
+fn variable_secrets(live: &[Node]) -> Vec<Node> {
+    let mut stubs = Vec::new();
+    for object in live {
+        let sources = object["spec"]["postBuild"]["substituteFrom"].items().iter();
+        let secrets = sources.filter(|each| each["kind"].text() == "Secret");
+        stubs.extend(
+            secrets.map(|each| stub("v1", "Secret", object.namespace(), each["name"].text())),
+        );
+    }
+    stubs.dedup();
+    stubs
 }

@@ -79,8 +79,10 @@ pub fn of_step(message: &str, step: &Step, cluster: &Cluster) -> String {
         && (has_any(message, &REJECTED_LOGIN) || has_any(message, &UNREACHABLE))
     {
         Some(of_access(message))
+    } else if is_sync(step, cluster) {
+        find(ON_CLUSTER, message)
     } else {
-        find(ON_CLUSTER, message).filter(|_| is_sync(step, cluster))
+        None
     };
     if let Some(remedy) = known {
         return remedy.to_owned();

@@ -78,5 +78,5 @@ fn lacks_key(plugin: &Plugin) -> Result<bool> {
     let resources = Kustomize::Run.resources(plugin, &mut Vec::new())?;
     let package = resources.package(Invocation::default());
     let found = evaluate(&package, configs, None).verdict.diagnostics;
-    Ok(found.iter().any(|each| each.code == Some(Code::UNSUPPORTED)))
+    Ok(found.iter().any(|each| each.code == Some(Code::NEEDS_SEAL)))
 }

@@ -14,8 +14,7 @@ pub fn stage(keys: &[String], config_files: &ConfigFiles, workspace: &mut Worksp
         return Ok(());
     }
     for key in keys {
-        rules::recipient(key)
-            .map_err(|problem| anyhow!("--withdraw: {}; {}", problem.cause, problem.remedy))?;
+        rules::recipient(key).map_err(|problem| anyhow!("--withdraw: {problem}"))?;
     }
     ensure!(
         config_files.plugins.is_empty(),

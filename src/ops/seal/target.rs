@@ -35,7 +35,7 @@ pub fn existing(plugin: &Plugin) -> Result<Option<PathBuf>> {
 /// of their clusters with one name would share a key.
 pub fn check_own(plugin: &Plugin) -> Result<()> {
     let outside = plugin.entry.path().filter(|entry| !entry.starts_with(&plugin.folder));
-    let Some(entry) = outside.filter(|_| plugin.transformer.is_some()) else { return Ok(()) };
+    let (Some(entry), Some(_)) = (outside, &plugin.transformer) else { return Ok(()) };
     let finds_clusters = |config: &ConfigInput| {
         let spec = &config.object["spec"];
         spec.get("discover").is_some() || !spec["cluster"]["nameFrom"].is_null()

@@ -5,7 +5,8 @@ use std::time::SystemTime;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 
-use super::readers::Readers;
+use super::kubeconfig;
+use super::readers::{Around, Readers};
 use super::source::Source;
 use super::store::{Report, Stored};
 use super::survey::{Survey, top_of};
@@ -51,7 +52,16 @@ pub fn edit(options: &EditOptions, context: &Context) -> Result<Report> {
         (Some(stored), _) => edit_file(&stored.shown, options, context),
         (None, secret) => {
             let draft = open(&secret.clone().unwrap_or_default(), &context.keyring_with_command())?;
-            edit_draft(&draft, options, |edited| source.store_in_config(edited, dir, context))
+            edit_draft(&draft, source.is_kubeconfig, options, |edited| {
+                let now = Survey::of(dir, context, |planned| {
+                    Source::in_package(&options.secret, &planned)
+                })?;
+                ensure!(
+                    now.packages.iter().any(|each| each.stored == source.stored),
+                    "the Secret has changed in the meantime; run this again"
+                );
+                source.store_in_config(edited, dir, context)
+            })
         }
     }
 }
@@ -86,7 +96,7 @@ fn edit_file(shown: &Path, options: &EditOptions, context: &Context) -> Result<R
     }
     let store = |text: String, keyring: &Keyring| match &readers.package {
         // Nothing that is generated follows from any other file.
-        Some((folder, _)) if readers.is_secret_source => {
+        Some(Around { folder, .. }) if readers.is_secret_source => {
             let dir = path_between(&Path::new(".").canonicalize()?, folder);
             stored.render(text, folder, Path::new(&dir), keyring, context)
         }
@@ -104,7 +114,7 @@ fn edit_file(shown: &Path, options: &EditOptions, context: &Context) -> Result<R
         recipients: &recipients,
         is_secret_source: secret.annotation(annotation::SEALED).is_some(),
     };
-    edit_draft(&open(&secret, &keyring)?, options, |edited| {
+    edit_draft(&open(&secret, &keyring)?, readers.is_kubeconfig, options, |edited| {
         match edited.seal(&shown.to_string_lossy(), &audience, &mut keyring, SystemTime::now()) {
             Ok(text) => store(text, &keyring),
             Err(error) => Ok(Report::of(vec![error])),
@@ -124,6 +134,7 @@ fn open(secret: &Node, keyring: &Keyring) -> Result<Draft> {
 /// As with `kubectl edit`, a mistake opens the editor again, and closing it unchanged gives up.
 fn edit_draft(
     draft: &Draft,
+    is_kubeconfig: bool,
     options: &EditOptions,
     mut store: impl FnMut(Draft) -> Result<Report>,
 ) -> Result<Report> {
@@ -134,11 +145,16 @@ fn edit_draft(
         editor.write(&shown)?;
         editor.open()?;
         let text = text::read_file(editor.file())?;
+        editor.clear()?;
         if text == shown {
             return Ok(report);
         }
         report = match draft.edited(&text) {
             Ok(edited) if edited.to_text() == draft.to_text() => Report::default(),
+            Ok(edited) if is_kubeconfig => match kubeconfig::check_all(&edited) {
+                Ok(()) => store(edited)?,
+                Err(error) => Report::of(vec![error]),
+            },
             Ok(edited) => store(edited)?,
             Err(error) => Report::of(vec![error]),
         };

@@ -1,7 +1,9 @@
 //! Checks a kubeconfig before it is sealed for the hub, while it can still be read.
 
-use anyhow::{Result, bail};
-
+use crate::diagnostic::{Code, Diagnostic, Problem};
+use crate::layout::KUBECONFIG_STEP;
+use crate::plan::PlannedCluster;
+use crate::secrets::Draft;
 use crate::workspace::text;
 use crate::yaml;
 
@@ -11,35 +13,46 @@ const EXTRACT: &str =
 /// The fields that name a file, which the hub does not have.
 const FILES: [&str; 4] = ["certificate-authority", "client-certificate", "client-key", "tokenFile"];
 
-pub fn check(bytes: &[u8]) -> Result<()> {
+pub fn check(bytes: &[u8]) -> Result<(), Problem> {
     let config =
         text::decode(bytes).ok().and_then(|text| yaml::parse(&text).ok()).unwrap_or_default();
     let clusters = config["clusters"].items();
     let users = config["users"].items();
     let has = |field: &str| {
-        let parts = clusters
+        let mut parts = clusters
             .iter()
             .map(|each| &each["cluster"])
             .chain(users.iter().map(|each| &each["user"]));
-        parts.into_iter().any(|part| !part[field].is_null())
+        parts.any(|part| !part[field].is_null())
     };
-    if clusters.is_empty() {
-        bail!("this is not a kubeconfig; {EXTRACT}");
-    }
-    if clusters.len() > 1 || users.len() > 1 {
-        bail!(
-            "this kubeconfig has several clusters or users, and the hub would get them all and bootstrap the current one; {EXTRACT}"
-        );
-    }
-    if config["current-context"].text().is_empty() || FILES.into_iter().any(has) {
-        bail!(
-            "this kubeconfig has no current context, or names a file that the hub lacks; {EXTRACT}"
-        );
-    }
-    if has("exec") || has("auth-provider") {
-        bail!(
-            "this kubeconfig logs in with a plugin, which Flux does not run; give it a token or a client certificate, or use `cluster.kubeconfigConfigMap`"
-        );
-    }
-    Ok(())
+    let (cause, remedy) = if clusters.is_empty() {
+        ("this is not a kubeconfig", EXTRACT)
+    } else if clusters.len() > 1 || users.len() > 1 {
+        (
+            "this kubeconfig has several clusters or users, and the hub would get them all and bootstrap the current one",
+            EXTRACT,
+        )
+    } else if config["current-context"].text().is_empty() || FILES.into_iter().any(has) {
+        ("this kubeconfig has no current context, or names a file that the hub lacks", EXTRACT)
+    } else if has("exec") || has("auth-provider") {
+        (
+            "this kubeconfig logs in with a plugin, which Flux does not run",
+            "give it a token or a client certificate, or use `cluster.kubeconfigConfigMap`",
+        )
+    } else {
+        return Ok(());
+    };
+    Err(Problem { cause, remedy })
+}
+
+/// The secret source with the cluster's kubeconfig, if the hub gets that from Git.
+pub fn source_of(planned: &PlannedCluster) -> Option<&str> {
+    let step = planned.plan.steps.iter().find(|step| step.name == KUBECONFIG_STEP)?;
+    step.secrets().first()?.secret_sources().pop().map(|(name, _)| name)
+}
+
+/// Checks each value of such a Secret.
+pub fn check_all(draft: &Draft) -> Result<(), Diagnostic> {
+    let result = draft.values().iter().try_for_each(|value| check(value.expose()));
+    result.map_err(|Problem { cause, remedy }| Diagnostic::new(Code::INVALID_SECRET, cause, remedy))
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 
+use super::kubeconfig;
 use crate::krm::path;
 use crate::layout::LISTING;
 use crate::ops::load::PlannedPackage;
@@ -27,9 +28,18 @@ pub struct Readers {
     pub needs_own_rules: bool,
     /// Their generated keys, sealed.
     pub cluster_keys: Vec<Node>,
-    /// The innermost package that it is in, with all of that package's `hub.recipients`.
-    pub package: Option<(PathBuf, Vec<String>)>,
+    /// The innermost package that it is in.
+    pub package: Option<Around>,
     pub is_secret_source: bool,
+    /// Whether the hub reaches a cluster with it.
+    pub is_kubeconfig: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Around {
+    pub folder: PathBuf,
+    /// Those of all its clusters.
+    pub recipients: Vec<String>,
 }
 
 impl Readers {
@@ -50,14 +60,15 @@ impl Readers {
                 package.find_input("Secret", name).is_ok_and(|(_, item)| item.path == own)
             };
             readers.is_secret_source |= each.pending.secret_sources().any(is_this_file);
+            readers.is_kubeconfig |= kubeconfig::source_of(each).is_some_and(is_this_file);
         }
         if package.host.has_files && !path::is_outside(&own) {
             let all =
                 planned.clusters.iter().flat_map(|each| each.cluster().hub.recipients.clone());
-            readers.package = Some((
-                planned.folder.to_owned(),
-                Vec::from_iter(IndexSet::<String>::from_iter(all)),
-            ));
+            readers.package = Some(Around {
+                folder: planned.folder.to_owned(),
+                recipients: Vec::from_iter(IndexSet::<String>::from_iter(all)),
+            });
         }
         readers
     }
@@ -73,6 +84,7 @@ impl Readers {
             all.cluster_keys.extend(one.cluster_keys);
             all.needs_own_rules |= one.needs_own_rules;
             all.is_secret_source |= one.is_secret_source;
+            all.is_kubeconfig |= one.is_kubeconfig;
         }
         all
     }
@@ -85,8 +97,11 @@ impl Readers {
             Decryptor::Controller => self.needs_own_rules = true,
             Decryptor::Hub => {}
             Decryptor::Cluster => {
-                let stored = StoredKey::of(cluster, planned.package)
-                    .filter(|_| each.pending.has_generated_key);
+                let stored = if each.pending.has_generated_key {
+                    StoredKey::of(cluster, planned.package)
+                } else {
+                    None
+                };
                 // A key that a withdrawn one can read must not get a new secret.
                 let is_exposed = stored.is_some()
                     && key::Readers::stored(&name, stored.as_ref(), planned.package)

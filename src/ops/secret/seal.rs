@@ -9,8 +9,7 @@ use super::readers::Readers;
 use super::store::Stored;
 use super::survey::{Survey, top_of};
 use crate::api::secret_values::check_ciphertext;
-use crate::api::sops::CIPHERTEXT_PREFIX;
-use crate::diagnostic::{Code, Diagnostic, has_error, list_of};
+use crate::diagnostic::{Code, Diagnostic, has_error, list_of, one_line};
 use crate::krm::ObjectExt;
 use crate::ops::Context;
 use crate::secrets::{Audience, Draft, Keyring};
@@ -48,7 +47,8 @@ pub fn seal(options: &SealOptions, context: &Context) -> Result<SealReport> {
     let Some(first) = files.first() else { return Ok(SealReport::default()) };
     let dir = options.dir.clone().unwrap_or_else(|| top_of(&first.file));
     let mut survey = Survey::of(&dir, context, |planned| {
-        Vec::from_iter(files.iter().rev().map(|each| Readers::in_package(&each.file, &planned)))
+        Vec::from_iter(files.iter().map(|each| Readers::in_package(&each.file, &planned)))
+            .into_iter()
     })?;
     if survey.packages.is_empty() {
         return Ok(SealReport { files: Vec::new(), diagnostics: survey.errors });
@@ -58,7 +58,8 @@ pub fn seal(options: &SealOptions, context: &Context) -> Result<SealReport> {
     let mut texts = Vec::new();
     let mut keyring = context.users_keyring();
     for stored in &files {
-        let readers = Readers::of_all(survey.packages.iter_mut().filter_map(Vec::pop).collect());
+        let readers =
+            Readers::of_all(survey.packages.iter_mut().filter_map(Iterator::next).collect());
         let name = stored.shown.to_string_lossy();
         let text = stored.text.as_deref().unwrap_or_default();
         if is_sealed(text) {
@@ -88,9 +89,9 @@ pub fn seal(options: &SealOptions, context: &Context) -> Result<SealReport> {
 
 /// A Secret with a value that was added to its sealed file by hand is not.
 fn is_sealed(text: &str) -> bool {
-    let documents = yaml::documents(text).unwrap_or_default();
     let is_hidden = |secret: &Node| secret.is_sealed() && check_ciphertext(secret).is_ok();
-    text.contains(CIPHERTEXT_PREFIX) && documents.iter().all(|(_, object)| is_hidden(object))
+    let documents = yaml::documents(text).unwrap_or_default();
+    !documents.is_empty() && documents.iter().all(|(_, object)| is_hidden(object))
 }
 
 fn sealed_text(
@@ -106,12 +107,12 @@ fn sealed_text(
     }
     let recipients = match &readers.package {
         _ if readers.needs_own_rules => Vec::new(),
-        Some((_, hub_keys)) if readers.clusters.is_empty() => hub_keys.clone(),
+        Some(package) if readers.clusters.is_empty() => package.recipients.clone(),
         _ => Vec::from_iter(readers.recipients.iter().cloned()),
     };
     if recipients.is_empty() {
         return Sops::new().and_then(|sops| sops.encrypt_by_rules(file, &draft.without_copies())).map_err(|error| {
-            let cause = format!("no config knows the keys of whoever reads it, and {}", format!("{error:#}").replace('\n', " "));
+            let cause = format!("no config knows the keys of whoever reads it, and {}", one_line(&error));
             Diagnostic::new(Code::MISSING_RECIPIENT, cause, "move it to a folder that a cluster syncs, or add a rule for it to your .sops.yaml")
         });
     }

@@ -15,6 +15,7 @@ use crate::krm::ObjectExt;
 use crate::ops::Context;
 use crate::plan::Plaintext;
 use crate::secrets::{Draft, Keyring};
+use crate::yaml::Node;
 
 pub struct SetOptions {
     pub dir: PathBuf,
@@ -24,16 +25,12 @@ pub struct SetOptions {
 }
 
 pub fn set(SetOptions { dir, name, values }: &SetOptions, context: &Context) -> Result<Report> {
-    rules::name(name)
-        .map_err(|problem| anyhow!("the Secret's name: {}; {}", problem.cause, problem.remedy))?;
+    rules::name(name).map_err(|problem| anyhow!("the Secret's name: {problem}"))?;
     let survey = Survey::of(dir, context, |planned| Source::in_package(name, &planned))?;
     if survey.is_blocked() {
         return Ok(Report::of(survey.errors));
     }
     let source = Source::choose(name, survey.packages)?;
-    if source.is_kubeconfig {
-        values.iter().try_for_each(|(_, value)| kubeconfig::check(value.expose()))?;
-    }
     let stored = source.read(dir)?;
     if let Some(stored) = &stored
         && let Some(text) = &stored.text
@@ -47,17 +44,10 @@ pub fn set(SetOptions { dir, name, values }: &SetOptions, context: &Context) -> 
     }
 
     let mut keyring = context.keyring_with_command();
-    let (mut draft, is_whole) = match open(&source, name, values, &keyring) {
-        Ok(opened) => opened,
+    let Change { draft, is_same } = match change(&source, name, values, &keyring) {
+        Ok(change) => change,
         Err(error) => return Ok(Report::of(vec![error])),
     };
-    let before = draft.to_text();
-    for (key, value) in values {
-        draft.set(key, value.expose());
-    }
-    let is_same = is_whole
-        && draft.to_text() == before
-        && source.stored.as_ref().is_some_and(ObjectExt::is_sealed);
     let Some(stored) = stored else {
         return if is_same {
             Ok(Report::default())
@@ -65,37 +55,62 @@ pub fn set(SetOptions { dir, name, values }: &SetOptions, context: &Context) -> 
             source.store_in_config(draft, dir, context)
         };
     };
-    let text = stored
-        .text
-        .clone()
-        .filter(|_| is_same)
-        .map_or_else(|| source.seal(&draft, &stored, &mut keyring), Ok);
+    let text = match &stored.text {
+        Some(text) if is_same => Ok(text.clone()),
+        _ => source.seal(&draft, &stored, &mut keyring),
+    };
     match text {
         Ok(text) => source.store(text, &stored, dir, &keyring, context),
         Err(error) => Ok(Report::of(vec![error])),
     }
 }
 
-/// The Secret, and whether it has its old values. No key is needed if all of them are replaced.
-fn open(
+struct Change {
+    draft: Draft,
+    /// Whether the Secret is known to be sealed with these very values.
+    is_same: bool,
+}
+
+fn change(
     source: &Source,
     name: &str,
     values: &[(String, Plaintext)],
     keyring: &Keyring,
-) -> Result<(Draft, bool), Diagnostic> {
-    let Some(stored) = &source.stored else { return Ok((Draft::new(name), false)) };
-    let reason = match Draft::open(stored, keyring) {
-        Ok(draft) => return Ok((draft, true)),
-        Err(reason) => reason,
-    };
+) -> Result<Change, Diagnostic> {
+    let mut before = None;
+    let mut draft = Draft::new(name);
+    if let Some(stored) = &source.stored {
+        draft = match Draft::open(stored, keyring) {
+            Ok(opened) => {
+                before = stored.is_sealed().then(|| opened.to_text());
+                opened
+            }
+            Err(reason) => without_key(stored, values, &reason)?,
+        };
+    }
+    for (key, value) in values {
+        draft.set(key, value.expose());
+    }
+    if source.is_kubeconfig {
+        kubeconfig::check_all(&draft)?;
+    }
+    Ok(Change { is_same: before == Some(draft.to_text()), draft })
+}
+
+/// No key is needed if every value is replaced. `reason` says why there is none.
+fn without_key(
+    stored: &Node,
+    values: &[(String, Plaintext)],
+    reason: &str,
+) -> Result<Draft, Diagnostic> {
     let keys = sops::entries(stored).map(|(_, key, _)| key);
     let kept = Vec::from_iter(keys.filter(|key| values.iter().all(|(given, _)| given != key)));
     if kept.is_empty() {
-        return Ok((Draft::emptied(stored), false));
+        return Ok(Draft::emptied(stored));
     }
     Err(Diagnostic::new(
         Code::NEEDS_PRIVATE_KEY,
-        format!("cannot decrypt the Secret {name} to keep its other values: {reason}"),
+        format!("cannot decrypt the Secret {} to keep its other values: {reason}", stored.name()),
         format!(
             "set SOPS_AGE_KEY_FILE to a key of `hub.recipients`, or give {} too",
             list_of(&kept)

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use indexmap::IndexSet;
 
+use super::kubeconfig;
 use crate::diagnostic::list_of;
-use crate::layout::KUBECONFIG_STEP;
 use crate::ops::load::PlannedPackage;
-use crate::plan::{PlannedCluster, Secret};
+use crate::plan::PlannedCluster;
 use crate::yaml::Node;
 
 /// What one package has of it.
@@ -51,20 +51,14 @@ impl Source {
         let embedded = readers.iter().find_map(|each| each.cluster().embedded.sources.get(name));
         let item = package.find_input("Secret", name).ok().map(|(_, item)| item);
         let file = item.map_or_else(|| file_for_new(name), |item| item.path.clone());
-        let steps = readers
-            .iter()
-            .flat_map(|each| &each.plan.steps)
-            .filter(|step| step.name == KUBECONFIG_STEP);
+
         Source {
             folder: planned.folder.to_owned(),
             path: planned.path.to_owned(),
             file: (package.host.has_files && embedded.is_none()).then_some(file),
             stored: embedded.cloned().or(item.map(|item| item.object())),
             is_named,
-            is_kubeconfig: steps
-                .flat_map(|step| step.secrets())
-                .flat_map(|secret| Secret::secret_sources(secret))
-                .any(|(used, _)| used == name),
+            is_kubeconfig: readers.iter().any(|each| kubeconfig::source_of(each) == Some(name)),
             recipients: Vec::from_iter(IndexSet::<String>::from_iter(
                 readers.iter().flat_map(|each| each.cluster().hub.recipients.clone()),
             )),

@@ -13,6 +13,7 @@ use crate::layout::annotation;
 use crate::ops::{Context, render, seal};
 use crate::secrets::{self, Audience, Draft, Keyring, SecretFile};
 use crate::workspace::{self, Workspace, text};
+use crate::yaml;
 
 /// With an error in the render's diagnostics, nothing has been written.
 #[derive(Default)]
@@ -102,6 +103,10 @@ impl Source {
     }
 
     pub fn store_in_config(&self, draft: Draft, dir: &Path, context: &Context) -> Result<Report> {
+        ensure!(
+            self.stored.as_ref().is_none_or(|stored| Draft::can_replace(&yaml::to_yaml(stored))),
+            "only sops can keep this Secret's keys; seal the new one with sops, and pass its file to `bootstrap-cluster seal`"
+        );
         let secret = SecretFile::from(draft);
         let mut report = seal::add(&dir.join(&self.path), &[secret], Vec::new(), context)?;
         Ok(Report { sealed: report.written.pop(), ..Report::of(report.diagnostics) })

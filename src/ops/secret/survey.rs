@@ -13,7 +13,7 @@ use crate::workspace::{Checkout, Workspace};
 
 /// The errors that a `secret` command may be about to fix.
 const FIXABLE: [Code; 4] =
-    [Code::MISSING_INPUT, Code::INVALID_SECRET, Code::CLEAR_SECRET, Code::UNSUPPORTED];
+    [Code::MISSING_INPUT, Code::INVALID_SECRET, Code::CLEAR_SECRET, Code::NEEDS_SEAL];
 
 pub struct Survey<T> {
     /// What the command has taken from each package. It is empty if one cannot be planned.

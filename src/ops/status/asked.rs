@@ -28,7 +28,7 @@ impl Asked {
         let package = planned.package;
         // Under kustomize the objects are in no file.
         let mut built: HashMap<String, Vec<Node>> = HashMap::new();
-        for item in planned.new_items.iter().filter(|_| !package.host.has_files) {
+        for item in planned.new_items {
             let object = yaml::parse(&item.text).unwrap_or_default();
             let cluster = object.annotation(annotation::CLUSTER).unwrap_or_default();
             built.entry(cluster.to_owned()).or_default().push(object);

@@ -5,13 +5,13 @@ use std::time::SystemTime;
 use anyhow::Result;
 
 use crate::api::health;
-use crate::krm::Identity;
+use crate::krm::{Header, Identity, ObjectExt};
 use crate::ops::live::fault::{Fault, Waiting};
 use crate::ops::live::key::{self, Mismatch};
 use crate::ops::live::record::{self, ApplyRecord};
 use crate::ops::live::release::{Action, Release};
 use crate::ops::live::{self, remedy, routine};
-use crate::package::Package;
+use crate::package::{FollowedObject, Package};
 use crate::plan::{Chart, Cluster, Payload, Plan, PlannedCluster, Step};
 use crate::tools::Kubectl;
 use crate::yaml::Node;
@@ -30,16 +30,7 @@ pub fn expected(planned: &PlannedCluster, package: &Package<'_>) -> Vec<Expected
         return Vec::new();
     }
     let of_step = |step: &Step| match &step.payload {
-        Payload::Folder(folder) => {
-            let build = package.build(&folder.path);
-            // A kustomization may rename its objects.
-            let items = build.items.iter().filter(|item| {
-                build.kustomizations.is_empty()
-                    && !item.is_local_config
-                    && !item.text.contains("${")
-            });
-            items.map(|item| item.object()).collect()
-        }
+        Payload::Folder(folder) => objects_in(&folder.path, step, package),
         _ => live::objects_of(step, planned, package),
     };
     plan.steps
@@ -184,4 +175,26 @@ fn fault(
 pub fn other_cluster(other: &str) -> Waiting {
     let remedy = "set its `context` in the config, or check it with --cluster and --context";
     Fault::new(format!("this context is the cluster {other}"), remedy).lasting().of_cluster()
+}
+
+/// Those of a folder's objects whose names are known without a build.
+fn objects_in(folder: &str, step: &Step, package: &Package<'_>) -> Vec<Node> {
+    let Ok(followed) = package.follow(folder) else { return Vec::new() };
+    let mut objects =
+        Vec::from_iter(followed.objects.iter().filter_map(|each| each.exact().ok()).cloned());
+    objects.retain(|object| {
+        !Header::of(object).is_local_config && !Identity::of(object).to_string().contains("${")
+    });
+    if !package.build(folder).kustomizations.is_empty() {
+        // A generator adds a hash to the name.
+        objects.retain(|object| !["ConfigMap", "Secret"].contains(&object.kind()));
+    }
+    let patches = Node::pairs([("patches", Node::of(&step.patches))]);
+    let all = objects.into_iter().map(|object| FollowedObject::new(object, folder)).collect();
+    package
+        .change(all, &patches, folder)
+        .unwrap_or_default()
+        .into_iter()
+        .map(|each| each.object)
+        .collect()
 }

@@ -10,7 +10,8 @@ use crate::api::meta::Spec;
 use crate::api::views::KustomizationView;
 use crate::api::{health, version};
 use crate::krm::{Identity, ObjectExt, path};
-use crate::layout::{ItemId, annotation};
+use crate::layout::annotation;
+use crate::ops::live::origin::{Name, is_in_sync_step};
 use crate::ops::live::routine;
 use crate::plan::PlannedCluster;
 use crate::tools::Kubectl;
@@ -95,10 +96,13 @@ impl Hub {
 
     /// The cluster that this server is, if a hub or `apply` has given it a root.
     pub fn own_name(&self) -> Option<&str> {
-        let is_root = |object: &&Node| {
-            object.annotation(annotation::ID).is_some_and(|id| ItemId::stored(id).is_in_sync_step())
-        };
-        self.objects.iter().find(is_root)?.annotation(annotation::CLUSTER)
+        self.objects.iter().find(|object| is_in_sync_step(object))?.annotation(annotation::CLUSTER)
+    }
+
+    /// The Kustomization that has applied an object.
+    pub fn parent_of(&self, object: &Node) -> Option<&Node> {
+        let parent = Name::of_parent(object)?;
+        self.get(KustomizationSpec::KIND, parent.namespace, parent.name)
     }
 
     /// The source of a Kustomization.

@@ -12,10 +12,19 @@ use super::{Status, orphans, own, prerequisites};
 use crate::ops::live::fault::Fault;
 use crate::ops::live::remedy;
 use crate::ops::live::revision::Commits;
+use crate::plan::Cluster;
 use crate::tools::Kubectl;
 
 /// A cluster that is down takes kubectl half a minute.
 const CLUSTERS_AT_ONCE: usize = 8;
+
+/// How a cluster itself is reached.
+enum Access<'c> {
+    /// With the context on the command line, or the current one.
+    Given,
+    Context(&'c str),
+    OnlyHub,
+}
 
 impl Status {
     pub fn look(&self) -> Result<Report> {
@@ -29,31 +38,25 @@ impl Status {
         };
         let given_cluster = self.look_at_hub(&present, &commits, &mut report)?;
 
-        let without_hub =
-            present.iter().filter(|each| !each.cluster().layout.delivery.has_hub).count();
-        let overrides = without_hub == 1 && self.kubectl.server().context.is_some();
         let mut visits = Vec::new();
         for (asked, status) in present.iter().zip(&mut report.clusters) {
-            let cluster = asked.cluster();
-            let has_hub = cluster.layout.delivery.has_hub;
-            let own_context = cluster.context.as_ref().filter(|_| has_hub || !overrides);
-            if cluster.is_suspended() {
-                status.wait_for(Some(
-                    Fault::new("it is suspended", "set `state: present` to resume it")
-                        .lasting()
-                        .of_cluster(),
-                ));
-            } else if given_cluster.as_ref() == Some(&cluster.name)
-                || (!has_hub && own_context.is_none())
-            {
-                self.visit(asked, &self.kubectl, &commits, status)
-                    .map_err(|error| remedy::unreachable("cannot reach the cluster", &error))?;
-            } else if let Some(context) = own_context {
-                visits.push((
-                    asked,
-                    status,
-                    self.kubectl.for_server(self.kubectl.server().with_context(context)),
-                ));
+            if asked.cluster().is_suspended() {
+                let fault = Fault::new("it is suspended", "set `state: present` to resume it");
+                status.wait_for(Some(fault.lasting().of_cluster()));
+                continue;
+            }
+            match self.access_to(asked.cluster(), given_cluster.as_deref()) {
+                Access::Given => self
+                    .visit(asked, &self.kubectl, &commits, status)
+                    .map_err(|error| remedy::unreachable("cannot reach the cluster", &error))?,
+                Access::Context(name) => {
+                    visits.push((
+                        asked,
+                        status,
+                        self.kubectl.for_server(self.kubectl.server().with_context(name)),
+                    ));
+                }
+                Access::OnlyHub => {}
             }
         }
         ThreadPoolBuilder::new().num_threads(CLUSTERS_AT_ONCE).build()?.install(|| {
@@ -67,6 +70,24 @@ impl Status {
             });
         });
         Ok(report)
+    }
+
+    /// `given_cluster` is the hub's cluster that the given context has turned out to be.
+    fn access_to<'c>(&self, cluster: &'c Cluster, given_cluster: Option<&str>) -> Access<'c> {
+        let has_hub = cluster.layout.delivery.has_hub;
+        let mut without_hub = self
+            .selected
+            .iter()
+            .map(Asked::cluster)
+            .filter(|each| !each.layout.delivery.has_hub && !each.is_absent());
+        let is_meant =
+            !has_hub && self.kubectl.server().context.is_some() && without_hub.nth(1).is_none();
+        match &cluster.context {
+            _ if is_meant || given_cluster == Some(&cluster.name) => Access::Given,
+            Some(name) => Access::Context(name),
+            None if has_hub => Access::OnlyHub,
+            None => Access::Given,
+        }
     }
 
     fn visit(

@@ -19,15 +19,16 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use self::asked::Asked;
-pub use self::report::{ClusterStatus, Orphan, PrerequisiteStatus, Report};
 use super::kustomize::Kustomize;
-pub use super::live::fault::{Fault, Waiting};
-use super::load::{Loader, PlannedPackage};
+use super::load::Loader;
 use super::{Context, Selection};
 use crate::diagnostic::{Diagnostic, shell_word};
 use crate::package::Invocation;
 use crate::tools::{Kubectl, Prompt, Server};
 use crate::workspace::Workspace;
+
+pub use self::report::{ClusterStatus, Orphan, PrerequisiteStatus, Report};
+pub use super::live::fault::{Fault, Waiting};
 
 const POLL_INTERVAL: Duration = Duration::from_secs(3);
 
@@ -68,7 +69,7 @@ pub fn prepare(options: &Options, context: &Context) -> Result<Preparation> {
         kustomize: Some(Kustomize::Run),
         progress: &context.progress,
     };
-    let loaded = loader.load(|planned| (is_stale(&planned), Asked::all_of(planned)))?;
+    let loaded = loader.load(|planned| (planned.is_stale(), Asked::all_of(planned)))?;
     let errors = loaded.errors();
     let Some(packages) = loaded.planned else {
         return Ok(Preparation { status: Ok(None), errors });
@@ -85,11 +86,6 @@ pub fn prepare(options: &Options, context: &Context) -> Result<Preparation> {
         status: Status::new(all, faults, &workspace, options, context).map(Some),
         errors,
     })
-}
-
-/// Other functions of a pipeline may change what this one generates, and then it cannot tell.
-fn is_stale(planned: &PlannedPackage<'_>) -> bool {
-    !planned.is_rendered && !planned.package.has_other_mutators()
 }
 
 impl Status {

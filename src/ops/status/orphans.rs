@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use super::hub::Hub;
 use super::report::Orphan;
-use crate::api::flux::{KustomizationSpec, OWNER_LABELS};
 use crate::api::helm::HelmReleaseSpec;
 use crate::api::meta::Spec;
 use crate::krm::{Identity, ObjectExt};
 use crate::layout::{ItemId, Role, annotation};
+use crate::ops::live::origin::Name;
 use crate::plan::PlannedCluster;
 use crate::yaml::Node;
 
@@ -44,12 +44,11 @@ pub fn find(
 
 /// The hub may itself have been bootstrapped by another, whose steps are not here.
 fn has_lost_its_step(object: &Node, hub: &Hub) -> bool {
-    let [namespace, name] = OWNER_LABELS.map(|label| object["metadata"]["labels"][label].text());
     let id = ItemId::stored(object.annotation(annotation::ID).unwrap_or_default());
     let is_hubs_own = id.is_in_sync_step()
         || !matches!(id.role(), Role::StepObject { .. })
         || object.kind() == "Secret";
-    !name.is_empty() && !is_hubs_own && hub.get(KustomizationSpec::KIND, namespace, name).is_none()
+    !is_hubs_own && Name::of_parent(object).is_some() && hub.parent_of(object).is_none()
 }
 
 fn remedy(identity @ Identity { kind, namespace, name, .. }: &Identity) -> String {

@@ -32,6 +32,8 @@ pub fn describe(
     }
     status.profiles_checked = true;
     if plan.flux.is_none() {
+        // It has no profiles.
+        status.profiles_compared = true;
         return Ok(());
     }
     let crds = kubectl.labels(&["crds"], [version::LABEL])?;
@@ -53,6 +55,7 @@ pub fn describe(
         status.note_creation(root);
         status.revision = Revision::origin_of(root).map(Revision::short);
     }
+    status.profiles_compared = found.is_compared;
     status.wait_for(found.waiting);
     if !status.steps_checked {
         status.wait_for(other_version(asked, &running));

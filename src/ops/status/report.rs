@@ -41,6 +41,8 @@ pub struct ClusterStatus {
     pub created: Option<String>,
     pub steps_checked: bool,
     pub profiles_checked: bool,
+    /// `false` for a cluster that follows another branch or a tag. Only its profiles' health is checked then.
+    pub profiles_compared: bool,
     #[serde(flatten)]
     pub waiting: Option<Waiting>,
 }
@@ -63,6 +65,7 @@ impl ClusterStatus {
             created: None,
             steps_checked: false,
             profiles_checked: false,
+            profiles_compared: false,
             waiting: None,
         }
     }

@@ -3,7 +3,7 @@
 use super::asked::Asked;
 use super::hub::Hub;
 use super::report::ClusterStatus;
-use crate::api::flux::{KustomizationSpec, OWNER_LABELS};
+use crate::api::flux::KustomizationSpec;
 use crate::api::health;
 use crate::api::helm::HelmReleaseSpec;
 use crate::api::meta::Spec;
@@ -44,7 +44,8 @@ impl<'s> Steps<'s> {
         }
         let is_from_git =
             |step: &&Node| self.asked.wanted(step).is_some_and(|wanted| !wanted.paths.is_empty());
-        let from_git = steps.clone().rfind(is_from_git).or_else(|| self.parent_of(steps.next()?));
+        let from_git =
+            steps.clone().rfind(is_from_git).or_else(|| self.hub.parent_of(steps.next()?));
         status.revision = from_git.and_then(Revision::origin_of).map(Revision::short);
     }
 
@@ -75,13 +76,6 @@ impl<'s> Steps<'s> {
             &hub.namespace,
             &layout.step_kustomization(&step.name),
         )
-    }
-
-    /// The Kustomization that has applied an object of the hub.
-    fn parent_of(&self, object: &Node) -> Option<&'s Node> {
-        let [namespace, name] =
-            OWNER_LABELS.map(|label| object["metadata"]["labels"][label].text());
-        self.hub.get(KustomizationSpec::KIND, namespace, name)
     }
 
     fn fault(&self, step: &Step) -> Option<Fault> {
@@ -137,10 +131,10 @@ impl<'s> Steps<'s> {
     fn outdated(&self, object: &Node) -> Option<Fault> {
         let difference = self.asked.wanted(object)?.difference(object)?;
         let layout = &self.cluster().layout;
-        let applied = self
-            .parent_of(object)
-            .and_then(Revision::origin_of)
-            .filter(|_| layout.delivery.has_listing);
+        if !layout.delivery.has_listing {
+            return Some(self.undelivered(difference));
+        }
+        let applied = self.hub.parent_of(object).and_then(Revision::origin_of);
         let file = [layout.in_repository(&layout.hub_file())];
         if applied
             .is_some_and(|applied| matches!(self.commits.compare(applied, &file), Comparison::Same))

@@ -11,6 +11,7 @@ use crate::sections::helm_passwords;
 use crate::sections::helm_release::{self, DefinedRelease, Overrides};
 use crate::sections::helm_values::ValuesFields;
 use crate::sections::section::Context;
+use crate::yaml::Node;
 
 pub struct FromRelease {
     pub release: DefinedRelease,
@@ -103,7 +104,9 @@ fn check_secrets(
     if !cluster.layout.delivery.has_hub {
         return Ok(());
     }
-    if let Some(secret) = release.login_secret.as_ref().filter(|_| entry.auth.is_none()) {
+    if let Some(secret) = release.login_secret.as_ref()
+        && entry.auth.is_none()
+    {
         return missing(
             format!(
                 "the chart's source logs in with the Secret {secret}, which the hub does not have"
@@ -111,7 +114,9 @@ fn check_secrets(
             "set `auth`",
         );
     }
-    if let Some(secret) = release.ca_secret.as_ref().filter(|_| entry.ca_bundle.is_none()) {
+    if let Some(secret) = release.ca_secret.as_ref()
+        && entry.ca_bundle.is_none()
+    {
         return missing(
             format!(
                 "the chart's source trusts the CA in the Secret {secret}, which the hub does not have"
@@ -125,9 +130,21 @@ fn check_secrets(
 /// Only those of Pod Security, which decide whether the chart's pods may start.
 fn labels_of(namespace: &str, around: &Followed, package: &Package<'_>) -> StringMap {
     let identity = Identity::new("v1", "Namespace", "", namespace);
-    let mut all = around.objects.iter().chain(package.repository_objects());
-    let Some(found) = all.find(|each| each.identity() == identity) else { return StringMap::new() };
-    let labels = found.object["metadata"]["labels"].entries().iter();
+    let labels_in = |objects: &[FollowedObject]| {
+        let namespaces = objects.iter().filter(|each| each.identity() == identity);
+        Vec::from_iter(namespaces.map(|each| pod_security_labels(&each.object)))
+    };
+    let mut all = labels_in(&around.objects);
+    if all.is_empty() {
+        all = labels_in(package.repository_objects());
+    }
+    // One elsewhere may be another cluster's.
+    all.dedup();
+    if all.len() == 1 { all.remove(0) } else { StringMap::new() }
+}
+
+fn pod_security_labels(namespace: &Node) -> StringMap {
+    let labels = namespace["metadata"]["labels"].entries().iter();
     let wanted = labels.filter(|(key, _)| key.starts_with("pod-security.kubernetes.io/"));
     wanted.map(|(key, value)| (key.to_string(), value.text().to_owned())).collect()
 }

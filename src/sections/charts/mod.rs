@@ -6,8 +6,6 @@ mod release;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashSet;
-
 use self::config::ChartEntry;
 use self::release::Release;
 use super::credentials::SecretUsage;
@@ -15,7 +13,7 @@ use super::helm_values::ValuesFields;
 use super::section::{Context, Section};
 use super::{helm, plain_http};
 use crate::api::flux::WATCH;
-use crate::diagnostic::{Code, Diagnostic, FieldPath};
+use crate::diagnostic::FieldPath;
 use crate::plan::{Capability, Chart, Contribution, NamespaceLabels, Payload, Step};
 use crate::yaml::Node;
 
@@ -29,7 +27,7 @@ impl Section for Charts {
         for (field, entry) in FieldPath::from("charts").entries(self) {
             add_step(entry, field, context, &mut contribution);
         }
-        check_handover(context, &mut contribution);
+
         contribution
     }
 
@@ -112,23 +110,4 @@ fn add_login(
     contribution
         .accept(secret)
         .map_or(Vec::new(), |secret| contribution.add(Step::on_hub(&step, secret)))
-}
-
-/// A hub keeps the records of all charts that it installs once in one namespace.
-fn check_handover(context: Context<'_>, contribution: &mut Contribution) {
-    let mut releases = HashSet::new();
-    let steps = contribution.steps.iter().filter(|_| context.cluster.layout.delivery.has_hub);
-    for step in steps {
-        if let Some(chart) = step.chart().filter(|chart| chart.is_installed_once)
-            && !releases.insert(&chart.release)
-        {
-            let cause = format!("a hub can hand over only one release named {}", chart.release);
-            let error = Diagnostic::new(
-                Code::DUPLICATE_NAME,
-                cause,
-                "give one of them another release name",
-            );
-            contribution.diagnostics.push(error.at(&step.field));
-        }
-    }
 }

@@ -13,8 +13,8 @@ use crate::layout::Layout;
 use crate::plan::{
     Capability, Chart, Contribution, CopiedObject, Folder, Payload, Readiness, Step,
 };
-use crate::sections::helm;
 use crate::sections::helm_values::ValuesFields;
+use crate::sections::{helm, helm_passwords};
 
 /// Adds the step that applies Flux's manifests, if the definition has them. Returns its name.
 pub fn add_manifests(
@@ -47,6 +47,17 @@ pub fn add_instance(
 ) -> Vec<String> {
     let layout = part.layout();
     let namespace = layout.flux_namespace();
+    if let Install::InstanceChart(chart) = &definition.install
+        && let Some(values) = &chart.values
+    {
+        helm_passwords::check(
+            values,
+            &FIELD.into(),
+            "take it out of the definition's values",
+            part.context.cluster,
+            contribution,
+        );
+    }
     let mut chart_step = |name: &str, chart: Chart, after: &[String]| {
         let fields =
             ValuesFields { step: name, field: &FIELD.into(), values_from: &[], values: None };

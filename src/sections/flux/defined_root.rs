@@ -67,6 +67,13 @@ pub fn plan(
             is_substituted: false,
             is_patched: false,
         });
+    } else if part.sources.root().is_some_and(|listed| {
+        !is_same_repository(listed.url, root.source().url.unwrap_or_default())
+    }) {
+        let cause = format!(
+            "the source `{OTHER_SOURCE}` stands for the root of `{FIELD}`, which has another URL"
+        );
+        contribution.error("flux.sources", &cause, "give it another name");
     }
     contribution.root_folder = Some(RootFolder {
         source: part.root_source(),
@@ -125,8 +132,8 @@ fn undelivered(
     let has_key = key == Some(part.layout().key_secret()) && part.has_key_secret();
     let login_field = if part.sources.root().is_some() { "fleet.auth" } else { "secrets" };
     let needed = [
-        (root.source().secret.filter(|_| !has_auth), login_field),
-        (key.filter(|_| !has_key), "cluster.key"),
+        (if has_auth { None } else { root.source().secret }, login_field),
+        (if has_key { None } else { key }, "cluster.key"),
         (spec["certSecretRef"]["name"].as_str(), "secrets"),
         (spec["proxySecretRef"]["name"].as_str(), "secrets"),
         (spec["verify"]["secretRef"]["name"].as_str(), "secrets"),

@@ -14,8 +14,8 @@ use crate::krm::{ObjectExt, path};
 use crate::layout::{ChosenNames, Layout, Scheme};
 use crate::package::{FluxForm, Followed, FollowedObject, FoundFlux, FoundRoot, Package};
 use crate::plan::{Chart, Variables};
-use crate::sections::definition_variables;
 use crate::sections::helm_release::{self, Overrides};
+use crate::sections::{definition_variables, helm_values};
 use crate::yaml::{self, Node};
 
 pub const FIELD: &str = "flux.from";
@@ -66,7 +66,7 @@ impl Reader<'_> {
         if FoundFlux::among(&own.objects).any(|flux| flux.form == FluxForm::Manifests) {
             return self.manifests(self.only_flux(&own)?, &own);
         }
-        if let Some(values) = self.values_file() {
+        if let Some(values) = self.values_file()? {
             let chart = operator_chart(flux_operator::INSTANCE_CHART, NAMESPACE, section);
             let chart = Chart {
                 release: flux_operator::INSTANCE_NAME.to_owned(),
@@ -140,9 +140,13 @@ impl Reader<'_> {
     }
 
     /// The values for the chart of a FluxInstance, as Terraform or helmfile keeps them.
-    fn values_file(&self) -> Option<Node> {
-        let values = yaml::parse(&self.package.read_file(&self.place).ok()?).ok()?;
-        values["instance"].is_map().then_some(values)
+    fn values_file(&self) -> Result<Option<Node>, Diagnostic> {
+        let text = self.package.read_file(&self.place).unwrap_or_default();
+        if !yaml::parse(&text).is_ok_and(|values| values["instance"].is_map()) {
+            return Ok(None);
+        }
+        let values = helm_values::parse(&text, "this file", self.variables.budget());
+        values.map(Some).map_err(|error| error.in_file(&self.place))
     }
 
     fn manifests(&self, flux: FoundFlux<'_>, own: &Followed) -> Result<Definition, Diagnostic> {

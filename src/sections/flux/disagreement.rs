@@ -40,7 +40,7 @@ pub fn check(folder: &str, part: &ClusterPart<'_>) -> Option<Diagnostic> {
     if differences.is_empty() {
         let is_all_seen = followed.unfollowed.is_empty()
             && !followed.objects.iter().any(|each| is_flux_group(&each.identity().group));
-        return idle_version(folder, part).filter(|_| flux.is_none() && is_all_seen);
+        return if flux.is_none() && is_all_seen { idle_version(folder, part) } else { None };
     }
 
     let differences = IndexSet::<Difference>::from_iter(differences);
@@ -118,10 +118,9 @@ fn differing(all: impl IntoIterator<Item = Difference>) -> Vec<Difference> {
 }
 
 fn idle_version(folder: &str, part: &ClusterPart<'_>) -> Option<Diagnostic> {
-    part.section
-        .version
-        .as_ref()
-        .filter(|_| part.section.owner(part.layout()) == FluxOwner::Cluster)?;
+    if part.section.version.is_none() || part.section.owner(part.layout()) != FluxOwner::Cluster {
+        return None;
+    }
     let cause = format!(
         "Flux is only created, and {folder} does not upgrade it, so no version here ever reaches a running cluster"
     );

@@ -194,7 +194,9 @@ impl<'a> Installation<'a> {
                     is_managed.then(|| self.components().into_iter().map(str::to_owned).collect())
                 }
             },
-            is_multitenant: section.multitenant,
+            is_multitenant: defined
+                .and_then(|each| each.is_multitenant)
+                .unwrap_or(section.multitenant),
             is_managed,
         }
     }

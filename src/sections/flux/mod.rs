@@ -144,7 +144,7 @@ fn plan_standard(part: &ClusterPart<'_>, contribution: &mut Contribution) {
     let layout = part.layout();
     let namespace = layout.flux_namespace();
     let to_create =
-        part.definition.as_ref().filter(|_| part.section.owner(layout) != FluxOwner::None);
+        if part.section.owner(layout) == FluxOwner::None { None } else { part.definition.as_ref() };
     let mut installed = part.installation.add_steps(&[], contribution);
     installed.extend(
         to_create

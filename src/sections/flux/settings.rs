@@ -7,6 +7,7 @@ use strum::VariantNames;
 use super::config::{Component, Flux, Installer};
 use super::manifests::{DEFAULT_DOMAIN, STORAGE_ADDRESS, UPSTREAM_REGISTRIES};
 use crate::api::flux::NAMESPACE;
+use crate::api::version;
 use crate::krm::{ObjectExt, path};
 use crate::package::{FollowedObject, FoundFlux};
 use crate::yaml::Node;
@@ -62,7 +63,7 @@ impl Settings {
         Settings {
             has_operator: false,
             namespace: flux.namespace().to_owned(),
-            version: flux.found.object.label("app.kubernetes.io/version").map(str::to_owned),
+            version: flux.found.object.label(version::LABEL).map(str::to_owned),
             components: controllers.iter().map(|each| each.object.name().to_owned()).collect(),
             registry: is_mirror.then(|| registry.to_owned()),
             domain: address

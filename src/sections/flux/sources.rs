@@ -62,10 +62,10 @@ impl<'a> Sources<'a> {
 
     pub fn kind_of(&self, source: &str) -> &'static str {
         let listed = self.repositories.get(source).map(Repository::kind);
-        self.root_kind
-            .filter(|_| source == self.layout.root_source())
-            .or(listed)
-            .unwrap_or(GitRepositorySpec::KIND)
+        match self.root_kind {
+            Some(kind) if source == self.layout.root_source() => kind,
+            _ => listed.unwrap_or(GitRepositorySpec::KIND),
+        }
     }
 
     pub fn root(&self) -> Option<&Repository<'a>> {

@@ -157,6 +157,12 @@ fn no_built_secret_is_in_clear() {
     assert!(!fleet.check().fails().stderr.contains("hunter2"));
     fleet.set("allow: {clear-secret: [profiles/edge-01/apps/db/db.yaml]}").render();
     assert!(!fleet.check().succeeds().stdout.contains("no longer needs"));
+    let other = plugin.replace("hunter2", "other").replace("db", "cache");
+    fleet.write(&format!("{APPS}/cache/kustomization.yaml"), "generators: [cache.yaml]\n");
+    assert_eq!(
+        verdict(fleet.write(&format!("{APPS}/cache/cache.yaml"), other)),
+        ["clear-secret cache.yaml"]
+    );
 
     let filled = secret("shop", "db", json!({"password": "${word}", "cluster": "${cluster}"}));
     let fleet = with_apps("{vars: {word: hunter2-hunter2}, flux: {substitute: true}}", &[filled]);

@@ -4,10 +4,11 @@ use std::thread;
 
 use serde_json::{Value, json};
 
+use super::apply::{apply, command};
 use crate::support::command::Cmd;
 use crate::support::fleet::{Fleet, URL};
 use crate::support::keys::AgeKey;
-use crate::support::objects::password;
+use crate::support::objects::{object, password};
 use crate::support::servers::Servers;
 use crate::support::spy::Spy;
 use crate::support::tools::BINARY;
@@ -158,7 +159,10 @@ fn a_wave_passes_only_when_the_hub_has_its_version_and_no_other_group_holds_it_u
     fleet.set("groups: {dev: {flux: {version: v2.8.7}}}");
     dev().arg("--wait").fails().assert_says("the package is not rendered");
     fleet.render();
-    dev().args(["--wait", "--timeout=1s"]).fails_with("does not have the package's `spec.ref.tag`");
+    dev()
+        .args(["--wait", "--timeout=1s"])
+        .fails()
+        .assert_says("does not have the package's `spec.ref.tag`");
     thread::scope(|scope| {
         let waiting = dev().args(["--wait", "--timeout=2m"]);
         let waiting = scope.spawn(|| waiting.succeeds());
@@ -249,4 +253,18 @@ fn a_login_plugins_prompt_is_shown_and_its_rejected_token_is_blamed() {
             run.env("SOPS_AGE_KEY", &fleet.hub_key.identity).fails_with("Open login.example.com");
         output.assert_says("the cluster rejects your login");
     }
+}
+
+#[test]
+fn without_a_hub_the_workloads_of_a_kustomized_folder_count() {
+    let servers = Servers::start();
+    let fleet = Fleet::new("{delivery: direct, packages: {staged: [{name: web, path: web}]}}");
+    let labels = json!({"app": "web"});
+    let mut web = object("apps/v1", "Deployment", "default", "web");
+    web["spec"] = json!({"selector": {"matchLabels": labels}, "template": {"metadata": {"labels": labels}, "spec": {"containers": [{"name": "web", "image": "web"}]}}});
+    fleet.put("fleet/web/web.yaml", &web).write("fleet/web/kustomization.yaml", "{namePrefix: our-, resources: [web.yaml], configMapGenerator: [{name: c, namespace: default}]}");
+    apply(fleet.after_render(), &servers).arg("--no-wait").succeeds();
+    command("status", &fleet, &servers).fails().assert_says("Deployment default/our-web: 0 of 1");
+    servers.cluster.start_pods();
+    command("status", &fleet, &servers).succeeds();
 }

@@ -241,3 +241,15 @@ fn a_cluster_with_keys_of_its_own_gets_the_users_rules_and_one_without_is_refuse
     run(&fleet, &format!("seal {DB}")).succeeds();
     assert_eq!(fleet.values(DB, &own)["password"], "first");
 }
+
+#[test]
+fn a_value_that_was_added_to_a_sealed_file_by_hand_does_not_pass_for_sealed() {
+    let fleet = Fleet::new("{}").rendered();
+    fleet.put(DB, &secret("shop", "db", json!({"password": "first"})));
+    run(&fleet, &format!("seal {DB}")).succeeds();
+    let sealed = fleet.read(DB);
+    for line in ["token: second", "token: @second"] {
+        fleet.write(DB, sealed.replace("stringData:\n", &format!("stringData:\n  {line}\n")));
+        fleet.refusal_of(run(&fleet, &format!("seal {DB}")));
+    }
+}

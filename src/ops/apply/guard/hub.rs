@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::flux::{Name, is_in_sync_step};
 use crate::api::flux::OWNER_LABELS;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ops::apply::job::Job;
+use crate::ops::live::origin::{Name, is_in_sync_step};
 use crate::yaml::Node;
 
 /// A hub applies the root of the cluster that `apply` was given.

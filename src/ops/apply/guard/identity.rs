@@ -1,10 +1,10 @@
 //! Refuses a cluster that was bootstrapped under another name, or from another package.
 
-use super::flux::is_in_sync_step;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::ObjectExt;
 use crate::layout::{APPLY_RECORD, annotation};
 use crate::ops::apply::job::Job;
+use crate::ops::live::origin::is_in_sync_step;
 use crate::ops::live::record::ApplyRecord;
 use crate::yaml::Node;
 

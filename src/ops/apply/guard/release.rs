@@ -13,7 +13,7 @@ const FOREIGN_RELEASE: Code = Code::error("foreign-release");
 pub fn check(job: &Job, kubectl: &Kubectl) -> Result<Vec<Diagnostic>> {
     let mut errors = Vec::new();
     for task in &job.tasks {
-        let Some(chart) = task.step.chart().filter(|chart| !chart.is_only_crds) else { continue };
+        let Some(chart) = task.step.release() else { continue };
         if let Action::Refuse { found, remedy } = Release::read(chart, kubectl)?.action {
             let error = Diagnostic::new(FOREIGN_RELEASE, found, remedy).at(&task.step.field);
             errors.push(job.cluster.locate(error));

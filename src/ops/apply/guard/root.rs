@@ -6,7 +6,6 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::flux::{Name, is_in_sync_step};
 use crate::api::flux::{CREATE_ONLY, KustomizationSpec, has_marker};
 use crate::api::flux_operator::INSTANCE_CRD;
 use crate::api::meta::Spec;
@@ -16,6 +15,7 @@ use crate::api::views::{KustomizationView, SourceView};
 use crate::diagnostic::{Code, Diagnostic, abbreviate};
 use crate::krm::{Identity, ObjectExt, path};
 use crate::ops::apply::job::Job;
+use crate::ops::live::origin::{Name, is_in_sync_step};
 use crate::ops::live::record::ApplyRecord;
 use crate::tools::Kubectl;
 use crate::yaml::Node;

@@ -1,4 +1,4 @@
-//! What the rules read from a Flux object.
+//! Where an object on a server comes from.
 
 use std::fmt;
 
