@@ -28,7 +28,12 @@ pub fn ask(labels: &[&str], console: &mut Console<'_>) -> Result<Vec<Plaintext>>
                 .context("cannot read from the terminal")?;
             value_of(typed.as_bytes(), label)
         };
-        return labels.iter().map(prompt).collect();
+        let values = labels.iter().map(prompt).collect();
+        ensure!(
+            !discard_typeahead()?,
+            "a prompt takes one line, and you have pasted several; write KEY=@FILE, or pipe the value"
+        );
+        return values;
     }
     let bytes = read(&mut *console.stdin, "stdin")?;
     if let [label] = labels {
@@ -65,4 +70,26 @@ fn value_of(bytes: &[u8], name: &str) -> Result<Plaintext> {
         "{name} is empty; check the file or the variable that it comes from"
     );
     Ok(Plaintext::new(value))
+}
+
+/// Returns whether there was any. The shell would run the rest of a paste, and keep it in its history.
+#[cfg(unix)]
+fn discard_typeahead() -> std::io::Result<bool> {
+    use rustix::termios::{LocalModes, OptionalActions, tcgetattr, tcsetattr};
+
+    let terminal = std::io::stdin();
+    let usual = tcgetattr(&terminal)?;
+    // Otherwise a last line without a line break would not count.
+    let mut raw = usual.clone();
+    raw.local_modes.remove(LocalModes::ICANON | LocalModes::ECHO);
+    tcsetattr(&terminal, OptionalActions::Now, &raw)?;
+    std::thread::sleep(std::time::Duration::from_millis(100));
+    let waiting = rustix::io::ioctl_fionread(&terminal);
+    tcsetattr(&terminal, OptionalActions::Flush, &usual)?;
+    Ok(waiting? > 0)
+}
+
+#[cfg(not(unix))]
+fn discard_typeahead() -> std::io::Result<bool> {
+    Ok(false)
 }

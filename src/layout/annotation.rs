@@ -29,6 +29,8 @@ pub const SEALED_KEY: &str = "bootstrap.fn.kpt.dev/sealed-key";
 pub const SOURCE: &str = "bootstrap.fn.kpt.dev/source";
 /// On a user's Secret that we sealed, and so may seal again.
 pub const SEALED: &str = "bootstrap.fn.kpt.dev/sealed";
+/// On a sealed kubeconfig: a digest of its server's address.
+pub const SERVER: &str = "bootstrap.fn.kpt.dev/server";
 /// On an object that only serves to uninstall what it applied before.
 pub const UNINSTALL: &str = "bootstrap.fn.kpt.dev/uninstall";
 /// Digests of what a built Secret was made from.

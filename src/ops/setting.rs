@@ -35,6 +35,15 @@ impl FromStr for Setting {
 impl Setting {
     pub fn apply(&self, spec: &mut Node) -> Result<()> {
         let Some((last, parents)) = self.path.split_last() else { return Ok(()) };
+        // A misspelt group would change nothing, and its wave would pass.
+        if let [groups, name, ..] = parents
+            && groups == "groups"
+        {
+            ensure!(
+                spec["groups"].get(name).is_some(),
+                "--set: there is no group `{name}`; create it first, with `--set groups.{name}={{}}`"
+            );
+        }
         let mut node = spec;
         for (depth, key) in parents.iter().enumerate() {
             node = match node {

@@ -91,6 +91,10 @@ impl Draft {
         self.0.name()
     }
 
+    pub fn annotate(&mut self, key: &'static str, value: &str) {
+        krm::annotation::set(&mut self.0, key, value);
+    }
+
     pub fn values(&self) -> Vec<Plaintext> {
         clear_values(&self.0).unwrap_or_default().iter().filter_map(decoded).collect()
     }

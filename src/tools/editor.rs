@@ -1,7 +1,7 @@
 //! The user's editor, on a file that only they can read.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{ChildStdin, Command, Stdio};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
@@ -10,13 +10,14 @@ use tempfile::TempDir;
 /// Linux keeps its files in memory.
 const MEMORY: &str = "/dev/shm";
 
-/// The shell splits the editor's command, and removes the folder if the user interrupts it.
-const SCRIPT: &str = r#"trap 'rm -rf "$TMPDIR"; exit 1' HUP INT TERM; eval "$1" '"$2"'"#;
+/// It removes the folder when its input closes, as that does however this process ends.
+const JANITOR: &str = r#"trap '' HUP INT TERM; read -r _; rm -rf "$1""#;
 
-/// The folder is removed when this is dropped.
+/// The folder is removed when this is dropped, or the process is killed.
 pub struct Editor {
     folder: TempDir,
     file: PathBuf,
+    _janitor: ChildStdin,
 }
 
 impl Editor {
@@ -29,7 +30,19 @@ impl Editor {
         let folder = builder
             .tempdir_in(&parent)
             .with_context(|| format!("cannot create a folder in {}", parent.display()))?;
-        Ok(Editor { file: folder.path().join(name), folder })
+        let mut janitor = Command::new("sh");
+        janitor
+            .args(["-c", JANITOR, "sh"])
+            .arg(folder.path())
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        let input = janitor
+            .spawn()
+            .ok()
+            .and_then(|mut child| child.stdin.take())
+            .context("cannot run sh")?;
+        Ok(Editor { file: folder.path().join(name), folder, _janitor: input })
     }
 
     pub fn file(&self) -> &Path {
@@ -38,15 +51,6 @@ impl Editor {
 
     pub fn write(&self, text: &str) -> Result<()> {
         fs::write(&self.file, text).context("cannot write the file for the editor")
-    }
-
-    /// Removes the file and the editor's backups now, since an interrupt would skip the drop.
-    pub fn clear(&self) -> Result<()> {
-        for entry in fs::read_dir(self.folder.path())? {
-            let path = entry?.path();
-            if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }?;
-        }
-        Ok(())
     }
 
     /// Returns when the user has closed it.
@@ -66,7 +70,10 @@ impl Editor {
     /// Runs `command` with the file as its last argument, and the folder for its temporary files.
     pub(super) fn shell(&self, command: &str) -> Command {
         let mut shell = Command::new("sh");
-        shell.args(["-c", SCRIPT, "sh", command]).arg(&self.file).env("TMPDIR", self.folder.path());
+        shell
+            .args(["-c", &format!("{command} \"$1\""), "sh"])
+            .arg(&self.file)
+            .env("TMPDIR", self.folder.path());
         shell
     }
 }

@@ -107,6 +107,19 @@ impl Kubectl {
         self.with_stubs(&["delete"], objects).map(drop)
     }
 
+    pub fn annotate(&self, objects: &[&Node], key: &str, value: &str) -> Result<()> {
+        if objects.is_empty() {
+            return Ok(());
+        }
+        let command = self.program.command(&[
+            "annotate",
+            "--overwrite",
+            "--filename=-",
+            &format!("{key}={value}"),
+        ]);
+        self.program.pipe(command, &stream(objects.iter().copied().cloned())).map(drop)
+    }
+
     pub fn list(&self, arguments: &[&str]) -> Result<Vec<Node>> {
         objects_in(&self.program.run(&[&["get", "--output=json"], arguments].concat())?)
     }

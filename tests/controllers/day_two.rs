@@ -60,6 +60,14 @@ fn status_follows_a_hub_from_git_through_an_upgrade_a_broken_profile_and_a_withd
     run("status sites --kubeconfig ~/edge --wait --timeout 4m").succeeds();
     assert!(edge.has("persistentvolumeclaim", "default", "data"));
 
+    run("secret set fleet-git password").stdin("wrong").succeeds();
+    lab.push_with_webhook();
+    run("apply fleet --kubeconfig ~/mgmt --timeout 20s")
+        .fails_with("a login that the repository accepts");
+    run("secret set fleet-git password").stdin(&FORGE.password).succeeds();
+    lab.push_with_webhook();
+    run("apply fleet --kubeconfig ~/mgmt").succeeds();
+
     let leaver = AgeKey::generate().recipient;
     repo.replace("fleet/bootstrap.yaml", "recipients: [", &format!("recipients: [{leaver}, "));
     run("rekey").succeeds();

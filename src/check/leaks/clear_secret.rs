@@ -101,7 +101,16 @@ fn is_secret_object(node: &Node) -> bool {
 
 /// The section and the key of the first secret value in clear.
 fn clear_value(secret: &Node) -> Option<(&'static str, &str)> {
-    let (section, key, _) = sops::entries(secret).find(|(section, key, value)| {
+    // A misspelt `stringdata` fails on the cluster, but only after it has been committed.
+    let section_of = |field: &str| {
+        sops::SECTIONS.into_iter().find(|section| section.eq_ignore_ascii_case(field))
+    };
+    let sections =
+        secret.entries().iter().filter_map(|(field, values)| Some((section_of(field)?, values)));
+    let mut entries = sections.flat_map(|(section, values)| {
+        values.entries().iter().map(move |(key, value)| (section, key.as_str(), value))
+    });
+    let (section, key, _) = entries.find(|(section, key, value)| {
         let text = value.text();
         let decoded =
             if *section == "data" { secret_values::decode(text.as_bytes()) } else { None };

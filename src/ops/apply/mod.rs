@@ -89,6 +89,15 @@ impl Ready {
         if options.dry_run || options.no_wait {
             return Ok(());
         }
+        // A source stays ready on a wrong login until its next fetch.
+        if job
+            .tasks
+            .iter()
+            .zip(&changes)
+            .any(|(task, change)| *change == Change::Changed && !task.step.secrets().is_empty())
+        {
+            job.profiles.request_fetch(&runner.kubectl)?;
+        }
         profiles::wait(&runner, on_event)
     }
 }

@@ -9,8 +9,10 @@ use super::origin::Origin;
 use super::text::{CONFIG, GIT_SECRET, LOCAL_CONFIG, kptfile, reference, scalar};
 use super::{adopted_config, blueprint, hub_config};
 use crate::api::flux::DEFAULT_VERSION;
+use crate::diagnostic::Diagnostic;
 use crate::krm::path::KPTFILE;
 use crate::layout::{DeliveryFacts, LISTING, Layout};
+use crate::ops::secret::accept_kubeconfig;
 use crate::package::{CONFIG_API_VERSION, CONFIG_KIND, FoundRoot};
 use crate::secrets::Draft;
 
@@ -44,7 +46,7 @@ pub fn all(contents: &Contents<'_>, recipient: &str) -> Vec<(&'static str, Strin
 }
 
 /// The secret sources that the config names.
-pub fn secrets(Contents { options, hub, .. }: &Contents<'_>) -> Vec<Draft> {
+pub fn secrets(Contents { options, hub, .. }: &Contents<'_>) -> Result<Vec<Draft>, Diagnostic> {
     let mut secrets = Vec::from_iter(hub.and_then(|hub| hub.login.clone()));
     if let Some(Login { username, token }) = &options.login {
         let mut login = Draft::new(GIT_SECRET);
@@ -56,9 +58,10 @@ pub fn secrets(Contents { options, hub, .. }: &Contents<'_>) -> Vec<Draft> {
         let mut secret = Draft::new(&hub_config::kubeconfig_name(&options.cluster));
         secret
             .set(Layout::standard(&options.cluster).default_kubeconfig().key, kubeconfig.expose());
+        accept_kubeconfig(&mut secret, &[])?;
         secrets.push(secret);
     }
-    secrets
+    Ok(secrets)
 }
 
 /// The user's folder that an inline cluster syncs.

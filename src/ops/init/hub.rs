@@ -11,6 +11,7 @@ use crate::api::source::CA_KEY;
 use crate::api::views::SourceView;
 use crate::diagnostic::{Diagnostic, has_error};
 use crate::krm::{Identity, ObjectExt, path};
+use crate::layout::Layout;
 use crate::ops::load::{Loader, PlannedPackage};
 use crate::ops::{Context, render};
 use crate::package::Invocation;
@@ -43,6 +44,7 @@ impl Hub {
     /// `None` if it has added errors. `own_key` is the public key of a hub whose config does not say it.
     pub(super) fn read(
         dir: &Path,
+        new_cluster: &str,
         own_key: Option<&str>,
         origin: &Origin,
         context: &Context,
@@ -72,8 +74,10 @@ impl Hub {
             kustomize: None,
             progress: &context.progress,
         };
-        let loaded =
-            loader.load(|planned| Hub::of(dir, &planned, fleet.clone(), own_key, &keyring))?;
+        let loaded = loader.load(|planned| {
+            check_name(new_cluster, &planned)?;
+            Hub::of(dir, &planned, fleet.clone(), own_key, &keyring)
+        })?;
         diagnostics.extend(loaded.errors());
         if has_error(diagnostics) {
             return Ok(None);
@@ -232,4 +236,17 @@ fn fleet_source(hub: &PlannedCluster) -> Option<Node> {
     let generated = Generated::planned(&hub.pending.items).into_iter().map(|each| each.object);
     let mut objects = generated.chain(hub.plan.implied_objects.iter().cloned());
     objects.find(|object| object.name() == name && SourceView::of(object).url.is_some())
+}
+
+/// Two packages with one name would overwrite each other's steps on the hub.
+fn check_name(name: &str, planned: &PlannedPackage<'_>) -> Result<()> {
+    let hub_file = Layout::standard(name).hub_file();
+    for folder in planned.clusters.iter().flat_map(|each| &each.pending.synced_folders) {
+        let file = path::join(&folder.path, &hub_file);
+        ensure!(
+            !planned.package.is_file(&file),
+            "the hub has a cluster named {name} already, in its {file}; choose another name"
+        );
+    }
+    Ok(())
 }

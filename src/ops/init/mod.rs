@@ -69,10 +69,9 @@ pub fn run(options: &Options, context: &Context) -> Result<Report> {
     )?;
     check_place(options, &dir, existing)?;
     let mut diagnostics = Vec::new();
-    let hub = options
-        .hub
-        .as_deref()
-        .map(|hub| Hub::read(hub, recipient.as_deref(), &origin, context, &mut diagnostics));
+    let hub = options.hub.as_deref().map(|hub| {
+        Hub::read(hub, &options.cluster, recipient.as_deref(), &origin, context, &mut diagnostics)
+    });
     let hub = hub.transpose()?.flatten();
     if has_error(&diagnostics) {
         return Ok(Report { origin, key_file: None, adopted: None, hub: None, diagnostics });

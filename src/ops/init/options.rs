@@ -8,7 +8,6 @@ use strum::{EnumString, VariantNames};
 use crate::config::rules;
 use crate::krm::Host;
 use crate::layout::{DeliveryFacts, DeliveryKind};
-use crate::ops::secret::check_kubeconfig;
 use crate::package::BLUEPRINT_NAME;
 use crate::plan::Plaintext;
 
@@ -103,10 +102,6 @@ impl Options {
             self.hub.is_none() || (delivery.has_listing && self.runner != Runner::Porch),
             "--hub has the hub sync this folder; use `--delivery folders`, and `--host render` or `kpt`"
         );
-        if let Some(kubeconfig) = &self.kubeconfig {
-            check_kubeconfig(kubeconfig.expose())
-                .map_err(|problem| anyhow!("--kubeconfig: {problem}"))?;
-        }
         Ok(())
     }
 }

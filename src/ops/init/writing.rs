@@ -92,7 +92,10 @@ fn render(
     context: &Context,
 ) -> Result<Vec<Diagnostic>> {
     let dir = &contents.options.dir;
-    let secrets = files::secrets(contents);
+    let secrets = match files::secrets(contents) {
+        Ok(secrets) => secrets,
+        Err(error) => return Ok(vec![error]),
+    };
     if !contents.options.host().has_files {
         let secrets = Vec::from_iter(secrets.into_iter().map(SecretFile::from));
         return Ok(seal::add(&dir.join(CONFIG), &secrets, Vec::new(), context)?.diagnostics);

@@ -19,6 +19,8 @@ use crate::secrets;
 use crate::tools::Kubectl;
 use crate::yaml::Node;
 
+const REQUESTED_AT: &str = "reconcile.fluxcd.io/requestedAt";
+
 pub struct Profiles {
     all: Vec<Profile>,
     root: String,
@@ -84,6 +86,21 @@ impl Profiles {
         Profiles { all, root: layout.root().to_owned(), branch }
     }
 
+    /// Asks the sources to fetch now. They are not ready until they have done so.
+    pub fn request_fetch(&self, kubectl: &Kubectl) -> Result<()> {
+        let sources = self
+            .all
+            .iter()
+            .map(|each| &each.wanted.object)
+            .filter(|object| object.kind() != KustomizationSpec::KIND);
+        let present = kubectl.get(&Vec::from_iter(sources))?;
+        kubectl.annotate(
+            &Vec::from_iter(&present),
+            REQUESTED_AT,
+            &humantime::format_rfc3339_nanos(SystemTime::now()).to_string(),
+        )
+    }
+
     pub fn check(&self, kubectl: &Kubectl, commits: &Commits) -> Result<Found> {
         let mut live =
             kubectl.get(&Vec::from_iter(self.all.iter().map(|each| &each.wanted.object)))?;
@@ -140,6 +157,15 @@ impl Profiles {
         if let Some(problem) = health::describe(object) {
             let remedy = remedy::of_profile(&problem);
             return behind(problem, remedy);
+        }
+        let request = object
+            .annotation(REQUESTED_AT)
+            .filter(|at| *at != object["status"]["lastHandledReconcileAt"].text());
+        if request.is_some() && object.kind() != KustomizationSpec::KIND {
+            return behind(
+                format!("{identity}: it has yet to fetch again"),
+                "look at source-controller's pod",
+            );
         }
         let source = live.iter().find(|source| KustomizationView::of(object).source.is_to(source));
         lag(object, if is_apart { &[] } else { &wanted.paths }, source, commits)

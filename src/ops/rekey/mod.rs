@@ -70,6 +70,9 @@ pub fn run(options: &Options, context: &Context) -> Result<Report> {
         let files = pass.files(&workspace);
         let own_notes: Vec<_> = pass.diagnostics.extract_if(.., |found| found.is_note()).collect();
         if options.is_dry_run {
+            if pass.has_follower() && !files.is_empty() {
+                pass.diagnostics.push(Diagnostic::note("A package with `hub.keyFrom` follows these changes, and its files are not listed."));
+            }
             return Ok(Report { files, diagnostics: pass.diagnostics });
         }
         if files.is_empty() && invocation.purpose == Purpose::Render {

@@ -52,12 +52,16 @@ impl Pass {
                 let file =
                     workspace.start.join(path::join(&package.path, &reseal.file)).canonicalize()?;
                 // A hub's package sees the files of a package that it syncs, whose own render seals them.
-                let is_in_other = workspace
-                    .packages
-                    .iter()
-                    .any(|root| *root != package.root && file.starts_with(root));
-                if !(reseal.is_ours && is_in_other && !file.starts_with(&package.root)) {
+                if !reseal.is_ours || file.starts_with(&package.root) {
                     reseals.insert(file, reseal);
+                } else if !workspace.packages.iter().any(|root| file.starts_with(root)) {
+                    let cause = "the files of another package need other keys too, and its clusters may need new ones";
+                    diagnostics.push(Diagnostic::new(
+                        Code::WITHDRAWN_KEY,
+                        cause,
+                        "run this at the top of the repository",
+                    ));
+                    break;
                 }
             }
         }
@@ -99,6 +103,11 @@ impl Pass {
             names.extend(config.clusters.iter().map(String::as_str));
         }
         names
+    }
+
+    /// Whether a package takes its keys from another, and so may change only in a later pass.
+    pub fn has_follower(&self) -> bool {
+        self.packages.len() > 1 && self.packages.iter().any(|package| package.follows_key)
     }
 
     /// The clusters that need no further key once this pass is written.

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 
-use super::kubeconfig;
+use super::kubeconfig::{self, Server};
 use super::readers::{Around, Readers};
 use super::source::Source;
 use super::store::{Report, Stored};
@@ -52,7 +52,7 @@ pub fn edit(options: &EditOptions, context: &Context) -> Result<Report> {
         (Some(stored), _) => edit_file(&stored.shown, options, context),
         (None, secret) => {
             let draft = open(&secret.clone().unwrap_or_default(), &context.keyring_with_command())?;
-            edit_draft(&draft, source.is_kubeconfig, options, |edited| {
+            edit_draft(&draft, source.servers.as_deref(), options, |edited| {
                 let now = Survey::of(dir, context, |planned| {
                     Source::in_package(&options.secret, &planned)
                 })?;
@@ -114,12 +114,20 @@ fn edit_file(shown: &Path, options: &EditOptions, context: &Context) -> Result<R
         recipients: &recipients,
         is_secret_source: secret.annotation(annotation::SEALED).is_some(),
     };
-    edit_draft(&open(&secret, &keyring)?, readers.is_kubeconfig, options, |edited| {
-        match edited.seal(&shown.to_string_lossy(), &audience, &mut keyring, SystemTime::now()) {
+    edit_draft(
+        &open(&secret, &keyring)?,
+        readers.servers.as_deref(),
+        options,
+        |edited| match edited.seal(
+            &shown.to_string_lossy(),
+            &audience,
+            &mut keyring,
+            SystemTime::now(),
+        ) {
             Ok(text) => store(text, &keyring),
             Err(error) => Ok(Report::of(vec![error])),
-        }
-    })
+        },
+    )
 }
 
 fn open(secret: &Node, keyring: &Keyring) -> Result<Draft> {
@@ -134,7 +142,7 @@ fn open(secret: &Node, keyring: &Keyring) -> Result<Draft> {
 /// As with `kubectl edit`, a mistake opens the editor again, and closing it unchanged gives up.
 fn edit_draft(
     draft: &Draft,
-    is_kubeconfig: bool,
+    servers: Option<&[Server]>,
     options: &EditOptions,
     mut store: impl FnMut(Draft) -> Result<Report>,
 ) -> Result<Report> {
@@ -145,17 +153,18 @@ fn edit_draft(
         editor.write(&shown)?;
         editor.open()?;
         let text = text::read_file(editor.file())?;
-        editor.clear()?;
+
         if text == shown {
             return Ok(report);
         }
         report = match draft.edited(&text) {
             Ok(edited) if edited.to_text() == draft.to_text() => Report::default(),
-            Ok(edited) if is_kubeconfig => match kubeconfig::check_all(&edited) {
-                Ok(()) => store(edited)?,
-                Err(error) => Report::of(vec![error]),
-            },
-            Ok(edited) => store(edited)?,
+            Ok(mut edited) => {
+                match servers.map_or(Ok(()), |servers| kubeconfig::accept(&mut edited, servers)) {
+                    Ok(()) => store(edited)?,
+                    Err(error) => Report::of(vec![error]),
+                }
+            }
             Err(error) => Report::of(vec![error]),
         };
         if !options.is_interactive || !has_error(&report.render.diagnostics) {

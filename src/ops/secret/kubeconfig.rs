@@ -1,11 +1,14 @@
 //! Checks a kubeconfig before it is sealed for the hub, while it can still be read.
 
+use crate::api::names::short_hash;
 use crate::diagnostic::{Code, Diagnostic, Problem};
-use crate::layout::KUBECONFIG_STEP;
+use crate::krm::ObjectExt;
+use crate::layout::{KUBECONFIG_STEP, annotation};
+use crate::ops::load::PlannedPackage;
 use crate::plan::PlannedCluster;
 use crate::secrets::Draft;
 use crate::workspace::text;
-use crate::yaml;
+use crate::yaml::{self, Node};
 
 const EXTRACT: &str =
     "write the cluster's own with `kubectl config view --minify --flatten --context NAME`";
@@ -13,9 +16,8 @@ const EXTRACT: &str =
 /// The fields that name a file, which the hub does not have.
 const FILES: [&str; 4] = ["certificate-authority", "client-certificate", "client-key", "tokenFile"];
 
-pub fn check(bytes: &[u8]) -> Result<(), Problem> {
-    let config =
-        text::decode(bytes).ok().and_then(|text| yaml::parse(&text).ok()).unwrap_or_default();
+fn check(bytes: &[u8]) -> Result<(), Problem> {
+    let config = parse(bytes);
     let clusters = config["clusters"].items();
     let users = config["users"].items();
     let has = |field: &str| {
@@ -51,8 +53,52 @@ pub fn source_of(planned: &PlannedCluster) -> Option<&str> {
     step.secrets().first()?.secret_sources().pop().map(|(name, _)| name)
 }
 
-/// Checks each value of such a Secret.
-pub fn check_all(draft: &Draft) -> Result<(), Diagnostic> {
-    let result = draft.values().iter().try_for_each(|value| check(value.expose()));
-    result.map_err(|Problem { cause, remedy }| Diagnostic::new(Code::INVALID_SECRET, cause, remedy))
+/// Checks such a Secret, and notes its server in it. `others` are those of the package's other clusters.
+pub fn accept(draft: &mut Draft, others: &[Server]) -> Result<(), Diagnostic> {
+    let invalid = |cause: &str, remedy: &str| Diagnostic::new(Code::INVALID_SECRET, cause, remedy);
+    let [value] = &draft.values()[..] else {
+        return Err(invalid(
+            "a kubeconfig's Secret has one key",
+            "give the key that it has, which is `value` by default",
+        ));
+    };
+    check(value.expose()).map_err(|problem| invalid(problem.cause, problem.remedy))?;
+    let cluster = parse(value.expose())["clusters"].items()[0]["cluster"].clone();
+    let digest = short_hash(&yaml::to_json(&Node::of(
+        &["server", "tls-server-name", "proxy-url"].map(|key| cluster[key].text()),
+    )));
+    if let Some(other) =
+        others.iter().find(|other| other.digest == digest && other.source != draft.name())
+    {
+        let cause = format!(
+            "this kubeconfig leads to the same server as {}, and two clusters' steps would overwrite each other there",
+            other.source
+        );
+        return Err(invalid(&cause, "check the file"));
+    }
+    draft.annotate(annotation::SERVER, &digest);
+    Ok(())
+}
+
+/// Where a sealed kubeconfig leads, which can be compared with no key.
+#[derive(Clone)]
+pub struct Server {
+    source: String,
+    digest: String,
+}
+
+pub fn servers_of(planned: &PlannedPackage<'_>) -> Vec<Server> {
+    let server = |each: &PlannedCluster| {
+        let source = source_of(each)?;
+        let secret = each.cluster().find_secret_source(source, planned.package)?;
+        Some(Server {
+            source: source.to_owned(),
+            digest: secret.annotation(annotation::SERVER)?.to_owned(),
+        })
+    };
+    planned.clusters.iter().filter_map(server).collect()
+}
+
+fn parse(bytes: &[u8]) -> Node {
+    text::decode(bytes).ok().and_then(|text| yaml::parse(&text).ok()).unwrap_or_default()
 }

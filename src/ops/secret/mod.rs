@@ -10,7 +10,7 @@ mod store;
 mod survey;
 
 pub use self::edit::{EditOptions, edit};
-pub use self::kubeconfig::check as check_kubeconfig;
+pub use self::kubeconfig::accept as accept_kubeconfig;
 pub use self::seal::{SealOptions, SealedFile, seal};
 pub use self::set::{SetOptions, set};
 pub use self::source::file_for_new;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 
-use super::kubeconfig;
+use super::kubeconfig::{self, Server};
 use crate::krm::path;
 use crate::layout::LISTING;
 use crate::ops::load::PlannedPackage;
@@ -31,8 +31,8 @@ pub struct Readers {
     /// The innermost package that it is in.
     pub package: Option<Around>,
     pub is_secret_source: bool,
-    /// Whether the hub reaches a cluster with it.
-    pub is_kubeconfig: bool,
+    /// Set if the hub reaches a cluster with it: where the package's kubeconfigs lead.
+    pub servers: Option<Vec<Server>>,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,7 +60,9 @@ impl Readers {
                 package.find_input("Secret", name).is_ok_and(|(_, item)| item.path == own)
             };
             readers.is_secret_source |= each.pending.secret_sources().any(is_this_file);
-            readers.is_kubeconfig |= kubeconfig::source_of(each).is_some_and(is_this_file);
+            if kubeconfig::source_of(each).is_some_and(is_this_file) {
+                readers.servers = Some(kubeconfig::servers_of(planned));
+            }
         }
         if package.host.has_files && !path::is_outside(&own) {
             let all =
@@ -84,7 +86,7 @@ impl Readers {
             all.cluster_keys.extend(one.cluster_keys);
             all.needs_own_rules |= one.needs_own_rules;
             all.is_secret_source |= one.is_secret_source;
-            all.is_kubeconfig |= one.is_kubeconfig;
+            all.servers = all.servers.or(one.servers);
         }
         all
     }

@@ -9,6 +9,7 @@ use super::readers::Readers;
 use super::store::Stored;
 use super::survey::{Survey, top_of};
 use crate::api::secret_values::check_ciphertext;
+use crate::api::sops::CIPHERTEXT_PREFIX;
 use crate::diagnostic::{Code, Diagnostic, has_error, list_of, one_line};
 use crate::krm::ObjectExt;
 use crate::ops::Context;
@@ -100,6 +101,14 @@ fn sealed_text(
     readers: &Readers,
     keyring: &mut Keyring,
 ) -> Result<String, Diagnostic> {
+    if text.contains(CIPHERTEXT_PREFIX) {
+        let remedy = "take out what is in clear, and add it with `bootstrap-cluster secret edit`";
+        return Err(Diagnostic::new(
+            Code::INVALID_SECRET,
+            "only a part of this file is sealed",
+            remedy,
+        ));
+    }
     let draft = Draft::parse(text)?;
     if !readers.keyless.is_empty() {
         let cause = format!("{} has no key to decrypt it with", list_of(&readers.keyless));

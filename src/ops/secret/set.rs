@@ -60,7 +60,11 @@ pub fn set(SetOptions { dir, name, values }: &SetOptions, context: &Context) -> 
         _ => source.seal(&draft, &stored, &mut keyring),
     };
     match text {
-        Ok(text) => source.store(text, &stored, dir, &keyring, context),
+        Ok(text) => {
+            let mut report = source.store(text, &stored, dir, &keyring, context)?;
+            report.render.diagnostics.extend(added_keys(&source, values));
+            Ok(report)
+        }
         Err(error) => Ok(Report::of(vec![error])),
     }
 }
@@ -91,8 +95,8 @@ fn change(
     for (key, value) in values {
         draft.set(key, value.expose());
     }
-    if source.is_kubeconfig {
-        kubeconfig::check_all(&draft)?;
+    if let Some(servers) = &source.servers {
+        kubeconfig::accept(&mut draft, servers)?;
     }
     Ok(Change { is_same: before == Some(draft.to_text()), draft })
 }
@@ -116,4 +120,19 @@ fn without_key(
             list_of(&kept)
         ),
     ))
+}
+
+/// A misspelt key would leave the old value in use.
+fn added_keys(source: &Source, values: &[(String, Plaintext)]) -> Option<Diagnostic> {
+    let old = Vec::from_iter(sops::entries(source.stored.as_ref()?).map(|(_, key, _)| key));
+    let added =
+        Vec::from_iter(values.iter().map(|(key, _)| key.as_str()).filter(|key| !old.contains(key)));
+    if added.is_empty() {
+        return None;
+    }
+    Some(Diagnostic::note(format!(
+        "Added {} beside {}. `secret edit` removes a key.",
+        list_of(&added),
+        list_of(&old)
+    )))
 }

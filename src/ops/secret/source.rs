@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use indexmap::IndexSet;
 
-use super::kubeconfig;
+use super::kubeconfig::{self, Server};
 use crate::diagnostic::list_of;
 use crate::ops::load::PlannedPackage;
 use crate::plan::PlannedCluster;
@@ -25,8 +25,8 @@ pub struct Source {
     pub recipients: Vec<String>,
     /// The other secret sources that the config names, and that are missing.
     pub missing: Vec<String>,
-    /// Whether the hub reaches a cluster with it.
-    pub is_kubeconfig: bool,
+    /// Set if the hub reaches a cluster with it: where the package's kubeconfigs lead.
+    pub servers: Option<Vec<Server>>,
 }
 
 pub fn file_for_new(name: &str) -> String {
@@ -52,13 +52,14 @@ impl Source {
         let item = package.find_input("Secret", name).ok().map(|(_, item)| item);
         let file = item.map_or_else(|| file_for_new(name), |item| item.path.clone());
 
+        let is_kubeconfig = readers.iter().any(|each| kubeconfig::source_of(each) == Some(name));
         Source {
             folder: planned.folder.to_owned(),
             path: planned.path.to_owned(),
             file: (package.host.has_files && embedded.is_none()).then_some(file),
             stored: embedded.cloned().or(item.map(|item| item.object())),
             is_named,
-            is_kubeconfig: readers.iter().any(|each| kubeconfig::source_of(each) == Some(name)),
+            servers: is_kubeconfig.then(|| kubeconfig::servers_of(planned)),
             recipients: Vec::from_iter(IndexSet::<String>::from_iter(
                 readers.iter().flat_map(|each| each.cluster().hub.recipients.clone()),
             )),

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use super::direct::{self, Expected};
 use crate::api::flux::KustomizationSpec;
+use crate::api::kustomization_file::KustomizationFile;
 use crate::api::meta::Spec;
 use crate::api::views::KustomizationView;
 use crate::krm::{Identity, ObjectExt};
-use crate::layout::annotation;
+use crate::layout::{LISTING, annotation};
 use crate::ops::live::profiles::Profiles;
 use crate::ops::live::wanted::{Readings, Wanted};
 use crate::ops::load::PlannedPackage;
@@ -21,6 +22,8 @@ pub struct Asked {
     /// Without a hub: one for each step.
     pub steps: Vec<Expected>,
     pub profiles: Profiles,
+    /// Whether the package's `kustomization.yaml` has the user's own changes to the steps.
+    pub is_patched: bool,
 }
 
 impl Asked {
@@ -34,6 +37,9 @@ impl Asked {
             built.entry(cluster.to_owned()).or_default().push(object);
         }
 
+        let is_patched = package
+            .in_file(LISTING)
+            .any(|(_, item)| KustomizationFile::of(&item.object()).changes_objects);
         let mut readings = Readings::new(package);
         let mut all = Vec::new();
         for each in planned.clusters {
@@ -45,7 +51,7 @@ impl Asked {
             let on_hub =
                 built.remove(name).unwrap_or_else(|| stored.map(|item| item.object()).collect());
             let steps = direct::expected(&each, package);
-            all.push(Asked::new(each, on_hub, steps, &mut readings));
+            all.push(Asked { is_patched, ..Asked::new(each, on_hub, steps, &mut readings) });
         }
         all
     }
@@ -69,7 +75,13 @@ impl Asked {
             };
             by_identity.insert(Identity::of(&object), Wanted { object, paths });
         }
-        Asked { profiles: Profiles::of(&planned, readings), on_hub: by_identity, steps, planned }
+        Asked {
+            profiles: Profiles::of(&planned, readings),
+            on_hub: by_identity,
+            steps,
+            planned,
+            is_patched: false,
+        }
     }
 
     pub fn cluster(&self) -> &Cluster {

@@ -57,14 +57,12 @@ pub fn describe(
     }
     status.profiles_compared = found.is_compared;
     status.wait_for(found.waiting);
-    if !status.steps_checked {
-        status.wait_for(other_version(asked, &running));
-    }
+    status.wait_for(other_version(asked, &running));
     status.flux = Some(running).filter(|version| !version.is_empty());
     Ok(())
 }
 
-/// Stands in for the hub's step, when only the cluster is asked.
+/// A step stays ready until its next pass, whatever has happened to the cluster since.
 fn other_version(asked: &Asked, running: &str) -> Option<Waiting> {
     let flux = asked
         .planned
@@ -73,6 +71,9 @@ fn other_version(asked: &Asked, running: &str) -> Option<Waiting> {
         .as_ref()
         .filter(|flux| flux.is_managed && flux.installer == FluxInstaller::Manifests)?;
     let message = format!("it runs Flux {running}, and the package has {}", flux.version);
-    let fault = Fault::new(message, "run this with the hub's context");
+    let fault = Fault::new(
+        message,
+        "wait for the step that installs Flux, or run `apply` if there is no hub",
+    );
     (version::parse(&flux.version)? != version::parse(running)?).then(|| fault.of_cluster())
 }

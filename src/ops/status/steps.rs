@@ -127,11 +127,11 @@ impl<'s> Steps<'s> {
             .or_else(|| pending_uninstall(step, release?))
     }
 
-    /// A difference is the user's own patch, if the hub has applied the file that the checkout has.
+    /// In a package that patches its steps, a difference is that patch if the hub has applied the file that the checkout has.
     fn outdated(&self, object: &Node) -> Option<Fault> {
         let difference = self.asked.wanted(object)?.difference(object)?;
         let layout = &self.cluster().layout;
-        if !layout.delivery.has_listing {
+        if !self.asked.is_patched {
             return Some(self.undelivered(difference));
         }
         let applied = self.hub.parent_of(object).and_then(Revision::origin_of);

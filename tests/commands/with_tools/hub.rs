@@ -75,10 +75,12 @@ fn one_render_takes_a_new_key_of_the_hub_to_its_clusters() {
     assert!(fleet.can_open(EDGE_KEY, &teammate));
     run(&fleet, "render --check").succeeds();
 
-    // The hub's package is rekeyed alone, and the other has to notice.
-    run(&fleet, &format!("rekey fleet --withdraw {}", teammate.recipient)).succeeds();
-    run(&fleet, "render sites --check").fails();
-    run(&fleet, "rekey sites").succeeds();
+    fleet.refusal_of(run(&fleet, &INIT.replace("sites", "more"))).assert_stderr_has("already");
+
+    let withdraw =
+        |dir: &str| run(&fleet, &format!("rekey {dir} --withdraw {}", teammate.recipient));
+    fleet.refusal_of(withdraw("fleet")).assert_stderr_has("at the top of the repository");
+    withdraw(".").succeeds();
     assert_eq!(fleet.cluster_keys(EDGE_KEY).len(), 2);
     assert!(
         !fleet.can_open(EDGE_KEY, &old)
@@ -111,9 +113,13 @@ fn set_keeps_the_configs_comments_and_is_written_only_with_a_render() {
     assert!(fleet.read(CONFIG).contains("# Ours."));
     assert_eq!(fleet.step_object("b", "sync")["spec"]["suspend"], true);
     assert!(fleet.read("fleet/bootstrap/a/sync/sync.yaml").contains("branch: \"1.10\""));
-    for setting in
-        ["flux.verison=v2.9.0", "clusters.c.state=absent", "fleet.url.host=a", "clusters.a=null"]
-    {
+    for setting in [
+        "flux.verison=v2.9.0",
+        "groups.deb.flux.version=v2.9.0",
+        "clusters.c.state=absent",
+        "fleet.url.host=a",
+        "clusters.a=null",
+    ] {
         fleet.refusal_of(run(&fleet, "render fleet --set").arg(setting));
     }
     run(&fleet, "render fleet --set flux.version=").exits_with(2);

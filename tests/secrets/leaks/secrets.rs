@@ -218,3 +218,13 @@ fn a_password_in_a_helmrelease_of_the_users_is_refused() {
     fleet.put(file, &release(VALUE)).assert_leak_in("profiles/edge-01/apps/db.yaml");
     fleet.put(file, &release("${PASSWORD}")).render();
 }
+
+#[test]
+fn a_misspelt_section_is_in_clear_too() {
+    let fleet = Fleet::new("{}");
+    let text = "{apiVersion: v1, kind: Secret, metadata: {name: db}, stringdata: {password: hunter2-hunter2}}";
+    assert_eq!(
+        fleet.write("fleet/profiles/edge-01/apps/db.yaml", text).refusal().codes(),
+        ["clear-secret"]
+    );
+}

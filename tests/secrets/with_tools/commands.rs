@@ -1,5 +1,8 @@
 //! `secret set`, `secret edit` and `secret seal`.
 
+use std::thread;
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use crate::support::command::Cmd;
@@ -106,7 +109,13 @@ fn two_missing_sources_can_be_set_one_after_the_other() {
     }
     let good = kubeconfig(json!([{"user": {"token": password()}}]));
     run(&fleet, "set a value").stdin(&good).succeeds().assert_says("until you have set b too");
-    run(&fleet, "set b value").stdin(&good).succeeds();
+    fleet
+        .refusal_of(run(&fleet, "set b value").stdin(&good))
+        .assert_stderr_has("the same server as a");
+    fleet
+        .refusal_of(with_key(&fleet, "set a kubeconfig").stdin(&good))
+        .assert_stderr_has("has one key");
+    run(&fleet, "set b value").stdin(good.replace("example.com", "b.example.com")).succeeds();
     assert_eq!(
         values(&fleet, "fleet/bootstrap/a/kubeconfig/a-kubeconfig.yaml"),
         json!({"value": good})
@@ -252,4 +261,18 @@ fn a_value_that_was_added_to_a_sealed_file_by_hand_does_not_pass_for_sealed() {
         fleet.write(DB, sealed.replace("stringData:\n", &format!("stringData:\n  {line}\n")));
         fleet.refusal_of(run(&fleet, &format!("seal {DB}")));
     }
+}
+
+#[test]
+fn a_command_that_is_killed_while_the_editor_is_open_leaves_no_file() {
+    let fleet = with_login(&password());
+    let killed = with_key(&fleet, "edit git")
+        .env("EDITOR", r#"f() { echo "$1" > file; kill -KILL $PPID; }; f"#)
+        .run();
+    assert_eq!(killed.code, None);
+    let is_gone = |_| {
+        thread::sleep(Duration::from_millis(50));
+        !fleet.exists(fleet.read("file").trim())
+    };
+    assert!((0..600).any(is_gone));
 }

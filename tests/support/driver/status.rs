@@ -25,7 +25,11 @@ fn with_condition(object: Value, failure: Option<&str>) -> (Value, Value) {
         "type": "Ready", "status": if failure.is_some() { "False" } else { "True" }, "reason": "Test",
         "message": failure.unwrap_or_default(), "observedGeneration": generation, "lastTransitionTime": "2026-01-01T00:00:00Z",
     });
-    let status = json!({"observedGeneration": generation, "conditions": [condition]});
+    let mut status = json!({"observedGeneration": generation, "conditions": [condition]});
+    if let Some(request) = object["metadata"]["annotations"].get("reconcile.fluxcd.io/requestedAt")
+    {
+        status["lastHandledReconcileAt"] = request.clone();
+    }
     (object, status)
 }
 
