@@ -51,9 +51,11 @@ impl<'p> Dependencies<'p> {
             earlier.any(|other| !skipped_by(other, plan, installers).is_empty())
         };
         let fails_at_first = !skipped.is_empty() && own_namespaces.is_empty() && !starts_later();
-        let is_default = step.retry_interval == Step::RETRY_INTERVAL;
-        let retry_interval =
-            if fails_at_first && is_default { SHORT_RETRY } else { &step.retry_interval };
+        let retry_interval = if fails_at_first && step.own_retry_interval.is_none() {
+            SHORT_RETRY
+        } else {
+            step.retry_interval()
+        };
         Dependencies { names, own_namespaces, retry_interval }
     }
 }

@@ -160,7 +160,8 @@ pub struct Step {
     /// Whether it only creates its objects, which the cluster then keeps up to date.
     pub create_only: bool,
     pub interval: Option<String>,
-    pub retry_interval: Text,
+    /// As the user wrote it.
+    pub own_retry_interval: Option<String>,
     pub timeout: Text,
     /// In place of the hub's.
     pub service_account: Option<String>,
@@ -173,8 +174,6 @@ pub struct Step {
 }
 
 impl Step {
-    pub const RETRY_INTERVAL: &str = "1m";
-
     pub fn new(
         name: &str,
         field: impl Into<FieldPath>,
@@ -200,7 +199,7 @@ impl Step {
             force: false,
             create_only: false,
             interval: None,
-            retry_interval: Step::RETRY_INTERVAL.into(),
+            own_retry_interval: None,
             timeout: "5m".into(),
             service_account: None,
             variables: None,
@@ -208,6 +207,10 @@ impl Step {
             patches: Vec::new(),
             images: Vec::new(),
         }
+    }
+
+    pub fn retry_interval(&self) -> &str {
+        self.own_retry_interval.as_deref().unwrap_or("1m")
     }
 
     /// A step that applies one Secret to the hub.

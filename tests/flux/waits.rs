@@ -15,12 +15,13 @@ fn cni() -> Value {
 
 #[test]
 fn no_step_from_git_depends_on_flux_unless_the_user_says_so() {
-    let staged = json!([{"name": "alerts", "path": "alerts"}, {"name": "late", "path": "late", "dependsOn": ["flux"]}]);
+    let staged = json!([{"name": "alerts", "path": "alerts"}, {"name": "late", "path": "late", "dependsOn": ["flux"]},
+        {"name": "patient", "path": "patient", "retryInterval": "1m"}]);
     let fleet = Fleet::new(json!({"flux": {}, "charts": cni(), "packages": {"staged": staged}}));
-    fleet.put(
-        "fleet/alerts/a.yaml",
-        &object("notification.toolkit.fluxcd.io/v1beta3", "Alert", "flux-system", "a"),
-    );
+    for name in ["alerts", "patient"] {
+        let alert = object("notification.toolkit.fluxcd.io/v1beta3", "Alert", "flux-system", name);
+        fleet.put(&format!("fleet/{name}/a.yaml"), &alert);
+    }
     fleet.put("fleet/late/a.yaml", &namespace("late")).render();
     for (name, after, retry) in [
         ("cni", &["edge-01-namespaces"][..], "1m"),
@@ -28,6 +29,7 @@ fn no_step_from_git_depends_on_flux_unless_the_user_says_so() {
         ("sync", &["edge-01-secrets", "edge-01-cni"], "1m"),
         ("alerts", &["edge-01-cni"], "20s"),
         ("late", &["edge-01-flux"], "1m"),
+        ("patient", &["edge-01-cni"], "1m"),
     ] {
         let spec = step(&fleet, name);
         assert_eq!(

@@ -71,7 +71,7 @@ impl Runner<'_> {
         let is_first =
             |object: &&Node| ["CustomResourceDefinition", "Namespace"].contains(&object.kind());
         let (first, rest): (Vec<&Node>, _) = objects.iter().partition(is_first);
-        let pause = rules::length_of(&step.retry_interval).min(MAX_RETRY_INTERVAL);
+        let pause = rules::length_of(step.retry_interval()).min(MAX_RETRY_INTERVAL);
         self.retry(pause, attempt, || self.apply(&first, step))?;
         self.wait(&Vec::from_iter(first.into_iter().cloned()), attempt)?;
         self.retry(pause, attempt, || self.apply(&rest, step))?;
@@ -183,7 +183,7 @@ impl Runner<'_> {
             Action::Install => {
                 let OpenValues { values, secret } =
                     values.context("the chart has not been built")?;
-                self.retry(rules::length_of(&step.retry_interval), attempt, || {
+                self.retry(rules::length_of(step.retry_interval()), attempt, || {
                     (attempt.notify)(Notice::WaitsFor("helm to install it".to_owned()));
                     let installed = self.install(chart, values, helm, attempt);
                     installed

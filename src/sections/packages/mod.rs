@@ -209,8 +209,7 @@ fn ordered_step(folder: &StagedFolder<'_>, payload: Payload) -> Step {
             checks => Readiness::Healthy(checks),
         },
         timeout: text_of(&options.timeout).map_or(step.timeout.clone(), Into::into),
-        retry_interval: text_of(&options.retry_interval)
-            .map_or(step.retry_interval.clone(), Into::into),
+        own_retry_interval: text_of(&options.retry_interval),
         service_account: text_of(&options.service_account_name),
         ..step
     }
