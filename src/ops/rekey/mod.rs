@@ -44,7 +44,7 @@ pub struct Report {
 pub fn run(options: &Options, context: &Context) -> Result<Report> {
     let mut workspace = Workspace::open(&options.dir)?;
     let mut config_files = ConfigFiles::take(&mut workspace)?;
-    withdrawal::stage(&options.withdrawn, &config_files, &mut workspace)?;
+    let withdrawal = withdrawal::stage(&options.withdrawn, &config_files, &mut workspace)?;
     let keyring = context.keyring_with_command();
     let mut invocation = Invocation {
         purpose: Purpose::Rekey,
@@ -58,6 +58,7 @@ pub fn run(options: &Options, context: &Context) -> Result<Report> {
 
     let mut changed = BTreeSet::new();
     let mut notes = IndexSet::new();
+    let lockout = withdrawal.lockout_note(&keyring);
     for number in 0..MAX_PASSES {
         let mut pass =
             Pass::plan(&workspace, &config_files, &invocation, &keyring, &context.progress)?;
@@ -73,10 +74,12 @@ pub fn run(options: &Options, context: &Context) -> Result<Report> {
             if pass.has_follower() && !files.is_empty() {
                 pass.diagnostics.push(Diagnostic::note("A package with `hub.keyFrom` follows these changes, and its files are not listed."));
             }
+            pass.diagnostics.extend(lockout);
             return Ok(Report { files, diagnostics: pass.diagnostics });
         }
         if files.is_empty() && invocation.purpose == Purpose::Render {
             pass.diagnostics.extend(notes);
+            pass.diagnostics.extend(lockout);
             return Ok(Report { files: changed, diagnostics: pass.diagnostics });
         }
         if files.is_empty() {

@@ -100,9 +100,22 @@ fn a_key_is_withdrawn_from_every_list_and_a_dry_run_or_a_mistake_writes_nothing(
         .refusal_of(withdraw(&AgeKey::generate().recipient))
         .assert_stderr_has("no config here lists");
     fleet.refusal_of(withdraw(&leaver).env_remove("SOPS_AGE_KEY"));
-    withdraw(&leaver).succeeds();
+    assert!(!withdraw(&leaver).succeeds().stdout.contains("your own key"));
     assert_eq!(fleet.snapshot().files_containing(&leaver), [""; 0]);
     fleet.refusal_of(withdraw(&fleet.hub_key.recipient)).assert_stderr_has("the only key");
+}
+
+#[test]
+fn withdrawing_ones_own_last_key_says_so() {
+    let other = AgeKey::generate();
+    let fleet = hub(json!({}));
+    let own = &fleet.hub_key;
+    fleet.set(json!({"hub": {"recipients": [own.recipient, other.recipient]}})).render();
+    let withdraw = || run(&fleet, &format!("rekey --withdraw {}", own.recipient));
+    let with_both = withdraw().env("SOPS_AGE_KEY", format!("{}\n{}", own.identity, other.identity));
+    assert!(!with_both.arg("--dry-run").succeeds().stdout.contains("your own key"));
+    withdraw().arg("--dry-run").succeeds().assert_says("your own key");
+    withdraw().succeeds().assert_says("your own key");
 }
 
 #[test]
