@@ -5,6 +5,7 @@ mod clear_secret;
 mod expectations;
 mod flux_api;
 mod flux_operator;
+mod helm_password;
 mod multitenant;
 mod namespace;
 mod sealed;
@@ -25,6 +26,7 @@ pub fn check(site: &BuiltSite<'_>) -> Vec<Diagnostic> {
         found.extend(broken_build::check(folder, &of_variables));
         found.extend(of_variables);
         found.extend(clear_secret::check(folder, site));
+        found.extend(helm_password::check(folder, site));
         found.extend(sealed::check(folder, site.expected));
         found.extend(unseen::notes(folder));
     }

@@ -3,7 +3,7 @@
 
 mod clear_secret;
 mod generator_input;
-mod helm_release;
+pub(super) mod helm_release;
 mod leak;
 mod private_key;
 pub(super) mod seal_command;

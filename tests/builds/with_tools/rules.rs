@@ -170,6 +170,24 @@ fn no_built_secret_is_in_clear() {
 }
 
 #[test]
+fn a_release_behind_a_kustomization_of_the_users_has_no_password_in_clear() {
+    let with = |password: &str| {
+        release("shop", "db", json!({"values": {"users": [{"password": password}]}}))
+    };
+    let fleet = with_apps("{}", &[kustomization("team", "./team", json!({}))]);
+    let fleet = fleet.in_checkout();
+    assert_eq!(verdict(fleet.put("team/db.yaml", &with("${password}"))), NONE);
+    assert_eq!(verdict(fleet.put("team/db.yaml", &with("hunter2"))), ["clear-secret db.yaml"]);
+    let stderr = fleet.check().fails_with("`users[0].password`").stderr;
+    assert!(!stderr.contains("hunter2"));
+
+    fleet.put("team/db.yaml", &with("")).put("team/patch.yaml", &with("hunter2"));
+    fleet.write("team/kustomization.yaml", "{resources: [db.yaml], patches: [{path: patch.yaml}]}");
+    assert_eq!(verdict(&fleet), ["clear-secret patch.yaml"]);
+    assert_eq!(verdict(fleet.set("allow: {clear-secret: [../team/patch.yaml]}")), NONE);
+}
+
+#[test]
 fn a_kustomization_of_the_users_can_decrypt_its_secrets() {
     let fleet = Fleet::new("clusters: [a, b]").in_checkout().rendered();
     let team = "fleet/profiles/a/apps/team.yaml";
