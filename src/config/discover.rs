@@ -4,7 +4,7 @@ use super::types::{ClusterKind, Discover};
 use crate::diagnostic::{Code, Diagnostic, FieldPath};
 use crate::krm::{Identity, ObjectExt, path};
 use crate::layout::{KubeconfigLocation, Layout};
-use crate::package::{BLUEPRINT_NAME, FollowedObject, Item, Package};
+use crate::package::{BLUEPRINT_NAME, FollowedObject, Item, Package, Unfollowed};
 use crate::yaml::Node;
 
 const FIELD: &str = "discover";
@@ -117,7 +117,7 @@ fn at_path(
     package: &Package<'_>,
 ) -> Result<Vec<FollowedObject>, Diagnostic> {
     let followed = package.applied_at(place, layout)?;
-    if let Some((folder, parts)) = followed.unfollowed.first() {
+    if let Some(Unfollowed { folder, parts }) = followed.unfollowed.first() {
         let cause =
             format!("only kustomize can follow {parts} here, which may add or rename a cluster");
         let remedy = "name a folder below it, or list the clusters under `clusters`";

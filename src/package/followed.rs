@@ -21,10 +21,17 @@ pub struct Followed {
     pub objects: Vec<FollowedObject>,
     /// Every file that was read.
     pub files: BTreeSet<String>,
-    /// Each folder with parts that were not taken into account, and those parts.
-    pub unfollowed: Vec<(String, String)>,
-    /// Each kustomization's folder with an entry that is not there, and that entry.
-    pub missing: Vec<(String, String)>,
+    pub unfollowed: Vec<Unfollowed>,
+    /// The path of each entry of a kustomization that is not there.
+    pub missing: Vec<String>,
+}
+
+/// A kustomization with parts that were not taken into account.
+#[derive(Clone)]
+pub struct Unfollowed {
+    pub folder: String,
+    /// As a message names them.
+    pub parts: String,
 }
 
 #[derive(Clone)]

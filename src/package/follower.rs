@@ -1,7 +1,7 @@
 //! Follows a kustomization without running kustomize, for the function and the commands that may
 //! start no program.
 
-use super::followed::{Followed, FollowedObject, MAX_BYTES, apply_patch};
+use super::followed::{Followed, FollowedObject, MAX_BYTES, Unfollowed, apply_patch};
 use crate::api::kustomization_file::{
     FileOrText, Generator, KustomizationFile, PatchEntry, is_remote, with_known_fields,
 };
@@ -123,7 +123,7 @@ impl Follower<'_> {
     fn kustomization(&mut self, folder: &str, entry: &str) -> Result<Option<Node>, Diagnostic> {
         let found = self.files.kustomization(&path::join(folder, entry))?;
         if found.is_none() {
-            self.found.missing.push((folder.to_owned(), entry.to_owned()));
+            self.found.missing.push(path::join(folder, entry));
         }
         Ok(found)
     }
@@ -136,7 +136,9 @@ impl Follower<'_> {
             parts.push("the remote entries".to_owned());
         }
         if !parts.is_empty() {
-            self.found.unfollowed.push((folder.to_owned(), parts.join(" and ")));
+            self.found
+                .unfollowed
+                .push(Unfollowed { folder: folder.to_owned(), parts: parts.join(" and ") });
         }
     }
 

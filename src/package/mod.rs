@@ -22,6 +22,7 @@ mod tables;
 pub use self::build::Build;
 pub use self::changes::{Changes, Difference, NewItem, Stored, WriteOrder};
 pub use self::disk::{Disk, File};
+pub use self::followed::Unfollowed;
 pub use self::followed::{Followed, FollowedObject};
 pub use self::follower::{Files, Follower, parse_objects};
 pub use self::found_flux::{FluxForm, FoundFlux, FoundRoot};

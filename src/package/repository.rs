@@ -64,7 +64,7 @@ impl Package<'_> {
         };
         let followed = Follower::run(self, folder, &kustomization, is_users_manifest)?;
         match followed.missing.first() {
-            Some((folder, entry)) => Err(self.unseen(&path::join(folder, entry))),
+            Some(path) => Err(self.unseen(path)),
             None => Ok(followed),
         }
     }

@@ -19,16 +19,22 @@ pub struct Expectations {
     pub(super) flux: Option<FluxInstall>,
     /// The generated objects that something keeps applied to it.
     pub(super) generated: Vec<Identity>,
-    /// The namespace and the name of each release that a hub keeps upgrading on it.
-    pub(super) releases: Vec<(String, String)>,
-    /// The same for those that are installed once.
-    pub(super) handed_over: Vec<(String, String)>,
+    /// The releases that a hub keeps upgrading on it.
+    pub(super) releases: Vec<Release>,
+    /// The releases that are installed once.
+    pub(super) handed_over: Vec<Release>,
     /// The Secret with its keys, and those of them that are known.
     pub(super) key_secret: Option<Identity>,
     pub(super) public_keys: Vec<String>,
     pub(super) variables: Option<Arc<Variables>>,
     /// From the package.
     pub(super) allowed_secrets: Vec<String>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Release {
+    pub namespace: String,
+    pub name: String,
 }
 
 impl Expectations {
@@ -42,7 +48,8 @@ impl Expectations {
         let mut releases = Vec::new();
         let mut handed_over = Vec::new();
         for chart in planned.plan.steps.iter().filter_map(Step::chart) {
-            let release = (chart.namespace.clone(), chart.release.clone());
+            let release =
+                Release { namespace: chart.namespace.clone(), name: chart.release.clone() };
             if chart.is_installed_once {
                 handed_over.push(release);
             } else if has_hub {

@@ -1,5 +1,6 @@
 //! What the cluster's folders do with Flux Operator fits the way that a new cluster gets Flux.
 
+use super::expectations::Release;
 use super::view::BuiltSite;
 use crate::api::flux_operator::{self, FluxInstanceSpec};
 use crate::api::helm::HelmReleaseSpec;
@@ -53,5 +54,6 @@ fn installs_operator(manifest: &Manifest, site: &BuiltSite<'_>) -> bool {
 
 fn is_handed_over(release: &Manifest, site: &BuiltSite<'_>) -> bool {
     let view = HelmReleaseView::of(&release.object);
-    site.expected.handed_over.contains(&(view.target_namespace.to_owned(), view.release_name))
+    let release = Release { namespace: view.target_namespace.to_owned(), name: view.release_name };
+    site.expected.handed_over.contains(&release)
 }

@@ -3,6 +3,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::expectations::Release;
 use super::view::BuiltSite;
 use crate::api::flux::{MAIN_CONTROLLER, NAMESPACE, NEVER_PRUNE, is_prunable, is_shared};
 use crate::api::flux_operator::FluxInstanceSpec;
@@ -77,7 +78,7 @@ fn objects(owned: &[Owned<'_>], site: &BuiltSite<'_>) -> Vec<Diagnostic> {
 
 /// Helm knows a release by its name in the namespace that stores it.
 fn releases(owned: &[Owned<'_>], site: &BuiltSite<'_>) -> Vec<Diagnostic> {
-    let mut first_owners: HashMap<(String, String), &Identity> = HashMap::new();
+    let mut first_owners: HashMap<Release, &Identity> = HashMap::new();
     let mut errors = Vec::new();
     for (_, manifest) in owned.iter().filter(|(_, each)| HelmReleaseSpec::describes(&each.identity))
     {
@@ -86,8 +87,9 @@ fn releases(owned: &[Owned<'_>], site: &BuiltSite<'_>) -> Vec<Diagnostic> {
         if view.kube_config.is_some() || manifest.object["spec"]["suspend"].is_true() {
             continue;
         }
-        let release = (view.storage_namespace.to_owned(), view.release_name);
-        let name = format!("the release {}/{}", release.0, release.1);
+        let release =
+            Release { namespace: view.storage_namespace.to_owned(), name: view.release_name };
+        let name = format!("the release {}/{}", release.namespace, release.name);
         if site.expected.releases.contains(&release) {
             let cause = format!("{identity} upgrades {name}, and so does the hub");
             errors.push(error(

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use crate::config::declares_cluster;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::{Identity, path};
-use crate::package::{Files, Follower, is_config, parse_objects};
+use crate::package::{Files, Follower, Unfollowed, is_config, parse_objects};
 use crate::workspace::{kustomization, text};
 use crate::yaml::Node;
 
@@ -23,7 +23,7 @@ pub fn build(
             let code = error.code.map_or("", |code| code.name);
             anyhow!("{}: {} [{code}]", place.display(), error.message())
         })?;
-    for (folder, parts) in &followed.unfollowed {
+    for Unfollowed { folder, parts } in &followed.unfollowed {
         notes.push(Diagnostic::note(format!(
             "Not followed: {parts} in {}. If a build then lacks a cluster's key, run `bootstrap-cluster rekey`, or name it under `clusters`.",
             files.shown(folder).display()

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::config::{Component, Flux, FluxOwner};
+use super::config::{Component, Flux};
 use super::definition::Definition;
 use super::install::Installation;
 use super::members::{self, Member, MemberKind};
@@ -206,12 +206,10 @@ impl<'a> ClusterPart<'a> {
                 object,
             ));
         }
+        if self.section.generates_self_management(self.layout()) {
+            secrets.extend(self.add_self_managed_flux(contribution));
+        }
         if self.user_folder.is_none() {
-            if self.section.owner(self.layout()) == FluxOwner::Cluster
-                && self.section.from.is_none()
-            {
-                secrets.extend(self.add_self_managed_flux(contribution));
-            }
             self.add_profile_markers(contribution);
         }
         if self.decryptor() == Decryptor::Cluster && self.layout().delivery.has_cluster_folder {

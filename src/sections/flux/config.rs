@@ -106,6 +106,17 @@ impl Flux {
         self.owner.unwrap_or(if is_left_to_cluster { FluxOwner::Cluster } else { FluxOwner::Hub })
     }
 
+    /// Whether the cluster keeps Flux up to date from the folder that its generated root syncs.
+    /// With `from`, the repository's own definition does that.
+    pub fn is_self_managed(&self, layout: &Layout) -> bool {
+        self.owner(layout) == FluxOwner::Cluster && self.from.is_none()
+    }
+
+    /// Whether that folder is generated too, and so needs a source and a Kustomization for Flux.
+    pub fn generates_self_management(&self, layout: &Layout) -> bool {
+        self.is_self_managed(layout) && self.user_folder(layout).is_none()
+    }
+
     pub fn version(&self) -> &str {
         self.version.as_deref().unwrap_or(flux::DEFAULT_VERSION)
     }

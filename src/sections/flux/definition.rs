@@ -12,7 +12,9 @@ use crate::config;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::{ObjectExt, path};
 use crate::layout::{ChosenNames, Layout, Scheme};
-use crate::package::{FluxForm, Followed, FollowedObject, FoundFlux, FoundRoot, Package};
+use crate::package::{
+    FluxForm, Followed, FollowedObject, FoundFlux, FoundRoot, Package, Unfollowed,
+};
 use crate::plan::{Chart, Variables};
 use crate::sections::helm_release::{self, Overrides};
 use crate::sections::{definition_variables, helm_values};
@@ -128,7 +130,7 @@ impl Reader<'_> {
             }
             [] => {
                 let mut cause = format!("{place} has neither Flux's manifests nor a FluxInstance");
-                if let Some((folder, parts)) = followed.unfollowed.first() {
+                if let Some(Unfollowed { folder, parts }) = followed.unfollowed.first() {
                     cause += &format!(
                         ", apart from {parts} in {folder}, which only kustomize can follow"
                     );

@@ -170,11 +170,8 @@ impl<'a> Installation<'a> {
     pub fn describe(&self, definition: Option<&Definition>) -> FluxInstall {
         let section = self.section;
         let layout = &self.context.cluster.layout;
-        let is_managed = match section.owner(layout) {
-            FluxOwner::Hub => true,
-            FluxOwner::Cluster => section.user_folder(layout).is_none() && section.from.is_none(),
-            FluxOwner::None => false,
-        };
+        let is_managed =
+            section.owner(layout) == FluxOwner::Hub || section.generates_self_management(layout);
         let defined = definition.map(|each| &each.settings);
         let installer = match defined {
             _ if section.owner(layout) == FluxOwner::None => FluxInstaller::Unknown,

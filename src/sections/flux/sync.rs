@@ -34,9 +34,8 @@ pub fn step(
         None => {
             let mut metadata = ObjectMeta::new(layout.root(), layout.flux_namespace());
             // A definition without a root leaves the root to the config.
-            let is_self_managed = part.user_folder.is_some()
-                && part.section.owner(layout) == FluxOwner::Cluster
-                && part.section.from.is_none();
+            let is_self_managed =
+                part.user_folder.is_some() && part.section.is_self_managed(layout);
             let is_guarded = !is_self_managed && may_exist_already(part);
             if is_self_managed || is_guarded {
                 metadata = metadata.annotated(CREATE_ONLY);

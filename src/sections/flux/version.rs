@@ -21,14 +21,11 @@ pub fn check(
     cluster: &Cluster,
     of_sources: impl Iterator<Item = Feature>,
 ) -> Option<Diagnostic> {
-    let is_self_managed = section.owner(&cluster.layout) == FluxOwner::Cluster
-        && section.from.is_none()
-        && section.user_folder(&cluster.layout).is_none();
     let has_watcher =
         section.components.iter().flatten().any(|each| *each == Component::SourceWatcher);
     let features = [
         (cluster.provided_key.as_deref().is_some_and(is_post_quantum), Feature::POST_QUANTUM_KEY),
-        (is_self_managed, Feature::OCI_REPOSITORY),
+        (section.generates_self_management(&cluster.layout), Feature::OCI_REPOSITORY),
         (has_watcher && section.installer == Installer::Manifests, Feature::SOURCE_WATCHER),
     ];
     let used = features.into_iter().filter_map(|(is_used, feature)| is_used.then_some(feature));
