@@ -8,7 +8,8 @@ use crate::support::servers::forge::{FORGE, PUBLIC, USER};
 use crate::support::tools::BINARY;
 
 #[test]
-fn status_follows_a_hub_from_git_through_an_upgrade_a_broken_profile_and_a_withdrawn_key() {
+fn status_follows_a_hub_from_git_through_an_upgrade_a_broken_profile_a_withdrawn_key_and_its_loss()
+{
     // Only the lab's cluster gets its controllers from `apply`, so it is the hub here.
     let lab = Lab::new("{}");
     let _nodes = lab.give_hub_nodes();
@@ -76,4 +77,14 @@ fn status_follows_a_hub_from_git_through_an_upgrade_a_broken_profile_and_a_withd
     run("apply fleet --kubeconfig ~/mgmt").succeeds();
     wave().succeeds();
     assert_eq!([mgmt, edge].map(|server| server.secret(FLUX, "fleet-age").len()), [2, 2]);
+
+    let key = edge.get("secret", FLUX, "fleet-age");
+    let data = || edge.get("persistentvolumeclaim", "default", "data")["metadata"]["uid"].take();
+    let claim = data();
+    lab.rebuild_cluster();
+    run("status sites --kubeconfig ~/mgmt").fails();
+    run("apply fleet --kubeconfig ~/mgmt").succeeds();
+    wave().succeeds();
+    assert_eq!(edge.get("secret", FLUX, "fleet-age")["data"], key["data"]);
+    assert_eq!(data(), claim);
 }

@@ -5,10 +5,14 @@ mod controller;
 mod flux;
 mod nodes;
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::panic::Location;
 use std::{fs, thread};
 
+use api::{CLAIMS, KUSTOMIZATIONS, name};
+use flux::{Commit, Flux, eventually};
+use nodes::Nodes;
 use serde_json::{Value, json};
 
 use crate::support::command::{Cmd, Output};
@@ -19,11 +23,9 @@ use crate::support::servers::forge::{FORGE, PRIVATE, PUBLIC, Repository, USER};
 use crate::support::servers::{ApiServer, Servers};
 use crate::support::tools::BINARY;
 use crate::support::yaml::text;
-use api::{CLAIMS, KUSTOMIZATIONS, name};
+
 pub use controller::{CONTROLLERS, Pace};
 pub use flux::ready_condition;
-use flux::{Commit, Flux, eventually};
-use nodes::Nodes;
 
 pub const FLUX: &str = "flux-system";
 pub const FLUX_VERSION: &str = "v2.8.8";
@@ -50,7 +52,7 @@ pub struct Lab {
     on_cluster: Flux,
     // Fields are dropped in this order, and the controllers must stop before the servers are reset.
     pub hub_controllers: [Daemon; 3],
-    _nodes: Nodes,
+    nodes: RefCell<Option<Nodes>>,
     servers: Servers,
 }
 
@@ -80,7 +82,7 @@ impl Lab {
             on_cluster: Flux::of(cluster),
             hub_controllers: CONTROLLERS
                 .map(|name| controller::start(name, &hub.kubeconfig, &[], pace)),
-            _nodes: Nodes::start(cluster, on_cluster, pace),
+            nodes: RefCell::new(Some(Nodes::start(cluster, on_cluster, pace))),
             servers,
         }
     }
@@ -96,6 +98,13 @@ impl Lab {
 
     pub fn cluster(&self) -> &ApiServer {
         &self.servers.cluster
+    }
+
+    /// Stops the cluster's controllers, and leaves it as empty as a new one.
+    pub fn rebuild_cluster(&self) {
+        drop(self.nodes.take());
+        self.servers.empty(self.cluster());
+        self.nodes.replace(Some(Nodes::start(self.cluster(), &CONTROLLERS, Pace::Quick)));
     }
 
     /// Writes the manifest of a claim to `<folder>/<name>.yaml` in the package.

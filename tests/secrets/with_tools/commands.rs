@@ -1,5 +1,7 @@
 //! `secret set`, `secret edit` and `secret seal`.
 
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::Stdio;
 use std::thread;
 use std::time::Duration;
 
@@ -275,4 +277,37 @@ fn a_command_that_is_killed_while_the_editor_is_open_leaves_no_file() {
         !fleet.exists(fleet.read("file").trim())
     };
     assert!((0..600).any(is_gone));
+}
+
+/// Types at the prompt of `secret set`, on a terminal. Returns the exit code and the screen.
+fn type_at_prompt(fleet: &Fleet, typed: &str) -> (Option<i32>, String) {
+    let line = format!("'{BINARY}' secret set git password");
+    let mut command = fleet
+        .tool("script")
+        .args(["--quiet", "--return", "--command", &line, "/dev/null"])
+        .env("SOPS_AGE_KEY", &fleet.hub_key.identity)
+        .into_command();
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut stdout = BufReader::new(child.stdout.take().unwrap());
+    let mut screen = Vec::new();
+    stdout.read_until(b':', &mut screen).unwrap();
+    assert_eq!(screen, b"password:");
+    let mut keyboard = child.stdin.take().unwrap();
+    keyboard.write_all(typed.as_bytes()).unwrap();
+    stdout.read_to_end(&mut screen).unwrap();
+    (child.wait().unwrap().code(), String::from_utf8(screen).unwrap())
+}
+
+#[test]
+fn a_prompt_takes_one_line_and_refuses_a_paste_of_several() {
+    let fleet = with_login(&password());
+    let before = fleet.read(SOURCE);
+    let (code, screen) = type_at_prompt(&fleet, "first\nsecond\n");
+    assert!(code == Some(1) && screen.contains("pasted several"), "{screen}");
+    assert_eq!(fleet.read(SOURCE), before);
+
+    let token = password();
+    let (code, screen) = type_at_prompt(&fleet, &format!("{token}\n"));
+    assert_eq!(code, Some(0), "{screen}");
+    assert_eq!(values(&fleet, AUTH_FILE)["password"], token);
 }
