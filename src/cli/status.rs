@@ -58,7 +58,8 @@ pub fn run(arguments: Arguments, console: &mut Console<'_>) -> Result<Exit> {
     let code = console.report(&preparation.errors);
     let Some(status) = preparation.status? else { return Ok(code) };
 
-    let timeout = if wait && code == Exit::Success { timeout } else { Duration::ZERO };
+    let timeout =
+        if code == Exit::Success { wait.then_some(timeout) } else { Some(Duration::ZERO) };
     let mut clock = Clock::start();
     let report =
         status.wait(timeout, &mut |report| console.eprint(clock.line("", &progress(report))))?;

@@ -6,7 +6,7 @@ use crate::lab::{FLUX, Lab, chart, names, ready_condition};
 use crate::support::fleet::sealed_auth;
 use crate::support::objects::{config_map, namespace};
 use crate::support::servers::forge::{FORGE, PUBLIC, USER};
-use crate::support::yaml::elements;
+use crate::support::yaml::{elements, text};
 
 fn with_sealed_login(changes: &str, password: &str) -> Lab {
     let lab = Lab::new(changes);
@@ -51,6 +51,20 @@ fn a_wrong_password_is_corrected_in_the_config() {
     lab.push_with_webhook();
     lab.wait_until_synced();
     assert_eq!(names(&lab.claims()), ["data"]);
+}
+
+#[test]
+fn outside_a_clone_status_lets_the_hub_finish_with_a_commit() {
+    let lab = Lab::new("{}");
+    lab.bring_up();
+    lab.fleet.write("README.md", "The fleet.\n");
+    let commit = lab.push_with_webhook();
+    lab.fleet.remove(".git");
+    lab.wait_until("the hub has fetched", || {
+        let source = lab.hub().get("gitrepository", FLUX, FLUX);
+        text(&source["status"]["artifact"]["revision"]).ends_with(&commit)
+    });
+    lab.command_on(lab.hub(), "status").succeeds().assert_says(&commit[..7]);
 }
 
 #[test]

@@ -6,9 +6,18 @@ use serde::Serialize;
 pub struct Fault {
     pub message: String,
     pub remedy: String,
-    /// Whether it lasts until the user acts, so that waiting is of no use.
     #[serde(skip)]
-    pub is_lasting: bool,
+    pub outlook: Outlook,
+}
+
+/// Whether waiting helps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Outlook {
+    /// Flux is about to apply a new revision, which may change nothing.
+    Passing,
+    Unknown,
+    /// It lasts until the user acts.
+    Lasting,
 }
 
 /// The first thing that a cluster waits for.
@@ -23,11 +32,11 @@ pub struct Waiting {
 
 impl Fault {
     pub fn new(message: impl Into<String>, remedy: impl Into<String>) -> Fault {
-        Fault { message: message.into(), remedy: remedy.into(), is_lasting: false }
+        Fault { message: message.into(), remedy: remedy.into(), outlook: Outlook::Unknown }
     }
 
     pub fn lasting(self) -> Fault {
-        Fault { is_lasting: true, ..self }
+        Fault { outlook: Outlook::Lasting, ..self }
     }
 
     pub fn of_step(self, step: &str) -> Waiting {

@@ -10,7 +10,7 @@ use crate::yaml::Node;
 
 const LONGEST_PASS: Duration = Duration::from_secs(30);
 /// Each level of `dependsOn` adds 30 seconds.
-const LONGEST_WAIT: Duration = Duration::from_secs(300);
+pub const LONGEST_WAIT: Duration = Duration::from_secs(300);
 
 /// Gives an object in a routine pass the readiness that it had before.
 pub fn look_past(object: &mut Node, now: SystemTime) {
@@ -18,6 +18,12 @@ pub fn look_past(object: &mut Node, now: SystemTime) {
         let ready = Node::pairs([("type", "Ready"), ("status", "True")]);
         object.entry("status").set("conditions", Node::List(vec![ready]));
     }
+}
+
+/// Whether its Kustomizations may still be on their way to the revision that `source` has.
+pub fn has_just_fetched(source: &Node, now: SystemTime) -> bool {
+    let fetched = humantime::parse_rfc3339(source["status"]["artifact"]["lastUpdateTime"].text());
+    fetched.is_ok_and(|fetched| now.duration_since(fetched).unwrap_or_default() <= LONGEST_WAIT)
 }
 
 fn is_routine(object: &Node, now: SystemTime) -> bool {

@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::SystemTime;
 
-use super::fault::Fault;
+use super::fault::{Fault, Outlook};
 use super::revision::{Commits, Comparison, Revision};
+use super::routine;
 use crate::krm::{Identity, path};
 use crate::layout::Layout;
 use crate::package::Package;
@@ -96,10 +98,15 @@ pub fn lag(
         ))),
         Comparison::Impossible => {
             let applied = Revision::applied_by(kustomization)?;
-            let fetched = Revision::fetched_by(source?).filter(|fetched| !fetched.is(applied))?;
+            let source = source?;
+            let fetched = Revision::fetched_by(source).filter(|fetched| !fetched.is(applied))?;
             let message =
                 format!("it runs {}, and its source has {}", applied.short(), fetched.short());
-            Some(Lag::Behind(Fault::new(message, "wait for Flux")))
+            let mut fault = Fault::new(message, "wait for Flux");
+            if routine::has_just_fetched(source, SystemTime::now()) {
+                fault.outlook = Outlook::Passing;
+            }
+            Some(Lag::Behind(fault))
         }
     }
 }

@@ -20,6 +20,7 @@ use anyhow::Result;
 
 use self::asked::Asked;
 use super::kustomize::Kustomize;
+use super::live::routine::LONGEST_WAIT;
 use super::load::Loader;
 use super::{Context, Selection};
 use crate::diagnostic::{Diagnostic, shell_word};
@@ -113,17 +114,23 @@ impl Status {
         })
     }
 
-    /// Looks until all is ready, or the time is up. `on_waiting` gets each look but the last.
+    /// Looks until all is ready, or the time is up. With no `timeout`, it only lets Flux finish with
+    /// a new revision. `on_waiting` gets each look but the last.
     pub fn wait(
         &self,
-        timeout: Duration,
+        timeout: Option<Duration>,
         on_waiting: &mut dyn FnMut(&Result<Report>),
     ) -> Result<Report> {
         let start = Instant::now();
+        let is_settled = |report: &Report| {
+            report.is_ready()
+                || !report.may_get_ready()
+                || (timeout.is_none() && !report.is_passing())
+        };
         // A first look that fails has the wrong context, and a later one a hub that is restarting.
         let mut report = Ok(self.look()?);
-        while start.elapsed() < timeout
-            && !report.as_ref().is_ok_and(|report| report.is_ready() || !report.may_get_ready())
+        while start.elapsed() < timeout.unwrap_or(LONGEST_WAIT)
+            && !report.as_ref().is_ok_and(is_settled)
         {
             on_waiting(&report);
             thread::sleep(POLL_INTERVAL);

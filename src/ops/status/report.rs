@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use serde::Serialize;
 
 use crate::diagnostic::ResourceRef;
-use crate::ops::live::fault::{Fault, Waiting};
+use crate::ops::live::fault::{Fault, Outlook, Waiting};
 use crate::plan::Cluster;
 use crate::yaml::Node;
 
@@ -93,7 +93,12 @@ impl Report {
 
     /// Whether it could become ready without the user.
     pub fn may_get_ready(&self) -> bool {
-        self.all_faults().all(|fault| !fault.is_lasting)
+        self.all_faults().all(|fault| fault.outlook != Outlook::Lasting)
+    }
+
+    /// Whether nothing is wrong but that Flux has yet to finish with a new revision.
+    pub fn is_passing(&self) -> bool {
+        self.all_faults().all(|fault| fault.outlook == Outlook::Passing)
     }
 
     fn all_faults(&self) -> impl Iterator<Item = &Fault> {

@@ -1,4 +1,5 @@
 use std::collections::HashMap;
+use std::time::{Duration, SystemTime};
 
 use super::asked::Asked;
 use super::hub::Hub;
@@ -6,6 +7,7 @@ use super::steps::Steps;
 use super::{Waiting, orphans, prerequisites};
 use crate::api::flux::KUSTOMIZATION_CRD;
 use crate::krm::ObjectExt;
+use crate::ops::live::fault::Outlook;
 use crate::ops::live::revision::Commits;
 use crate::ops::live::wanted::Readings;
 use crate::package::Package;
@@ -211,6 +213,12 @@ fn a_ready_step_is_not_ready_on_another_version_of_flux() {
     change(&mut scene, "OCIRepository", "status: {artifact: {revision: 'v2.8.8@sha256:b'}}");
     change(&mut scene, "Kustomization", "status: {lastAppliedRevision: 'v2.8.7@sha256:a'}");
     assert_eq!(scene.waiting().fault.message, "it runs v2.8.7@a, and its source has v2.8.8@b");
+    for (age, outlook) in [(10, Outlook::Passing), (600, Outlook::Unknown)] {
+        let fetched = humantime::format_rfc3339(SystemTime::now() - Duration::from_secs(age));
+        let status = format!("status: {{artifact: {{lastUpdateTime: '{fetched}'}}}}");
+        scene.object("OCIRepository", "edge-flux").merge(&yaml::parse(&status).unwrap());
+        assert_eq!(scene.waiting().fault.outlook, outlook);
+    }
 
     scene.fail("OCIRepository", "edge-flux", "manifest unknown");
     assert!(scene.waiting().fault.message.ends_with("manifest unknown"));
