@@ -16,6 +16,9 @@ impl File {
 
 /// Paths are relative to the package, and may start with `..`.
 pub trait Disk: Sync {
+    /// Whether the host could read a file at this path, if there were one.
+    fn reaches(&self, path: &str) -> bool;
+
     fn read(&self, path: &str) -> File;
 
     /// The text of a file that is to be searched, with bytes that are not text replaced. `None` for
@@ -45,6 +48,10 @@ pub trait Disk: Sync {
 pub struct NoDisk;
 
 impl Disk for NoDisk {
+    fn reaches(&self, _path: &str) -> bool {
+        false
+    }
+
     fn read(&self, _path: &str) -> File {
         File::Unknown
     }

@@ -141,30 +141,33 @@ impl Package<'_> {
 
     /// Why the run cannot read `place`.
     fn unseen(&self, place: &str) -> Diagnostic {
-        let (code, cause, remedy) = match self.disk.files_below(place) {
-            _ if !self.host.has_files => (
+        let (code, cause, remedy) = if !self.host.has_files {
+            (
                 Code::UNSUPPORTED,
                 "kustomize shows a function no files".to_owned(),
                 format!("write what is needed into the config, or {USE_RENDER}"),
-            ),
-            _ if self.disk.files_below("").is_none() => (
+            )
+        } else if !self.disk.reaches("") {
+            (
                 Code::UNSUPPORTED,
                 format!(
                     "this host shows a function only the manifests of its package, and {place} is not among them"
                 ),
                 format!("put it in the package as a Kubernetes object, or {USE_RENDER}"),
-            ),
-            None => (
+            )
+        } else if !self.disk.reaches(place) {
+            (
                 Code::MISSING_INPUT,
                 format!("{place} is outside the package's Git checkout"),
                 "run this in a clone of the repository, and check `fleet.path`".to_owned(),
-            ),
-            _ => (
+            )
+        } else {
+            (
                 Code::MISSING_INPUT,
                 format!("there is no folder `{place}`, and no such text file of at most 16 MiB"),
                 "check the path, which starts at the package, or with `/` at the repository's root"
                     .to_owned(),
-            ),
+            )
         };
         Diagnostic::new(code, cause, remedy)
     }

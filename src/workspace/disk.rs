@@ -62,6 +62,10 @@ impl<'c> PackageDisk<'c> {
 }
 
 impl Disk for PackageDisk<'_> {
+    fn reaches(&self, file: &str) -> bool {
+        self.locate(file).is_some()
+    }
+
     fn read(&self, file: &str) -> File {
         let Some(on_disk) = self.locate(file) else { return File::Unknown };
         match fs::symlink_metadata(&on_disk) {
