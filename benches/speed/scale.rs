@@ -9,7 +9,7 @@ const DELIVERIES: [&str; 3] = ["folders", "inline", "direct"];
 
 type Files = Vec<(String, String)>;
 type Shape = fn(&Case<'_>) -> Files;
-const SHAPES: [(&str, Shape); 8] = [
+const SHAPES: [(&str, Shape); 9] = [
     ("clusters in one config", clusters),
     ("configs in one package", configs),
     ("packages below a rendered one", packages),
@@ -17,6 +17,7 @@ const SHAPES: [(&str, Shape); 8] = [
     ("Secrets of one cluster", secrets),
     ("clusters with a Secret each", own_secrets),
     ("clusters with an `outputPatches` entry each", output_patches),
+    ("clusters with a `flux.from` each", definitions),
     ("mistakes", mistakes),
 ];
 
@@ -128,6 +129,43 @@ fn output_patches(case: &Case<'_>) -> Files {
         spec += "  flux: {sync: {name: '{cluster}-sync'}}\n";
     }
     vec![case.config("fleet", "fleet", &spec)]
+}
+
+/// Each has a FluxInstance, and a Kustomization for a chart that all share.
+fn definitions(case: &Case<'_>) -> Files {
+    let chart = "apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: cni, namespace: kube-system}
+spec: {interval: 1h, chartRef: {kind: OCIRepository, name: cni}}
+---
+apiVersion: source.toolkit.fluxcd.io/v1
+kind: OCIRepository
+metadata: {name: cni, namespace: kube-system}
+spec: {interval: 1h, url: 'oci://registry.example.com/cni', ref: {tag: 1.2.3}}
+";
+    let instance = "apiVersion: fluxcd.controlplane.io/v1
+kind: FluxInstance
+metadata: {name: flux, namespace: flux-system}
+spec:
+  distribution: {version: 2.8.x, registry: ghcr.io/fluxcd}
+  sync: {kind: GitRepository, url: 'https://git.example.com/acme/fleet.git', ref: refs/heads/main, path: fleet/own/c#}
+";
+    let sync = "apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {name: cni, namespace: flux-system}
+spec: {interval: 1h, path: fleet/cni, prune: true, sourceRef: {kind: GitRepository, name: flux-system}}
+";
+    let spec = case.lines("clusters", "- name: c#")
+        + "  flux: {from: 'own/{cluster}/flux.yaml'}\n  charts: [{name: cni, from: cni}]\n";
+    let mut files =
+        vec![case.config("fleet", "fleet", &spec), ("fleet/cni/cni.yaml".into(), chart.into())];
+    for number in 0..case.count {
+        for (name, text) in [("flux", instance), ("cni", sync)] {
+            let file = format!("fleet/own/c{number}/{name}.yaml");
+            files.push((file, text.replace('#', &number.to_string())));
+        }
+    }
+    files
 }
 
 /// Each is a name to look up among as many others.

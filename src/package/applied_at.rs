@@ -5,9 +5,7 @@ use std::collections::BTreeSet;
 
 use super::followed::{Followed, FollowedObject};
 use super::index::Package;
-use crate::api::flux::KustomizationSpec;
-use crate::api::meta::Spec;
-use crate::api::views::KustomizationView;
+use super::repository_index::applied_folder;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::path;
 use crate::layout::Layout;
@@ -20,7 +18,8 @@ impl Package<'_> {
         let mut all = Followed { objects: Vec::new(), ..Followed::clone(&own) };
         let mut reached = BTreeSet::new();
         for applier in &own.objects {
-            let Some(folder) = folder_of(applier, layout) else { continue };
+            let Some(folder) = applied_folder(applier) else { continue };
+            let folder = layout.in_package(&format!("/{folder}"));
             // A root applies its own file, and a folder that is missing is in another repository.
             let is_root = folder == "." || path::below(&applier.file, &folder).is_some();
             if is_root || !self.sees_folder(&folder) {
@@ -55,8 +54,7 @@ impl Package<'_> {
 
     fn appliers_of(&self, place: &str, layout: &Layout) -> Vec<&FollowedObject> {
         let folder = if self.is_file(place) { path::folder(place) } else { place };
-        let all = self.repository_objects().iter();
-        all.filter(|each| folder_of(each, layout).as_deref() == Some(folder)).collect()
+        self.repository().appliers_of(&layout.in_repository(folder))
     }
 
     /// A Kustomization elsewhere may be another cluster's, so only a namespace that all of them give
@@ -91,13 +89,4 @@ impl Package<'_> {
         }
         Ok(objects)
     }
-}
-
-/// The folder that a Flux Kustomization applies to its own cluster, from the package.
-fn folder_of(each: &FollowedObject, layout: &Layout) -> Option<String> {
-    if !KustomizationSpec::describes(&each.identity()) {
-        return None;
-    }
-    let view = KustomizationView::of(&each.object);
-    view.kube_config.is_none().then(|| layout.in_package(&format!("/{}", view.folder())))
 }

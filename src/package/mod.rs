@@ -17,6 +17,7 @@ mod nested;
 mod predecessor;
 mod read_cache;
 mod repository;
+mod repository_index;
 mod tables;
 
 pub use self::build::Build;

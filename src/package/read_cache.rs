@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::followed::{Followed, FollowedObject};
+use super::followed::Followed;
+use super::repository_index::RepositoryIndex;
 use crate::diagnostic::Diagnostic;
 
 /// Many clusters point at the same files.
 #[derive(Default)]
 pub(super) struct ReadCache {
     pub followed: Mutex<HashMap<String, Result<Arc<Followed>, Diagnostic>>>,
-    pub repository: OnceLock<Vec<FollowedObject>>,
+    pub repository: OnceLock<RepositoryIndex>,
 }

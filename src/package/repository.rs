@@ -8,6 +8,7 @@ use super::followed::{Followed, FollowedObject};
 use super::follower::{Files, Follower, parse_objects};
 use super::index::Package;
 use super::marks::is_config;
+use super::repository_index::RepositoryIndex;
 use crate::api::source::is_left_out_of_sources;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::{Identity, ObjectExt, annotation, path};
@@ -100,8 +101,8 @@ impl Package<'_> {
         Ok(objects)
     }
 
-    /// The Namespaces, ConfigMaps, Secrets and Flux's objects in all of the repository, as their files have them.
-    pub fn repository_objects(&self) -> &[FollowedObject] {
+    /// Reads all of the repository on its first call.
+    pub fn repository(&self) -> &RepositoryIndex {
         self.read_cache.repository.get_or_init(|| {
             let mut files = BTreeSet::from_iter(self.disk.files_of_repository());
             files.extend(self.items.iter().map(|item| item.path.clone()));
@@ -119,7 +120,7 @@ impl Package<'_> {
                 all.extend(objects.map(|object| FollowedObject::new(object, file)));
             }
             all.iter_mut().for_each(drop_schema);
-            all
+            RepositoryIndex::of(all)
         })
     }
 

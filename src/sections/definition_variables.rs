@@ -2,7 +2,6 @@
 
 use crate::api::flux::{NEVER_SUBSTITUTE, has_marker};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::krm::ObjectExt;
 use crate::package::{FollowedObject, Package};
 use crate::plan::substitution::{self, references_in};
 use crate::plan::{Variable, Variables};
@@ -23,14 +22,16 @@ pub fn fill(
             .insert(name.to_string(), Variable { text: value.text().to_owned(), is_typed: false });
     }
     let has_one_of_ours = references.iter().any(|each| variables.0.contains_key(&each.name));
-    if has_marker(&owner.object, NEVER_SUBSTITUTE) || !(has_one_of_ours || may_substitute(package))
+    if has_marker(&owner.object, NEVER_SUBSTITUTE)
+        || !(has_one_of_ours || package.repository().may_substitute)
     {
         return Ok(part);
     }
     for name in
         references.iter().map(|each| &each.name).filter(|name| !variables.0.contains_key(*name))
     {
-        if let Some(source) = source_of(name, package) {
+        // A default would not apply on the cluster.
+        if let Some(source) = package.repository().source_of(name) {
             let cause = format!(
                 "on the cluster, `${{{name}}}` has its value from {} in {}",
                 source.identity(),
@@ -47,27 +48,4 @@ pub fn fill(
         error.in_file(&owner.file)
     })?;
     Ok(part)
-}
-
-/// Any Kustomization counts, since a parent's patch often turns substitution on for all below it.
-fn may_substitute(package: &Package<'_>) -> bool {
-    package.repository_objects().iter().any(|each| {
-        let spec = &each.object["spec"];
-        let patches = spec["patches"].items();
-        spec["postBuild"].is_map()
-            || patches.iter().any(|patch| patch["patch"].text().contains("postBuild"))
-    })
-}
-
-/// A ConfigMap or Secret that a Kustomization takes this variable from. A default would not apply then.
-fn source_of<'p>(variable: &str, package: &'p Package<'_>) -> Option<&'p FollowedObject> {
-    let all = package.repository_objects();
-    let references =
-        || all.iter().flat_map(|each| each.object["spec"]["postBuild"]["substituteFrom"].items());
-    all.iter().find(|FollowedObject { object, .. }| {
-        ["data", "stringData"].iter().any(|section| object[section].get(variable).is_some())
-            && references().any(|each| {
-                each["kind"].text() == object.kind() && each["name"].text() == object.name()
-            })
-    })
 }

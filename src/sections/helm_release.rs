@@ -169,7 +169,7 @@ impl Reader<'_> {
         if let Some(found) = self.around.objects.iter().find(|each| each.is_named_by(reference)) {
             return Ok(found);
         }
-        let mut all = Vec::from_iter(self.package.repository_objects());
+        let mut all = self.package.repository().named(reference.name);
         all.retain(|each| each.is_named_by(reference));
         let content = |FollowedObject { object, .. }: &FollowedObject| {
             [&object["spec"]["url"], &object["spec"]["ref"], &object["data"]].map(Node::clone)

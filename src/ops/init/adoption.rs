@@ -58,7 +58,7 @@ pub fn find(root: &Path, options: &Options, passed_over: &mut Vec<String>) -> Op
 }
 
 fn candidates(package: &Package<'_>) -> Vec<Adoption> {
-    let objects = package.repository_objects();
+    let objects = &package.repository().objects;
     // An overlay may have only the root, and take Flux from a base.
     let roots = objects.iter().filter(|each| {
         KustomizationSpec::describes(&each.identity())

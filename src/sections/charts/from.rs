@@ -130,13 +130,13 @@ fn check_secrets(
 /// Only those of Pod Security, which decide whether the chart's pods may start.
 fn labels_of(namespace: &str, around: &Followed, package: &Package<'_>) -> StringMap {
     let identity = Identity::new("v1", "Namespace", "", namespace);
-    let labels_in = |objects: &[FollowedObject]| {
-        let namespaces = objects.iter().filter(|each| each.identity() == identity);
+    let labels_in = |objects: Vec<&FollowedObject>| {
+        let namespaces = objects.into_iter().filter(|each| each.identity() == identity);
         Vec::from_iter(namespaces.map(|each| pod_security_labels(&each.object)))
     };
-    let mut all = labels_in(&around.objects);
+    let mut all = labels_in(around.objects.iter().collect());
     if all.is_empty() {
-        all = labels_in(package.repository_objects());
+        all = labels_in(package.repository().named(namespace));
     }
     // One elsewhere may be another cluster's.
     all.dedup();
