@@ -177,3 +177,15 @@ pub(super) fn apply_patch(
     }
     Ok(bytes)
 }
+
+/// The fields of a Flux Kustomization's `spec` that change its objects, as a kustomization has them.
+pub(super) fn kustomization_of(spec: &Node) -> Node {
+    let fields = [
+        ("patches", "patches"),
+        ("namespace", "targetNamespace"),
+        ("namePrefix", "namePrefix"),
+        ("nameSuffix", "nameSuffix"),
+        ("components", "components"),
+    ];
+    Node::pairs(fields.map(|(own, of_flux)| (own, spec[of_flux].clone())))
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, PoisonError};
 
 use super::disk::File;
-use super::followed::{Followed, FollowedObject};
+use super::followed::{Followed, FollowedObject, kustomization_of};
 use super::follower::{Files, Follower, parse_objects};
 use super::index::Package;
 use super::marks::is_config;
@@ -77,16 +77,11 @@ impl Package<'_> {
         spec: &Node,
         file: &str,
     ) -> Result<Vec<FollowedObject>, Diagnostic> {
-        let fields = [
-            ("patches", "patches"),
-            ("namespace", "targetNamespace"),
-            ("namePrefix", "namePrefix"),
-            ("nameSuffix", "nameSuffix"),
-        ];
-        let kustomization = Node::pairs(fields.map(|(own, of_flux)| (own, spec[of_flux].clone())));
+        let mut kustomization = kustomization_of(spec);
+        let components = kustomization.remove("components").unwrap_or_default();
         let mut objects =
             Follower::change(self, file, &kustomization, is_users_manifest, objects)?.objects;
-        if !spec["components"].items().is_empty() {
+        if !components.items().is_empty() {
             let cause =
                 "this Flux Kustomization has `components`, which may change what it applies";
             let doubt = Diagnostic::new(

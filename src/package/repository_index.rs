@@ -2,16 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::followed::FollowedObject;
+use super::followed::{FollowedObject, kustomization_of};
 use crate::api::flux::KustomizationSpec;
 use crate::api::meta::Spec;
+use crate::api::sops;
 use crate::api::views::KustomizationView;
 use crate::krm::ObjectExt;
 use crate::yaml::Node;
-
-/// The fields of a Flux Kustomization that change the objects of its folder.
-const CHANGING_FIELDS: [&str; 5] =
-    ["patches", "targetNamespace", "namePrefix", "nameSuffix", "components"];
 
 /// The Namespaces, ConfigMaps, Secrets and Flux's objects, as their files have them.
 #[derive(Default)]
@@ -36,17 +33,14 @@ impl RepositoryIndex {
             let object = &each.object;
             index.by_name.entry(object.name().to_owned()).or_default().push(position);
             if let Some(folder) = applied_folder(each) {
-                let change =
-                    Node::pairs(CHANGING_FIELDS.map(|key| (key, object["spec"][key].clone())));
+                let change = kustomization_of(&object["spec"]);
                 if changes.insert((folder.clone(), change.fingerprint(&|_| false))) {
                     index.appliers.entry(folder).or_default().push(position);
                 }
             }
             if variable_sources.contains(&(object.kind(), object.name())) {
-                for (key, _) in
-                    object["data"].entries().iter().chain(object["stringData"].entries())
-                {
-                    index.by_variable.entry(key.to_string()).or_insert(position);
+                for (_, key, _) in sops::entries(object) {
+                    index.by_variable.entry(key.to_owned()).or_insert(position);
                 }
             }
         }

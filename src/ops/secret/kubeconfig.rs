@@ -16,8 +16,7 @@ const EXTRACT: &str =
 /// The fields that name a file, which the hub does not have.
 const FILES: [&str; 4] = ["certificate-authority", "client-certificate", "client-key", "tokenFile"];
 
-fn check(bytes: &[u8]) -> Result<(), Problem> {
-    let config = parse(bytes);
+fn check(config: &Node) -> Result<(), Problem> {
     let clusters = config["clusters"].items();
     let users = config["users"].items();
     let has = |field: &str| {
@@ -62,8 +61,9 @@ pub fn accept(draft: &mut Draft, others: &[Server]) -> Result<(), Diagnostic> {
             "give the key that it has, which is `value` by default",
         ));
     };
-    check(value.expose()).map_err(|problem| invalid(problem.cause, problem.remedy))?;
-    let cluster = parse(value.expose())["clusters"].items()[0]["cluster"].clone();
+    let config = parse(value.expose());
+    check(&config).map_err(|problem| invalid(problem.cause, problem.remedy))?;
+    let cluster = &config["clusters"].items()[0]["cluster"];
     let digest = short_hash(&yaml::to_json(&Node::of(
         &["server", "tls-server-name", "proxy-url"].map(|key| cluster[key].text()),
     )));

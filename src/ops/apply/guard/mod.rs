@@ -1,7 +1,6 @@
 //! What `apply` refuses, one rule to a file. They change nothing, and all run before any change.
 
 mod checkout;
-
 mod hub;
 mod identity;
 mod key;
